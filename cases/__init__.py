@@ -1,0 +1,1 @@
+"""The cases of the built-in ops, one TOML file each."""

@@ -1,0 +1,1 @@
+"""What there is to run: ops, their cases, and the jobs that a selection makes of them."""

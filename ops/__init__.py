@@ -1,0 +1,1 @@
+"""The built-in ops, one file each. Modules whose names start with an underscore hold shared maths."""
