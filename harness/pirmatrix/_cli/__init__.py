@@ -1,0 +1,31 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` stays quick."""
+
+from __future__ import annotations
+
+import sys
+
+import typer
+
+from .._errors import UsageError
+from .._text import printable
+from .listing import list_ops
+from .run import run
+
+app = typer.Typer(
+    help="Which PaddlePaddle ops work under PIR, which don't, why, and on what evidence.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run)
+app.command("list")(list_ops)
+
+
+def main() -> None:
+    try:
+        app(prog_name="pirmatrix")
+    except UsageError as error:
+        print(f"pirmatrix: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,38 @@
+"""Options and output that several commands share."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+PIPED_WIDTH = 160
+
+OpNames = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[OP]...", help="Ops to take, by name or glob. Default: all.", show_default=False),
+]
+OpsPaths = Annotated[
+    list[Path] | None,
+    typer.Option("--ops", metavar="PATH", help="A file or folder of your own ops, in place of the built-in ones."),
+]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show everything, however long.")]
+
+
+def split(values: Iterable[str] | None) -> list[str]:
+    """An option may be repeated, or hold a list with commas."""
+    return list(dict.fromkeys(part.strip() for value in values or () for part in value.split(",") if part.strip()))
+
+
+def make_console() -> Console:
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() or "COLUMNS" in os.environ else PIPED_WIDTH
+    return Console(file=sys.stdout, width=width, markup=False, highlight=False, emoji=False)

@@ -1,0 +1,68 @@
+"""Following a run as it goes, and making results of whatever it finished."""
+
+from __future__ import annotations
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from .._diagnosis.cells import unrun_cell
+from .._diagnosis.status import verdicts
+from .._errors import UsageError
+from .._execution.messages import Hello
+from .._execution.scheduler import schedule
+from .._registry.plan import Plan
+from .._report.terminal import plain
+from .._results.schema import Cell, Results, Selection
+from .._text import counted
+
+
+def run_with_progress(console: Console, plan: Plan, selection: Selection, workers: int) -> tuple[Results, str | None]:
+    """The results, and why the run stopped early if it did."""
+    follower = _Follower(console, plan)
+    try:
+        stopped = schedule(plan, workers, follower)
+    finally:
+        follower.progress.stop()
+    if follower.hello is None:
+        raise UsageError(f"no cell was run: {stopped}")
+    settings, device = plan.settings, follower.hello.device
+    cells = [
+        cell
+        for job in plan.jobs
+        for cell in follower.cells.get(job.id) or [unrun_cell(job, mode, "interrupted") for mode in settings.modes]
+    ]
+    results = Results(
+        build=follower.hello.build,
+        device=device,
+        seed=settings.seed,
+        complete=stopped is None,
+        selection=selection,
+        ops=verdicts(cells, device),
+        cells=cells,
+    )
+    return results, stopped
+
+
+class _Follower:
+    def __init__(self, console: Console, plan: Plan) -> None:
+        self.console, self.plan = console, plan
+        self.hello: Hello | None = None
+        self.cells: dict[str, list[Cell]] = {}
+        self.failures = 0
+        self.total = len(plan.jobs) * len(plan.settings.modes)
+        columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+        self.progress = Progress(
+            *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+        )
+        self.task = self.progress.add_task("", total=self.total)
+
+    def started(self, hello: Hello) -> None:
+        self.hello = hello
+        facts = f"commit {hello.build.commit[:10]}, seed {self.plan.settings.seed}, {counted(self.total, 'cell')}"
+        self.console.print(plain(f"{hello.build} on {hello.device}", "bold"), plain(f"({facts})", "dim"))
+        self.progress.start()
+
+    def finished(self, cells: list[Cell]) -> None:
+        self.cells[cells[0].job_id] = cells
+        self.failures += sum(cell.failed for cell in cells)
+        self.progress.update(self.task, advance=len(cells), description=f"{self.failures} failed  {cells[0].op}")

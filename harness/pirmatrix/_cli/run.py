@@ -1,0 +1,103 @@
+"""`pirmatrix run`."""
+
+from __future__ import annotations
+
+import importlib.util
+import math
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .._errors import UsageError, suggestion
+from .options import OpNames, OpsPaths, Verbose, make_console, split
+
+DEFAULT_OUT = Path("results.json")
+
+
+def run(
+    names: OpNames = None,
+    ops: OpsPaths = None,
+    case: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these cases, by name or glob.")] = None,
+    dtype: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these dtypes.")] = None,
+    modes: Annotated[
+        list[str] | None, typer.Option("--modes", "--mode", metavar="LIST", help="Default: dynamic,legacy,pir.")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Run the extended cases too.")] = False,
+    device: Annotated[str, typer.Option(metavar="NAME", help="auto or cpu.")] = "auto",
+    workers: Annotated[
+        str, typer.Option("--workers", "-n", metavar="N", help="Worker processes. auto: one for each core.")
+    ] = "auto",
+    seed: Annotated[int, typer.Option(metavar="N", help="Inputs depend on this and the cell's id alone.")] = 0,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long one cell may take.")] = 60,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a cell fails.")] = False,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help=f"The results file. Default: {DEFAULT_OUT}.")] = None,
+    verbose: Verbose = False,
+) -> None:
+    """Put ops through dynamic, legacy static and PIR mode on the installed Paddle."""
+    from .._files import check_writable
+    from .._registry.plan import Plan, Settings
+    from .._registry.selection import select
+    from .._report import terminal
+    from .._results.schema import Selection
+    from .._results.store import write_results
+    from .progress import run_with_progress
+
+    if not (timeout > 0 and math.isfinite(timeout)):
+        raise UsageError("--timeout takes a number of seconds above 0")
+    if abs(seed) >= 2**63:
+        raise UsageError("--seed takes a number that fits in 64 bits")
+    selection = Selection(names or [], split(case), split(dtype), [str(path) for path in ops or ()], full)
+    ops_paths = tuple(str(path.resolve()) for path in ops or ())
+    plan = Plan(Settings(_modes(modes), seed, device.strip(), timeout, ops_paths), select(selection))
+    worker_count = _worker_count(workers)
+    out = out or _default_out()
+    check_writable(out)
+    if importlib.util.find_spec("paddle") is None:
+        raise UsageError("Paddle is not installed here. Install the build to test, such as: pip install paddlepaddle")
+
+    console = make_console()
+    results, stopped = run_with_progress(console, plan, selection, worker_count)
+    write_results(out, results)
+    console.print()
+    terminal.print_matrix(console, results, everything=verbose)
+    terminal.print_findings(console, results, everything=verbose)
+    console.print()
+    console.print(terminal.headline(results), terminal.plain(f"Results: {out}", "dim"), sep=". ")
+    if stopped:
+        raise UsageError(f"the run is incomplete: {stopped}")
+    if strict and any(cell.failed for cell in results.cells):
+        raise typer.Exit(1)
+
+
+def _modes(given: list[str] | None) -> tuple[str, ...]:
+    from .._registry.plan import DEFAULT_MODES, MODES
+
+    names = [name.lower() for name in split(given)]
+    for name in names if names or given is None else [""]:
+        if name not in MODES:
+            raise UsageError(f"unknown mode {name!r}.{suggestion(name, MODES)}")
+    return tuple(mode for mode in MODES if mode in names) or DEFAULT_MODES
+
+
+def _worker_count(given: str) -> int:
+    if given.lower() == "auto":
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not given.isdecimal():
+        raise UsageError(f"-n takes a number of workers or auto, not {given!r}")
+    return max(int(given), 1)  # pytest users write -n 0 for "one at a time"
+
+
+def _default_out() -> Path:
+    """The name is a common one, so another program's file is not overwritten unasked."""
+    from .._results.store import read_results
+
+    if DEFAULT_OUT.is_file() and DEFAULT_OUT.stat().st_size:
+        try:
+            read_results(DEFAULT_OUT)
+        except UsageError:
+            raise UsageError(
+                f"{DEFAULT_OUT} exists and is not a results file. Name the file to write with --out."
+            ) from None
+    return DEFAULT_OUT

@@ -1,0 +1,154 @@
+"""From what the modes did with one job to its cells."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .._diff.anchor import anchored
+from .._diff.compare import compare
+from .._observation import Brief, Death, Expectation, Host, Observations, Trial
+from .._registry.plan import LEGACY, PIR, Job
+from .._results.schema import OUTCOMES, Cell, Evidence, Finding, Outcome, Phase
+from .._text import listed, printable
+from .causes import blocks_pir
+from .errors import Explanation, Scene, explain, kernel_named
+
+MAX_DETAIL = 2000
+
+
+def worst(outcomes: Iterable[Outcome]) -> Outcome:
+    return min(outcomes, key=OUTCOMES.index, default="pass")
+
+
+def unrun_cell(job: Job, mode: str, cause: str) -> Cell:
+    return Cell(job.op, job.case, job.dtype, mode, "not-run", "none", [], [cause], forward="not-run")
+
+
+def op_bug_cell(job: Job, mode: str, message: str, detail: str = "") -> Cell:
+    finding = Finding("op-bug", printable(f"a bug in the op, not in Paddle: {message}"), detail=printable(detail))
+    return Cell(job.op, job.case, job.dtype, mode, "error", "none", [finding], ["op-bug"], forward="error")
+
+
+def judge(job: Job, brief: Brief, observations: Observations, host: Host, modes: Iterable[str]) -> dict[str, Cell]:
+    expectation = brief.expectation or anchored(observations)
+    return {mode: _Judgement(job, brief, observations, host, mode, expectation).cell() for mode in modes}
+
+
+@dataclass
+class _Judgement:
+    job: Job
+    brief: Brief
+    observations: Observations
+    host: Host
+    mode: str
+    expectation: Expectation | None
+
+    def __post_init__(self) -> None:
+        self.trials = self.observations[self.mode]
+        self.result = Cell(self.job.op, self.job.case, self.job.dtype, self.mode, "pass", self.evidence(), [])
+        self.outcomes: dict[Phase, list[Outcome]] = {trial.variant.phase: [] for trial in self.trials}
+
+    def cell(self) -> Cell:
+        cell, forward = self.result, self.trials[0]
+        cell.graph = list(dict.fromkeys(name for trial in self.trials for name in trial.ops))
+        if self.mode == LEGACY and forward.structure == "None" and not forward.ops:
+            message = "legacy support is retired: the function builds nothing and returns None"
+            self.add(Explanation("blocked", "legacy-retired", message), Finding("exception", message))
+        else:
+            self.compare()
+        for trial in self.trials:
+            self.explain_ending(trial)
+        self.note_fluid_kernel()
+        self.note_decomposition()
+
+        cell.forward = worst(self.outcomes["forward"])
+        if "backward" in self.outcomes:
+            cell.backward = worst(self.outcomes["backward"])
+        elif self.brief.differentiable and not forward.has_result:
+            cell.backward = "not-run"
+        cell.outcome = worst(outcome for outcomes in self.outcomes.values() for outcome in outcomes)
+        for finding in cell.findings:
+            finding.message, finding.detail = printable(finding.message), printable(finding.detail[-MAX_DETAIL:])
+        return cell
+
+    def evidence(self) -> Evidence:
+        forward = self.trials[0]
+        if forward.executed:
+            return "kernel"
+        return "graph" if forward.ops and forward.structure is not None else "none"
+
+    def compare(self) -> None:
+        diff = compare(self.mode, self.observations, self.expectation, self.brief)
+        self.result.errors = {subject: float(f"{ratio:.3g}") for subject, ratio in diff.errors.items()}
+        for finding in diff.findings:
+            self.add(self.explain_finding(finding), finding)
+        if self.trials[0].finished and self.expectation is not None:
+            self.result.against = self.expectation.source
+        expected = self.expectation.grads if self.expectation else {}
+        for trial in self.trials:
+            unjudged = self.expectation is None or (trial.grads and trial.variant not in expected)
+            if unjudged and trial.finished and not diff.findings:
+                self.add(Explanation("not-run", "nothing-to-compare", ""), None, trial.variant.phase)
+
+    def explain_finding(self, finding: Finding) -> Explanation:
+        lacking = list(dict.fromkeys(name for trial in self.trials for name in trial.ops_without_backward))
+        if finding.kind == "missing-grad" and lacking:
+            message = f"{finding.message}: PIR has no backward for {listed(lacking)}"
+            return Explanation("blocked", "no-pir-grad", message, kernel_named(f"{lacking[0]}_grad", self.host))
+        return Explanation("mismatch", None, finding.message)
+
+    def explain_ending(self, trial: Trial) -> None:
+        kind: str
+        if trial.death is not None:
+            explanation = self.explain_death(trial.death)
+            kind, detail = trial.death.outcome, trial.death.output
+        elif trial.failure is not None:
+            scene = Scene(self.mode, trial, trial.failure, self.observations, self.host, self.job.dtype)
+            explanation = explain(scene)
+            kind = "op-bug" if explanation.cause == "op-bug" else "exception"
+            detail = str(trial.failure) if explanation.outcome == "error" else ""
+        else:
+            return
+        phase = trial.variant.phase
+        if not any((finding.kind, finding.phase) == (kind, phase) for finding in self.result.findings):
+            finding = Finding(kind, "", phase, detail=detail)
+            self.add(explanation, finding)
+            if phase == "backward":
+                finding.message = ", ".join(filter(None, [phase, trial.variant.label])) + f": {finding.message}"
+        else:
+            self.add(explanation, None, phase)
+
+    def explain_death(self, death: Death) -> Explanation:
+        if death.signal == "SIGILL" and self.host.lacks_avx512:
+            return Explanation("blocked", "cpu-instruction", "the kernel needs instructions that this processor lacks")
+        return Explanation(death.outcome, None, f"the process {death.how}")
+
+    def add(self, explanation: Explanation, finding: Finding | None, phase: Phase = "forward") -> None:
+        if finding is not None:
+            finding.message, phase = explanation.message, finding.phase
+            self.result.findings.append(finding)
+        self.outcomes[phase].append(explanation.outcome)
+        self.result.kernel = self.result.kernel or explanation.kernel
+        self.note(explanation.cause)
+
+    def note(self, cause: str | None) -> None:
+        if cause and cause not in self.result.causes:
+            self.result.causes.append(cause)
+
+    def note_fluid_kernel(self) -> None:
+        """PIR does run some old-style kernels, so one is a cause only once PIR has failed."""
+        cell = self.result
+        if self.mode != PIR or self.trials[0].finished or not any(map(blocks_pir, cell.causes)):
+            return
+        legacy_ops = [name for trial in self.observations.get(LEGACY, [])[:1] for name in trial.ops]
+        suspects = [cell.kernel.name] if cell.kernel else [*legacy_ops, *self.brief.fused]
+        if name := next((name for name in suspects if self.host.kernels.kind(name) == "fluid"), None):
+            cell.kernel = kernel_named(name, self.host)
+            cell.findings[0].message += f"\nThe only kernel for {cell.kernel.name} is an old-style (fluid) one."
+            self.note("fluid-kernel")
+
+    def note_decomposition(self) -> None:
+        forward = self.trials[0]
+        if self.brief.fused and forward.finished and forward.ops and not set(forward.ops) & set(self.brief.fused):
+            self.note("decomposed")

@@ -1,0 +1,185 @@
+"""Reading Paddle's exceptions. A rule names a cause only if the build's kernel table or another mode bears it out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .._observation import Failure, Host, Observations, Trial
+from .._registry.plan import DYNAMIC, LEGACY, PIR
+from .._results.schema import Kernel, Outcome
+from .._text import listed, shortened
+
+_NO_KERNEL = [
+    re.compile(pattern, re.DOTALL)
+    for pattern in (
+        r"kernel with key \(\w+, [^,]+, (?P<dtype>\w+)\) of kernel `(?P<name>\w+)`(?: and CPU| is not registered)",
+        r"The kernel `(?P<name>\w+)` is not registered",
+        r"Check data type error for op: (?P<name>\w+),.*?dtype(?::| is) (?P<dtype>\w+), and expected_dtype",
+        r"no kernels which are registered in the (?P<name>\w+) operator",
+        r"op \[pd_op\.(?P<name>\w+)\] kernel (?:output|input) args",
+        r"Operator \((?P<name>\w+)\) does not have kernel for .*?data_type\[(?:[\w:]+::)?(?P<dtype>\w+)",
+        r"module 'paddle\.[\w.]*(?:ops\.legacy|_legacy_C_ops)' has no attribute '(?P<name>\w+)'",
+    )
+]
+_C_DTYPES = {"float": "float32", "double": "float64", "int": "int32", "int64_t": "int64"}
+_NO_API = re.compile(
+    r"module 'paddle[\w.]*' has no attribute '\w+'|'Tensor' object has no attribute '\w+'"
+    r"|No module named 'paddle\.[\w.]+'|cannot import name '\w+' from 'paddle"
+)
+_NO_OPTION = re.compile(r"got an unexpected keyword argument '\w+'|takes .*positional arguments? but \d+")
+_NO_PIR_API = re.compile(
+    r"Cannot interpret '<DataType\.|module 'paddle\.[\w.]*(?:pir\.ops|_C_ops|_pir_ops)' has no attribute"
+    r"|'paddle\.base\.libpaddle\.pir\.\w+' object has no attribute"
+    r"|(?:received|got|not|found) (?:is |type )?<class 'paddle\.base\.libpaddle\.pir\.(?:Value|OpResult)'>"
+)
+_NO_PIR_OP = re.compile(r"should have corresponding OpInfo pd_op\.(\w+)")
+_NO_PIR_GRAD = re.compile(r"op '(?:pd_op\.)?(\w+)' has no grad op|has no grad op")
+_NO_LEGACY_OP = re.compile(r'Operator "(\w+)" has not been registered|Operator \((\w+)\) is not registered')
+_RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got [\w.]*Variable")
+_DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
+_FAILED_OPERATOR = re.compile(r"\[operator < (?:pd_kernel\.|pd_op\.)?(\w+) > error\]")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    outcome: Outcome
+    cause: str | None
+    message: str
+    kernel: Kernel | None = None
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A failed trial, and all that is known around it."""
+
+    mode: str
+    trial: Trial
+    failure: Failure
+    observations: Observations
+    host: Host
+    dtype: str
+
+    def failure_in(self, mode: str) -> Failure | None:
+        """How the same trial failed in another mode, or the forward trial if it never got that far."""
+        trials = self.observations.get(mode, [])
+        same = [trial for trial in trials if trial.variant == self.trial.variant] or trials[:1]
+        return same[0].failure if same else None
+
+    def fails_everywhere(self, pattern: re.Pattern[str]) -> bool:
+        modes = [DYNAMIC] if DYNAMIC in self.observations else self.observations
+        return all((failure := self.failure_in(mode)) and pattern.search(failure.text) for mode in modes)
+
+
+def explain(scene: Scene) -> Explanation:
+    for rule in _RULES:
+        if explanation := rule(scene):
+            return explanation
+    return Explanation("error", None, f"raised {summary(scene.failure)}")
+
+
+def summary(failure: Failure) -> str:
+    """The sentence that matters, without Paddle's Python and C++ tracebacks."""
+    text = failure.text.rpartition("Error Message Summary:\n")[2].lstrip("-\n")
+    if match := re.search(r"^\s*(?:\(\w+\) |\w+Error: ).*", text, re.MULTILINE | re.DOTALL):
+        text = match[0] if "In user code" in text else text
+    text = re.sub(r"\(at [^\s()]+:\d+\)|\[operator < [\w.]+ > error\]", "", text)
+    return f"{failure.type}: {shortened(' '.join(text.split()), 300)}"
+
+
+def kernel_named(name: str, host: Host) -> Kernel:
+    table = host.kernels
+    return Kernel(table.resolve(name), table.kind(name), table.devices(name))
+
+
+def lacking(kernel: Kernel, device: str, dtype: str | None) -> str:
+    what = f"{dtype} {device} kernel" if device in kernel.devices and dtype else f"{device} kernel"
+    has = listed(f"{name} ({', '.join(names)})" for name, names in kernel.devices.items())
+    if has:
+        return f"this build has no {what} for {kernel.name}. It has one for {has}."
+    return f"this build has no {what} for {kernel.name}, and none for another device. Other builds may have one."
+
+
+def _our_side(scene: Scene) -> Explanation | None:
+    cause = {"op-bug": "op-bug", "executor": "wrong-executor"}.get(scene.failure.origin)
+    return Explanation("error", cause, str(scene.failure)) if cause else None
+
+
+def _no_kernel(scene: Scene) -> Explanation | None:
+    for pattern in _NO_KERNEL:
+        if match := pattern.search(scene.failure.text):
+            name, dtype = match["name"].rstrip("_"), match.groupdict().get("dtype")
+            dtype = _C_DTYPES.get(dtype or "", dtype) or scene.dtype
+            if not scene.host.kernels.has(name, scene.host.device, dtype):
+                kernel = kernel_named(name, scene.host)
+                return Explanation("blocked", "no-kernel", lacking(kernel, scene.host.device, dtype), kernel)
+    return None
+
+
+def _absent(scene: Scene) -> Explanation | None:
+    for pattern, cause in ((_NO_API, "no-api"), (_NO_OPTION, "no-option")):
+        is_public = "libpaddle" not in scene.failure.text and "_C_ops" not in scene.failure.text
+        if is_public and scene.fails_everywhere(pattern):
+            failure = scene.failure_in(DYNAMIC) or scene.failure
+            return Explanation("absent", cause, f"not in this release: {shortened(failure.text, 200)}")
+    return None
+
+
+def _missing_from_legacy(scene: Scene) -> Explanation | None:
+    if scene.mode != LEGACY:
+        return None
+    if _RETIRED.search(scene.failure.text):
+        return Explanation("blocked", "legacy-retired", f"legacy support is retired: {summary(scene.failure)}")
+    if match := _NO_LEGACY_OP.search(scene.failure.text):
+        name = match[1] or match[2]
+        message = f"this build has no legacy operator {name}"
+        return Explanation("blocked", "no-legacy-op", message, kernel_named(name, scene.host))
+    return None
+
+
+def _missing_from_pir(scene: Scene) -> Explanation | None:
+    text = scene.failure.text
+    if match := _NO_PIR_OP.search(text):
+        return Explanation(
+            "blocked", "no-pir-op", f"PIR has no operator {match[1]}", kernel_named(match[1], scene.host)
+        )
+    if scene.mode != PIR:
+        return None
+    if match := _NO_PIR_GRAD.search(text):
+        name = match[1] or listed(scene.trial.ops_without_backward)
+        return Explanation("blocked", "no-pir-grad", f"PIR has no backward for {name}")
+    if scene.failure.origin == "paddle" and _NO_PIR_API.search(text):
+        return Explanation("blocked", "no-pir-api", f"the Python function has no PIR branch: {summary(scene.failure)}")
+    return None
+
+
+def _refused(scene: Scene) -> Explanation | None:
+    if match := _DTYPE_REJECTED.search(scene.failure.text):
+        dtype = "bfloat16" if match[1] == "uint16" else match[1]
+        # Another dtype than the cell's was made inside Paddle, and that is a fault.
+        if dtype == scene.dtype:
+            return Explanation("blocked", "dtype-rejected", summary(scene.failure))
+    unimplemented = re.compile(r"\(Unimplemented\)|UnimplementedError")
+    if unimplemented.search(scene.failure.text) and scene.fails_everywhere(unimplemented):
+        return Explanation("blocked", "unimplemented", f"the kernel refuses the call: {summary(scene.failure)}")
+    return None
+
+
+def _as_in_dynamic_mode(scene: Scene) -> Explanation | None:
+    """An executor that finds no kernel may say something else, but it names the operator."""
+    witness = scene.failure_in(DYNAMIC)
+    if scene.mode == DYNAMIC or witness is None or not _FAILED_OPERATOR.search(scene.failure.text):
+        return None
+    return _no_kernel(Scene(DYNAMIC, scene.trial, witness, scene.observations, scene.host, scene.dtype))
+
+
+_RULES: list[Callable[[Scene], Explanation | None]] = [
+    _our_side,
+    _no_kernel,
+    _absent,
+    _missing_from_legacy,
+    _missing_from_pir,
+    _refused,
+    _as_in_dynamic_mode,
+]

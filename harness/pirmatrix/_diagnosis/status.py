@@ -1,0 +1,83 @@
+"""From an op's cells to its status."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from .._registry.plan import PIR
+from .._results.schema import EVIDENCE, Cell, OpVerdict, Status
+from .causes import blocks_pir
+
+NOT_PADDLES_FAULT = {"op-bug", "wrong-executor"}
+_DTYPE_CAUSES = {"no-kernel", "dtype-rejected"}
+
+
+def verdicts(cells: Iterable[Cell], device: str) -> list[OpVerdict]:
+    by_op: dict[str, list[Cell]] = defaultdict(list)
+    for cell in cells:
+        by_op[cell.op].append(cell)
+    return [_verdict(name, by_op[name], device) for name in sorted(by_op)]
+
+
+def is_fault(cell: Cell) -> bool:
+    """Whether Paddle is wrong, raises or crashes here."""
+    return cell.failed and not NOT_PADDLES_FAULT.intersection(cell.causes)
+
+
+def _verdict(name: str, cells: Sequence[Cell], device: str) -> OpVerdict:
+    pir = [cell for cell in cells if cell.mode == PIR]
+    gaps = _gaps(cells, device)
+    counted = [cell for cell in pir if cell.outcome != "absent" and cell.job_id not in gaps]
+    status, causes = _status(cells, pir, counted)
+    return OpVerdict(
+        name,
+        status,
+        causes,
+        evidence=min((cell.evidence for cell in _telling(status, counted)), key=EVIDENCE.index, default="none"),
+        faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
+        gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
+        has_reference=not any(cell.against not in ("", "reference") for cell in cells),
+    )
+
+
+def _status(cells: Sequence[Cell], pir: Sequence[Cell], counted: Sequence[Cell]) -> tuple[Status, list[str]]:
+    causes = _causes(counted)
+    if all("no-api" in cell.causes for cell in pir or cells):
+        return "absent", ["no-api"]
+    if blocking := [cause for cause in causes if blocks_pir(cause)]:
+        return "blocked", blocking
+    if faults := [cell for cell in counted if is_fault(cell)]:
+        return "diverged", _causes(faults)
+    if not counted:
+        return ("absent", _causes(pir)) if pir else ("unverified", ["pir-not-run"])
+    proven = any(cell.evidence == "kernel" and "decomposed" not in cell.causes for cell in counted)
+    if proven and all(cell.outcome == "pass" for cell in counted):
+        return "migrated", []
+    return "unverified", causes
+
+
+def _telling(status: Status, counted: Sequence[Cell]) -> Sequence[Cell]:
+    """The cells that the status rests on."""
+    if status == "blocked":
+        return [cell for cell in counted if any(map(blocks_pir, cell.causes))]
+    return [cell for cell in counted if is_fault(cell)] if status == "diverged" else counted
+
+
+def _causes(cells: Iterable[Cell]) -> list[str]:
+    return list(dict.fromkeys(cause for cell in cells for cause in cell.causes))
+
+
+def _gaps(cells: Sequence[Cell], device: str) -> set[str]:
+    """The jobs that no mode can run for want of their dtype, if PIR gets further in another dtype."""
+
+    def lacks_dtype(cell: Cell) -> bool:
+        blocking = set(filter(blocks_pir, cell.causes))
+        on_device = cell.kernel is None or device in cell.kernel.devices
+        return cell.outcome == "blocked" and bool(blocking) and blocking <= _DTYPE_CAUSES and on_device
+
+    ran = {cell.job_id for cell in cells if cell.outcome in ("pass", "mismatch") and cell.evidence == "kernel"}
+    pir = [cell for cell in cells if cell.mode == PIR and cell.outcome != "absent"]
+    candidates = {cell.job_id: cell.dtype for cell in pir if lacks_dtype(cell) and cell.job_id not in ran}
+    working = {cell.dtype for cell in pir if cell.job_id not in candidates}
+    return {job for job, dtype in candidates.items() if working - {dtype}}

@@ -1,0 +1,1 @@
+"""Pure comparisons of what Paddle produced with what it should have."""

@@ -1,0 +1,56 @@
+"""Dtype names, and moving arrays between a dtype and full precision."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+Array = np.ndarray[Any, np.dtype[Any]]
+
+FLOATS = ("bfloat16", "float16", "float32", "float64")  # coarsest first
+COMPLEX = {"complex64": "float32", "complex128": "float64"}
+NAMES = (*FLOATS, *COMPLEX, "bool", "int8", "int16", "int32", "int64", "uint8")
+
+
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+
+
+def precision(name: str | None) -> str | None:
+    """The real float dtype that sets a dtype's rounding, or None if it is exact."""
+    return name if name in FLOATS else COMPLEX.get(name or "")
+
+
+def coarsest(names: Iterable[str | None]) -> str | None:
+    return min(filter(None, map(precision, names)), key=FLOATS.index, default=None)
+
+
+def finest(names: Iterable[str | None]) -> str | None:
+    return max(filter(None, map(precision, names)), key=FLOATS.index, default=None)
+
+
+def family(name: str) -> str:
+    if precision(name):
+        return "complex" if name in COMPLEX else "float"
+    return "integer" if "int" in name else name
+
+
+def is_inexact(array: Array) -> bool:
+    return precision(array.dtype.name) is not None
+
+
+def widen(array: Array) -> Array:
+    """A copy in float64 or complex128. Exact dtypes stay as they are."""
+    if not is_inexact(array):
+        return array.copy()
+    return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)
+
+
+def narrow(array: Array, real: str) -> Array:
+    """Round to the precision of the float dtype `real`."""
+    if array.dtype.kind == "c":
+        return array.astype(np.complex128 if real == "float64" else np.complex64)
+    return array.astype(numpy_dtype(real))

@@ -1,0 +1,80 @@
+"""One job, from its inputs to its cells."""
+
+from __future__ import annotations
+
+from .._diagnosis.cells import judge, op_bug_cell
+from .._diff.compare import NUMERIC_KINDS
+from .._observation import FORWARD, Brief, Host, Observations, Trial, Variant
+from .._registry.plan import DYNAMIC, Job, Settings
+from .._results.schema import Cell
+from .messages import Observe, Prepare
+from .supervisor import Supervisor
+
+
+class _OpBug(Exception):
+    """Its arguments are the message and the detail."""
+
+
+class Runner:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.supervisor = Supervisor(settings)
+
+    def start(self) -> Host:
+        self.host = self.supervisor.start()
+        return self.host
+
+    def close(self) -> None:
+        self.supervisor.close()
+
+    def run(self, job: Job) -> list[Cell]:
+        try:
+            return self._run(job)
+        except _OpBug as bug:
+            return [op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes]
+
+    def _run(self, job: Job) -> list[Cell]:
+        modes, host = self.settings.modes, self.host
+        brief = self._prepare(Prepare(job))
+        # Dynamic mode runs even if it was not asked for: it tells a missing API from a missing PIR branch.
+        observations = {mode: self._observe(job, mode, brief) for mode in dict.fromkeys([DYNAMIC, *modes])}
+        cells = judge(job, brief, observations, host, modes)
+        if brief.expectation is not None and any(map(_has_wrong_number, cells.values())):
+            brief = self._prepare(Prepare(job, conditioned=True))
+            cells = judge(job, brief, observations, host, modes)
+        for mode, cell in cells.items():
+            if _needs_confirming(cell) and not self._repeats(job, brief, observations, mode):
+                cell.causes.append("flaky")
+        return list(cells.values())
+
+    def _repeats(self, job: Job, brief: Brief, observations: Observations, mode: str) -> bool:
+        self.supervisor.retire_worker()
+        again = observations | {mode: self._observe(job, mode, brief)}
+        self.supervisor.retire_worker()
+        return _needs_confirming(judge(job, brief, again, self.host, [mode])[mode])
+
+    def _prepare(self, request: Prepare) -> Brief:
+        answers, death = self.supervisor.ask(request)
+        if death is not None and death.outcome == "crash":  # the worker may have been damaged by an earlier job
+            answers, death = self.supervisor.ask(request)
+        if death is not None:
+            raise _OpBug(f"in inputs() or reference(), the process {death.how}", death.output)
+        if not isinstance(answers[0], Brief):
+            raise _OpBug(str(answers[0]))
+        return answers[0]
+
+    def _observe(self, job: Job, mode: str, brief: Brief) -> list[Trial]:
+        answers, death = self.supervisor.ask(Observe(job, mode, brief.fingerprint))
+        trials = [answer for answer in answers if isinstance(answer, Trial)]
+        if death is not None:
+            started = [answer for answer in answers if isinstance(answer, Variant)] or [FORWARD]
+            trials = [trial for trial in trials if trial.variant != started[-1]] + [Trial(started[-1], death=death)]
+        return trials
+
+
+def _has_wrong_number(cell: Cell) -> bool:
+    return any(finding.kind in NUMERIC_KINDS for finding in cell.findings)
+
+
+def _needs_confirming(cell: Cell) -> bool:
+    return cell.outcome == "crash" or _has_wrong_number(cell)

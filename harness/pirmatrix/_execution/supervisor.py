@@ -1,0 +1,154 @@
+"""Keeps one worker at hand, puts requests to it, and turns its death into data."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.reduction import send_handle
+from typing import Any
+
+from .._errors import UsageError
+from .._observation import Death, Host
+from .._registry.plan import Settings
+from .messages import Done, Observe, Prepare
+
+STARTUP_SECONDS = 300
+TAIL_BYTES = 2**14
+TAIL_LINES = 20
+# Without the current folder on the path, where a `paddle` source tree or a `random.py` may lie.
+_LAUNCH = "import sys; sys.path[:] = filter(None, sys.path); from pirmatrix._execution.nursery import main; main()"
+_DEFAULT_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    # glibc then fills fresh memory with junk, so a kernel that reads it is wrong every time and not now and then.
+    "MALLOC_PERTURB_": "165",
+}
+_NOISE = re.compile(r"[IW]\d{4} \d\d:|-+$|\s*$|\s*\[TimeInfo|.*Warning: |\s*warnings\.warn")
+
+
+class Supervisor:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._nursery: subprocess.Popen[bytes] | None = None
+        self._control: Connection | None = None
+        self._worker: Connection | None = None
+        self._worker_pid = 0
+        self._tail = b""
+        self._is_ready = False
+
+    def ask(self, request: Prepare | Observe) -> tuple[list[Any], Death | None]:
+        """The worker's answers, and how it died if it did not finish."""
+        worker = self._worker or self._start_worker()
+        self._tail = b""
+        answers: list[Any] = []
+        deadline = time.monotonic() + self._settings.timeout
+        try:
+            worker.send(request)
+            while not isinstance(answer := self._receive(worker, deadline), Done):
+                answers.append(answer)
+        except TimeoutError:
+            self.retire_worker()
+            return answers, Death("timeout", f"gave no answer in {self._settings.timeout:g} s", self._useful_output())
+        except (EOFError, OSError):
+            return answers, self._death(self.retire_worker())
+        if answer.spent:
+            self.retire_worker()
+        return answers, None
+
+    def retire_worker(self) -> int | None:
+        """End the worker, so that the next request gets a fresh one. Returns its exit code, if that is known."""
+        if self._worker is None or self._control is None:
+            return None
+        worker, self._worker = self._worker, None
+        try:
+            self._control.send(None)
+            return int(self._receive(self._control, time.monotonic() + STARTUP_SECONDS))
+        except (EOFError, OSError):  # it took the nursery with it
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self._worker_pid, signal.SIGKILL)
+            self.close()
+            return None
+        finally:
+            worker.close()
+
+    def close(self) -> None:
+        """End every process. Another thread may call this."""
+        nursery, control, self._control = self._nursery, self._control, None
+        if nursery is None or control is None:
+            return
+        # On this the nursery ends its worker, and waits for it.
+        with contextlib.suppress(OSError), socket.fromfd(control.fileno(), socket.AF_UNIX, socket.SOCK_STREAM) as line:
+            line.shutdown(socket.SHUT_RDWR)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            nursery.wait(5 if self._is_ready else 0)
+        nursery.kill()
+        nursery.wait()
+
+    def start(self) -> Host:
+        self._is_ready = False
+        self._control, theirs = Pipe()
+        self._nursery = subprocess.Popen(
+            [sys.executable, "-u", "-c", _LAUNCH, str(theirs.fileno())],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=[theirs.fileno()],
+            env=_DEFAULT_ENVIRONMENT | dict(os.environ),
+            start_new_session=True,  # out of reach of Ctrl-C, which would look like a crash
+        )
+        theirs.close()
+        try:
+            self._control.send(self._settings)
+            host = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
+        except (EOFError, OSError):
+            host = UsageError(f"the process that imports Paddle did not start:\n{self._useful_output()}")
+        if not isinstance(host, Host):
+            self.close()
+            raise host
+        self._is_ready = True
+        return host
+
+    def _start_worker(self) -> Connection:
+        if self._control is None or self._nursery is None or self._nursery.poll() is not None:
+            self.start()
+        assert self._control is not None
+        ours, theirs = Pipe()
+        with theirs:
+            send_handle(self._control, theirs.fileno(), 0)
+            self._worker_pid = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
+        self._worker = ours
+        return ours
+
+    def _receive(self, connection: Connection, deadline: float) -> Any:
+        """The next message. Output is drained meanwhile, so that a flood blocks nothing and fills nothing."""
+        assert self._nursery is not None and self._nursery.stdout is not None
+        output = self._nursery.stdout.fileno()
+        sources: list[Any] = [connection, output]
+        while (remaining := deadline - time.monotonic()) > 0:
+            ready = wait(sources, min(remaining, 3600))
+            if output in ready:
+                chunk = os.read(output, 2**20)
+                self._tail = (self._tail + chunk)[-TAIL_BYTES:]
+                if not chunk:
+                    sources.remove(output)
+            if connection in ready:
+                return connection.recv()
+        raise TimeoutError
+
+    def _death(self, code: int | None) -> Death:
+        if code is not None and code < 0:
+            name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
+            return Death("crash", f"was killed by {name}", self._useful_output(), name)
+        return Death("crash", "vanished" if code is None else f"exited with status {code}", self._useful_output())
+
+    def _useful_output(self) -> str:
+        lines = [line[-300:] for line in self._tail.decode(errors="replace").splitlines() if not _NOISE.match(line)]
+        return "\n".join(lines[-TAIL_LINES:])

@@ -1,0 +1,85 @@
+"""The process in which an op's code and Paddle's kernels run. It answers one request at a time."""
+
+from __future__ import annotations
+
+import os
+import resource
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from .._observation import FORWARD, Brief, Failure, Trial
+from .._paddle import compat, trials
+from .._reference.conditioning import conditioned
+from .._reference.evaluation import evaluate, wide_inputs
+from .._reference.problem import Problem
+from .._registry.loader import Entry
+from .._registry.plan import Job, Settings
+from .messages import Done, Observe, Prepare
+
+MAX_GROWTH_KIB = 2**17  # Paddle keeps a little of every program, so a worker is retired before that adds up
+
+
+@dataclass
+class Worker:
+    connection: Connection
+    entries: Mapping[str, Entry]
+    settings: Settings
+    place: Any
+    problem: Problem | None = None
+
+    def serve(self) -> None:
+        clean, start = _state(), _peak_kib()
+        while True:
+            try:
+                request = self.connection.recv()
+            except EOFError:
+                return
+            if isinstance(request, Prepare):
+                self.connection.send(self.prepare(request))
+                spent = False
+            else:
+                self.observe(request)
+                spent = _state() != clean or _peak_kib() - start > MAX_GROWTH_KIB
+            self.connection.send(Done(spent))
+
+    def problem_of(self, job: Job) -> Problem:
+        if self.problem is None or self.problem.job.id != job.id:
+            self.problem = Problem(self.entries[job.op].op, job, self.settings.seed)
+        return self.problem
+
+    def prepare(self, request: Prepare) -> Brief | Failure:
+        culprit = "inputs()"
+        try:
+            problem = self.problem_of(request.job)
+            culprit = "reference()"
+            if problem.op.reference is None:
+                return problem.brief(None)
+            return problem.brief(
+                conditioned(problem) if request.conditioned else evaluate(problem, wide_inputs(problem))
+            )
+        except Exception as error:
+            source = self.entries[request.job.op].source.resolve()
+            frames = [f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).parent == source.parent]
+            where = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
+            return Failure(f"{culprit} failed with {type(error).__name__}", f"{error}{where}", "op-bug")
+
+    def observe(self, request: Observe) -> None:
+        problem = self.problem_of(request.job)
+        if problem.fingerprint() != request.fingerprint:
+            failure = Failure("inputs() is not repeatable", "it must draw from the rng that it is given", "op-bug")
+            self.connection.send(Trial(FORWARD, failure=failure))
+            return
+        for message in trials.observe(problem, request.mode, self.place):
+            self.connection.send(message)
+
+
+def _state() -> tuple[Any, ...]:
+    return compat.global_state(), dict(os.environ), Path.cwd()
+
+
+def _peak_kib() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -1,0 +1,34 @@
+"""Which kernels a build has."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Devices = dict[str, list[str]]  # dtypes by device
+KernelKind = Literal["phi", "fluid", "none"]
+
+
+@dataclass(frozen=True)
+class KernelTable:
+    phi: dict[str, Devices]
+    fluid: dict[str, Devices]
+    aliases: dict[str, str]  # legacy operator to kernel
+
+    def resolve(self, name: str) -> str:
+        """The kernel behind an operator's name."""
+        return name if name in self.phi or name in self.fluid else self.aliases.get(name, name)
+
+    def kind(self, name: str) -> KernelKind:
+        name = self.resolve(name)
+        return "phi" if name in self.phi else "fluid" if name in self.fluid else "none"
+
+    def devices(self, name: str) -> Devices:
+        name = self.resolve(name)
+        return {**self.fluid.get(name, {}), **self.phi.get(name, {})}
+
+    def has(self, name: str, device: str, dtype: str | None = None) -> bool:
+        """Whether there is a kernel for the device and, if given, the dtype."""
+        devices = self.devices(name)
+        names = [*devices.get(device, ()), *devices.get("all_backend", ())]
+        return bool(names) and (dtype is None or dtype in names or any(n.startswith("Undefined") for n in names))

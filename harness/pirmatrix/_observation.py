@@ -1,0 +1,132 @@
+"""What a worker saw, as plain data. The diff and the diagnosis read nothing else of Paddle."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ._dtypes import Array
+from ._kernels import KernelTable
+from ._results.schema import Build, Phase
+
+TENSOR = "tensor"
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Which inputs are trainable, and which output alone gets a cotangent (None: all of them)."""
+
+    trainable: tuple[str, ...] = ()
+    output: str | None = None
+    label: str = field(default="", compare=False)
+
+    @property
+    def phase(self) -> Phase:
+        return "backward" if self.trainable else "forward"
+
+
+FORWARD = Variant()
+
+
+@dataclass
+class Tensor:
+    value: Array | None = None  # None until the program has run
+    declared_shape: tuple[int, ...] | None = None
+    declared_dtype: str | None = None
+    is_number: bool = False  # a Python scalar, whose dtype says nothing
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An exception, with the side that raised it."""
+
+    type: str
+    text: str
+    origin: Literal["paddle", "call", "op-bug", "executor"] = "paddle"  # "call": in or straight from the op's `call`
+
+    def __str__(self) -> str:
+        return f"{self.type}: {self.text}"
+
+
+@dataclass(frozen=True)
+class Death:
+    """How a worker ended in the middle of a request."""
+
+    outcome: Literal["crash", "timeout"]
+    how: str  # "was killed by SIGSEGV"
+    output: str  # the useful end of what it printed
+    signal: str | None = None
+
+
+@dataclass
+class Trial:
+    """One call in one mode, forward only or with one variant's backward. Filled in as far as it got."""
+
+    variant: Variant
+    structure: str | None = None
+    outputs: dict[str, Tensor] = field(default_factory=dict)
+    grads: dict[str, Tensor | None] = field(default_factory=dict)
+    changed_inputs: dict[str, Array] = field(default_factory=dict)
+    ops: list[str] = field(default_factory=list)
+    ops_without_backward: list[str] = field(default_factory=list)
+    executed: bool = False
+    failure: Failure | None = None
+    death: Death | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.failure is None and self.death is None
+
+    @property
+    def has_result(self) -> bool:
+        return self.finished and any(tensor.value is not None for tensor in self.outputs.values())
+
+
+@dataclass(frozen=True)
+class Target:
+    """A value that Paddle should produce."""
+
+    value: Array
+    dtype: str | None = None  # only where it is known exactly
+    slack: Array | float = 0.0  # error allowed beyond the dtype's tolerance
+    directions: Array | None = None  # if set, `value` holds a gradient's projections on these rows
+    shape: tuple[int, ...] | None = None  # the gradient's own shape, if it is projected
+
+
+@dataclass
+class Expectation:
+    """What every mode should produce, by the reference or, failing that, by another mode."""
+
+    source: str
+    structure: str
+    outputs: dict[str, Target]
+    grads: dict[Variant, dict[str, Target | None]] = field(default_factory=dict)
+    changed_inputs: dict[str, Target] = field(default_factory=dict)
+    unread_inputs: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What is known of a job before Paddle runs."""
+
+    precision: str | None  # the coarsest float dtype among the inputs
+    fingerprint: str  # of the inputs
+    inputs: dict[str, tuple[tuple[int, ...], str]]  # the shape and dtype of each
+    input_scale: float
+    differentiable: tuple[str, ...]
+    inplace: tuple[str, ...] = ()
+    fused: tuple[str, ...] = ()
+    expectation: Expectation | None = None
+
+
+@dataclass(frozen=True)
+class Host:
+    """The Paddle that a worker found, and the device that it took."""
+
+    build: Build
+    device: str
+    kernels: KernelTable
+    lacks_avx512: bool = False
+
+
+Observations = dict[str, list[Trial]]  # by mode, the forward trial first

@@ -1,0 +1,1 @@
+"""The only subpackage that touches Paddle. It is imported in workers alone."""

@@ -1,0 +1,180 @@
+"""Paddle's private APIs, and everything that differs between its releases. Each difference is probed, not looked up."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import paddle
+from paddle import pir_utils
+from paddle.base import core
+
+from .. import _dtypes as dtypes
+from .._dtypes import Array
+
+_SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}
+_PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
+
+
+def dtype_name(dtype: Any) -> str:
+    name = dtype.name.lower()
+    return _SHORT_DTYPES.get(name, name)
+
+
+def to_paddle(array: Array) -> Array:
+    """A private copy, as Paddle takes it: bfloat16 travels as uint16."""
+    return array.copy().view(np.uint16) if array.dtype.name == "bfloat16" else array.copy()
+
+
+def from_paddle(array: Array) -> Array:
+    return np.array(array).view(dtypes.numpy_dtype("bfloat16")) if array.dtype == np.uint16 else np.array(array)
+
+
+def is_eager_tensor(value: Any) -> bool:
+    return isinstance(value, core.eager.Tensor)
+
+
+def is_graph_value(value: Any) -> bool:
+    return isinstance(value, core.pir.Value | paddle.base.framework.Variable) and not is_eager_tensor(value)
+
+
+def is_absent(value: Any) -> bool:
+    """An optional output that the op did not produce. Each mode has its own way to say None."""
+    if is_eager_tensor(value):
+        is_empty = 0 in value.shape and dtype_name(value.dtype) in dtypes.NAMES
+        return not value._is_initialized() and not is_empty
+    if isinstance(value, core.pir.Value):
+        return not value.initialized()
+    return value is None
+
+
+@contextlib.contextmanager
+def legacy_ir(*, pir_executor: bool = False) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        if hasattr(pir_utils, "OldIrGuard"):
+            stack.enter_context(pir_utils.OldIrGuard())
+        else:
+            paddle.enable_static()
+            stack.callback(paddle.disable_static)
+        stack.enter_context(flags({_PIR_EXECUTOR_FLAG: pir_executor}))
+        yield
+
+
+@contextlib.contextmanager
+def pir() -> Iterator[None]:
+    with pir_utils.IrGuard(), flags({_PIR_EXECUTOR_FLAG: True}):
+        yield
+
+
+@contextlib.contextmanager
+def flags(values: dict[str, Any]) -> Iterator[None]:
+    before = paddle.get_flags(list(values))
+    paddle.set_flags(values)
+    try:
+        yield
+    finally:
+        paddle.set_flags(before)
+
+
+@contextlib.contextmanager
+def executors_used() -> Iterator[set[str]]:
+    """Collects "legacy" or "pir" for each program that an executor takes on, from what its plan is given."""
+    seen: set[str] = set()
+    real_plan = core.Plan
+
+    def plan(jobs: Any, programs: dict[str, Any]) -> Any:
+        for program in programs.values():
+            is_pir = isinstance(program, core.pir.Program)
+            if is_pir != core.globals()[_PIR_EXECUTOR_FLAG]:
+                raise RuntimeError(f"{_PIR_EXECUTOR_FLAG} does not fit the program")  # going on would segfault
+            seen.add("pir" if is_pir else "legacy")
+        return real_plan(jobs, programs)
+
+    core.Plan = plan
+    try:
+        yield seen
+    finally:
+        core.Plan = real_plan
+
+
+def global_state() -> tuple[Any, ...]:
+    """Whatever a call could set that would change the next one."""
+    registry = core.globals()
+    return (
+        [registry[name] for name in registry.keys()],  # noqa: SIM118 (not a dict)
+        paddle.in_dynamic_mode(),
+        paddle.get_default_dtype(),
+        paddle.is_grad_enabled(),
+        paddle.get_device(),
+        paddle.base.framework.global_var._use_pir_api_,
+        core._is_fwd_prim_enabled(),
+        core._is_bwd_prim_enabled(),
+        core._is_eager_prim_enabled(),
+        str(getattr(paddle.base.framework._dygraph_tracer(), "_amp_level", None)),
+    )
+
+
+def new_scope() -> Any:
+    return core.Scope()
+
+
+def op_names(program: Any) -> list[str]:
+    """The operators of a program in either IR, without its plumbing."""
+    if isinstance(program, core.pir.Program):
+        names = [op.name() for op in program.global_block().ops]
+        return [plain_name(name) for name in names if name.startswith("pd_op.") and name != "pd_op.data"]
+    return [op.type for op in program.global_block().ops]
+
+
+def plain_name(pir_name: str) -> str:
+    return pir_name.removeprefix("pd_op.").rstrip("_")
+
+
+def ops_without_backward(program: Any) -> list[str]:
+    """The PIR ops that have a trainable operand and no rule to differentiate by it."""
+    if not isinstance(program, core.pir.Program):
+        return []
+    return [
+        plain_name(op.name())
+        for op in program.global_block().ops
+        if op.name().startswith("pd_op.")
+        and not core.has_vjp(op)
+        and any(not is_absent(value) and not value.stop_gradient for value in op.operands_source())
+    ]
+
+
+def pir_gradients(outputs: Sequence[Any], inputs: Sequence[Any], cotangents: Sequence[Any]) -> list[Any]:
+    from paddle.autograd import ir_backward
+
+    return list(ir_backward.grad(list(outputs), list(inputs), list(cotangents), allow_unused=True))
+
+
+def legacy_gradients(outputs: Sequence[Any], inputs: Sequence[Any], cotangents: Sequence[Any]) -> list[Any]:
+    """`static.gradients` drops the inputs that got none from its result, so match the rest up by name."""
+    grads = [
+        grad for grad in paddle.static.gradients(list(outputs), list(inputs), list(cotangents)) if grad is not None
+    ]
+    by_input = {grad.name.partition("@GRAD")[0]: grad for grad in grads}
+    return [by_input.get(value.name) for value in inputs]
+
+
+def registered_kernels(kind: str) -> dict[str, dict[str, list[str]]]:
+    """Dtypes by device by kernel, for "function" (phi) or "structure" (fluid) kernels."""
+    table: dict[str, dict[str, list[str]]] = {}
+    for name, keys in core._get_registered_phi_kernels(kind).items():
+        devices: dict[str, set[str]] = {}
+        for key in keys:
+            backend, _, rest = key.strip("()").partition(", ")
+            device = {"GPUDNN": "gpu", "KPS": "gpu", "ONEDNN": "onednn"}.get(backend, backend.lower())
+            devices.setdefault(device, set()).add(rest.rpartition(", ")[2])
+        if devices:
+            table[name] = {device: sorted(names) for device, names in sorted(devices.items())}
+    return table
+
+
+def kernel_aliases() -> dict[str, str]:
+    """The kernel of each legacy operator that has another name than its own."""
+    pairs = ((name, core._get_phi_kernel_name(name)) for name in core.get_all_op_names())
+    return {name: kernel for name, kernel in pairs if kernel not in (name, "deprecated")}

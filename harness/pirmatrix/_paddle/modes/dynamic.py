@@ -1,0 +1,51 @@
+"""Dygraph: each op runs as it is called."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import paddle
+
+from ... import _tree as tree
+from ..._dtypes import Array
+from ..._observation import Tensor, Trial
+from .. import compat
+from . import Request, WrongExecutor
+from ._result import record_result
+
+
+def run(request: Request, trial: Trial) -> None:
+    run_eagerly(lambda arguments: request.problem.op.call(paddle, **arguments), request, trial)
+
+
+def run_eagerly(call: Callable[[dict[str, Any]], Any], request: Request, trial: Trial) -> None:
+    problem, trainable = request.problem, trial.variant.trainable
+
+    def tensor(array: Array, stop_gradient: bool = True) -> Any:
+        return paddle.to_tensor(compat.to_paddle(array), place=request.place, stop_gradient=stop_gradient)
+
+    inputs = {path: tensor(array, path not in trainable) for path, array in problem.arrays.items()}
+    # Autograd refuses to let a trainable leaf be overwritten.
+    passed = {
+        path: value.clone() if path in trainable and tree.argument_of(path) in problem.op.inplace else value
+        for path, value in inputs.items()
+    }
+    result = call(tree.substitute(problem.arguments, passed))
+    if not paddle.in_dynamic_mode():
+        raise WrongExecutor("the call left dynamic mode")
+    outputs = record_result(result, compat.is_eager_tensor, trial)
+    trial.outputs.update({path: Tensor(_array(value)) for path, value in outputs.items()})
+    trial.changed_inputs = {path: _array(value) for path, value in passed.items()}
+    trial.executed = True
+
+    used = [path for path in request.cotangents if path in outputs and not outputs[path].stop_gradient]
+    if used:
+        paddle.autograd.backward([outputs[path] for path in used], [tensor(request.cotangents[path]) for path in used])
+    for path in trainable:
+        grad = inputs[path].grad
+        trial.grads[path] = None if compat.is_absent(grad) else Tensor(_array(grad))
+
+
+def _array(tensor: Any) -> Array:
+    return compat.from_paddle(tensor.numpy())

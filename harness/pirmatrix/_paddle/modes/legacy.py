@@ -1,0 +1,13 @@
+"""The legacy static graph: a ProgramDesc on the executor that reads it directly."""
+
+from __future__ import annotations
+
+from ..._observation import Trial
+from .. import compat
+from . import Request, _static
+
+
+def run(request: Request, trial: Trial) -> None:
+    with compat.legacy_ir():
+        graph = _static.build(request, trial, compat.legacy_gradients)
+        _static.execute(graph, request, trial, "legacy")

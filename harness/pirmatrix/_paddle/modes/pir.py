@@ -1,0 +1,13 @@
+"""PIR: a program built in the new IR, on the PIR executor."""
+
+from __future__ import annotations
+
+from ..._observation import Trial
+from .. import compat
+from . import Request, _static
+
+
+def run(request: Request, trial: Trial) -> None:
+    with compat.pir():
+        graph = _static.build(request, trial, compat.pir_gradients)
+        _static.execute(graph, request, trial, "pir")

@@ -1,0 +1,67 @@
+"""Putting one job through one mode: forward, then each gradient variant."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import paddle
+
+from .. import _dtypes as dtypes
+from .._dtypes import Array
+from .._observation import FORWARD, Failure, Trial, Variant
+from .._reference.problem import Problem
+from .modes import Request, WrongExecutor, mode_named
+
+MAX_ERROR_TEXT = 20_000
+_PADDLE_FOLDER = str(Path(paddle.__file__).parent)
+_OUR_FOLDER = str(Path(__file__).parent)
+
+
+def observe(problem: Problem, mode: str, place: Any) -> Iterator[Variant | Trial]:
+    """Yields each variant before it starts and its trial after, so that a crash can be placed."""
+    yield FORWARD
+    forward = _try(problem, mode, place, FORWARD, {})
+    yield forward
+    if not forward.finished:
+        return
+    cotangents = {
+        path: problem.cotangent(path, value.shape, value.dtype.kind == "c").astype(value.dtype)
+        for path, tensor in forward.outputs.items()
+        if (value := tensor.value) is not None and dtypes.is_inexact(value) and not tensor.is_number
+    }
+    for variant in problem.variants(list(cotangents)):
+        yield variant
+        used = {path: value for path, value in cotangents.items() if variant.output in (None, path)}
+        yield _try(problem, mode, place, variant, used)
+
+
+def _try(problem: Problem, mode: str, place: Any, variant: Variant, cotangents: Mapping[str, Array]) -> Trial:
+    trial = Trial(variant)
+    try:
+        paddle.seed(int(problem.rng("paddle").integers(1, 2**31)))
+        mode_named(mode).run(Request(problem, place, cotangents), trial)
+    except Exception as error:
+        trial.failure = _failure(error)
+    before = problem.arrays
+    trial.changed_inputs = {
+        path: after
+        for path, after in trial.changed_inputs.items()
+        if after.shape != before[path].shape or after.tobytes() != before[path].tobytes()
+    }
+    return trial
+
+
+def _failure(error: Exception) -> Failure:
+    text = str(error)[-MAX_ERROR_TEXT:]
+    if isinstance(error, WrongExecutor):
+        return Failure("wrong executor", text, "executor")
+    frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
+    file = frame.f_code.co_filename
+    if file.startswith((_PADDLE_FOLDER, _OUR_FOLDER)):
+        return Failure(type(error).__name__, text)
+    if isinstance(error, NameError):
+        return Failure(type(error).__name__, f"{text} ({Path(file).name}:{line})", "op-bug")
+    return Failure(type(error).__name__, text, "call")

@@ -1,0 +1,36 @@
+"""What one run will do. A job is a case in one dtype; run in a mode, it is a cell."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+
+DYNAMIC, LEGACY, PIR = "dynamic", "legacy", "pir"
+DEFAULT_MODES = (DYNAMIC, LEGACY, PIR)
+MODES = DEFAULT_MODES
+
+
+class Job(msgspec.Struct, frozen=True, omit_defaults=True):
+    op: str
+    case: str
+    dtype: str
+    parameters: dict[str, Any] = {}
+    cast: bool = False  # whether the case asks for `dtype`, or `inputs` just happens to return it
+
+    @property
+    def id(self) -> str:
+        return f"{self.op}[{self.case}-{self.dtype}]"
+
+
+class Settings(msgspec.Struct, frozen=True):
+    modes: tuple[str, ...] = DEFAULT_MODES
+    seed: int = 0
+    device: str = "auto"
+    timeout: float = 60.0
+    ops_paths: tuple[str, ...] = ()
+
+
+class Plan(msgspec.Struct, frozen=True):
+    settings: Settings
+    jobs: list[Job]

@@ -1,0 +1,1 @@
+"""The results file: its format, and reading and writing it."""

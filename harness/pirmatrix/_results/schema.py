@@ -1,0 +1,109 @@
+"""The results file, format 1. A field that is added later needs a default, so that stored files keep opening."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+SCHEMA = 1
+
+Outcome = Literal["crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass"]
+Evidence = Literal["kernel", "stand-in", "graph", "none"]
+Status = Literal["migrated", "diverged", "blocked", "unverified", "absent"]
+Phase = Literal["forward", "backward"]
+
+OUTCOMES: tuple[Outcome, ...] = ("crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass")
+FAILURES = OUTCOMES[:4]
+EVIDENCE: tuple[Evidence, ...] = ("kernel", "stand-in", "graph", "none")  # strongest first
+STATUSES: tuple[Status, ...] = ("migrated", "diverged", "blocked", "unverified", "absent")
+
+
+class Build(Struct, frozen=True):
+    version: str = "unknown"
+    commit: str = ""
+    accelerator: str = "cpu"  # what it was compiled for
+
+    def __str__(self) -> str:
+        return f"Paddle {self.version}" + ("" if self.accelerator == "cpu" else f" ({self.accelerator} build)")
+
+
+class Finding(Struct, omit_defaults=True):
+    kind: str
+    message: str
+    phase: Phase = "forward"
+    subject: str = ""  # the output, gradient or input that it is about
+    detail: str = ""  # the end of Paddle's error, or of what a dead worker printed
+
+
+class Kernel(Struct, frozen=True):
+    """A kernel that holds a cell up, and what the build does have of it."""
+
+    name: str
+    kind: Literal["phi", "fluid", "none"]
+    devices: dict[str, list[str]]
+
+
+class Cell(Struct, omit_defaults=True):
+    op: str
+    case: str
+    dtype: str
+    mode: str
+    outcome: Outcome
+    evidence: Evidence
+    findings: list[Finding]
+    causes: list[str] = []
+    forward: Outcome | None = None
+    backward: Outcome | None = None  # None: nothing to differentiate
+    kernel: Kernel | None = None
+    graph: list[str] = []  # the operators in its program
+    against: str = ""  # "reference", or the mode that stood in for one
+    errors: dict[str, float] = {}  # the largest error over its tolerance, by subject
+
+    @property
+    def job_id(self) -> str:
+        return f"{self.op}[{self.case}-{self.dtype}]"
+
+    @property
+    def id(self) -> str:
+        return f"{self.op}[{self.case}-{self.dtype}-{self.mode}]"
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in FAILURES
+
+
+class OpVerdict(Struct, omit_defaults=True):
+    name: str
+    status: Status
+    causes: list[str]
+    evidence: Evidence = "none"  # the strongest among its PIR cells
+    faulty_modes: list[str] = []
+    gaps: list[str] = []  # dtypes that no mode can run on this device
+    has_reference: bool = True
+
+
+class Selection(Struct, omit_defaults=True):
+    """What the user asked for, as typed."""
+
+    ops: list[str] = []
+    cases: list[str] = []
+    dtypes: list[str] = []
+    ops_paths: list[str] = []
+    full: bool = False
+
+
+class Results(Struct, kw_only=True):
+    schema: int = SCHEMA
+    build: Build = Build()
+    device: str = "cpu"
+    seed: int = 0
+    complete: bool = True
+    selection: Selection = msgspec.field(default_factory=Selection)
+    ops: list[OpVerdict]
+    cells: list[Cell]
+
+    @property
+    def modes(self) -> list[str]:
+        return list(dict.fromkeys(cell.mode for cell in self.cells))

@@ -1,0 +1,60 @@
+"""Results on disk."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from .._errors import UsageError
+from .._files import read_text, write_atomically
+from .schema import SCHEMA, Results
+
+MAX_BYTES = 2**30
+T = TypeVar("T")
+
+
+class _Header(msgspec.Struct):
+    schema: int | None = None
+
+
+def write_results(path: Path, results: Results) -> None:
+    write_atomically(path, one_record_a_line(results))
+
+
+def read_results(path: Path) -> Results:
+    return decode(path, read_text(path, MAX_BYTES), Results, "results file")
+
+
+def one_record_a_line(document: msgspec.Struct) -> bytes:
+    """JSON in which each member of a top-level list or table has a line, so that grep and diff work on it."""
+
+    def compact(value: Any) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(value), indent=0)
+
+    def spread(value: Any) -> bytes:
+        if value and isinstance(value, list) and isinstance(value[0], dict):
+            return b"[\n  " + b",\n  ".join(map(compact, value)) + b"\n ]"
+        return compact(value)
+
+    fields = (compact(key) + b": " + spread(value) for key, value in msgspec.to_builtins(document).items())
+    return b"{\n " + b",\n ".join(fields) + b"\n}\n"
+
+
+def decode(path: Path, text: str, kind: type[T], what: str) -> T:
+    try:
+        schema = msgspec.json.decode(text, type=_Header).schema
+        if schema is None or schema < 1:
+            raise UsageError(f'{path}: not a pirmatrix {what}: it has no valid "schema"')
+        if schema > SCHEMA:
+            raise UsageError(f"{path}: schema {schema} is newer than this pirmatrix reads ({SCHEMA}). Upgrade it.")
+        return msgspec.json.decode(text, type=kind)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{path}: not a pirmatrix {what}: {error}") from None
+    except msgspec.DecodeError as error:
+        position = str(error).rpartition("(byte ")[2].rstrip(")")
+        line = text.encode().count(b"\n", 0, int(position) if position.isdigit() else None) + 1
+        raise UsageError(f"{path}:{line}: truncated, or not JSON: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{path}: nested too deeply to be a pirmatrix {what}") from None
