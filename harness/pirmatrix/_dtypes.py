@@ -51,6 +51,7 @@ def widen(array: Array) -> Array:
 
 def narrow(array: Array, real: str) -> Array:
     """Round to the precision of the float dtype `real`."""
-    if array.dtype.kind == "c":
-        return array.astype(np.complex128 if real == "float64" else np.complex64)
-    return array.astype(numpy_dtype(real))
+    with np.errstate(over="ignore"):
+        if array.dtype.kind == "c":
+            return array.astype(np.complex128 if real == "float64" else np.complex64)
+        return array.astype(numpy_dtype(real))

@@ -42,7 +42,7 @@ class Failure:
 
     type: str
     text: str
-    origin: Literal["paddle", "call", "op-bug", "executor"] = "paddle"  # "call": in or straight from the op's `call`
+    origin: Literal["paddle", "harness", "op-bug", "executor"] = "paddle"
 
     def __str__(self) -> str:
         return f"{self.type}: {self.text}"

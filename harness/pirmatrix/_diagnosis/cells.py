@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .._diff.anchor import anchored
 from .._diff.compare import compare
 from .._observation import Brief, Death, Expectation, Host, Observations, Trial
-from .._registry.plan import LEGACY, PIR, Job
+from .._registry.plan import DYNAMIC, LEGACY, PIR, Job
 from .._results.schema import OUTCOMES, Cell, Evidence, Finding, Outcome, Phase
 from .._text import listed, printable
 from .causes import blocks_pir
@@ -59,7 +59,8 @@ class _Judgement:
             self.compare()
         for trial in self.trials:
             self.explain_ending(trial)
-        self.note_fluid_kernel()
+        if self.mode == PIR and not forward.finished and any(map(blocks_pir, cell.causes)):
+            self.note_next_blockers()
         self.note_decomposition()
 
         cell.forward = worst(self.outcomes["forward"])
@@ -127,6 +128,7 @@ class _Judgement:
     def add(self, explanation: Explanation, finding: Finding | None, phase: Phase = "forward") -> None:
         if finding is not None:
             finding.message, phase = explanation.message, finding.phase
+            finding.blocks = explanation.outcome in ("blocked", "absent")
             self.result.findings.append(finding)
         self.outcomes[phase].append(explanation.outcome)
         self.result.kernel = self.result.kernel or explanation.kernel
@@ -136,16 +138,22 @@ class _Judgement:
         if cause and cause not in self.result.causes:
             self.result.causes.append(cause)
 
-    def note_fluid_kernel(self) -> None:
-        """PIR does run some old-style kernels, so one is a cause only once PIR has failed."""
+    def note_next_blockers(self) -> None:
+        """PIR stopped at one cause. The other modes got further, and show what it would meet next."""
         cell = self.result
-        if self.mode != PIR or self.trials[0].finished or not any(map(blocks_pir, cell.causes)):
-            return
+        for trial in self.observations.get(DYNAMIC, [])[:1]:
+            if trial.failure and cell.kernel is None:
+                found = explain(Scene(DYNAMIC, trial, trial.failure, self.observations, self.host, self.job.dtype))
+                if found.kernel and self.host.device not in found.kernel.devices:
+                    cell.kernel = found.kernel
+                    cell.findings[-1].message += f"\nAlso, {found.message}"
+                    self.note(found.cause)
+        # PIR does run some old-style kernels, so one is a cause only now that PIR has failed.
         legacy_ops = [name for trial in self.observations.get(LEGACY, [])[:1] for name in trial.ops]
         suspects = [cell.kernel.name] if cell.kernel else [*legacy_ops, *self.brief.fused]
         if name := next((name for name in suspects if self.host.kernels.kind(name) == "fluid"), None):
             cell.kernel = kernel_named(name, self.host)
-            cell.findings[0].message += f"\nThe only kernel for {cell.kernel.name} is an old-style (fluid) one."
+            cell.findings[-1].message += f"\nThe only kernel for {cell.kernel.name} is an old-style (fluid) one."
             self.note("fluid-kernel")
 
     def note_decomposition(self) -> None:

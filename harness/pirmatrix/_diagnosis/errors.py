@@ -25,7 +25,7 @@ _NO_KERNEL = [
 ]
 _C_DTYPES = {"float": "float32", "double": "float64", "int": "int32", "int64_t": "int64"}
 _NO_API = re.compile(
-    r"module 'paddle[\w.]*' has no attribute '\w+'|'Tensor' object has no attribute '\w+'"
+    r"module 'paddle(?![\w.]*(?:libpaddle|\._))[\w.]*' has no attribute '\w+'|'Tensor' object has no attribute '\w+'"
     r"|No module named 'paddle\.[\w.]+'|cannot import name '\w+' from 'paddle"
 )
 _NO_OPTION = re.compile(r"got an unexpected keyword argument '\w+'|takes .*positional arguments? but \d+")
@@ -39,6 +39,7 @@ _NO_PIR_GRAD = re.compile(r"op '(?:pd_op\.)?(\w+)' has no grad op|has no grad op
 _NO_LEGACY_OP = re.compile(r'Operator "(\w+)" has not been registered|Operator \((\w+)\) is not registered')
 _RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got [\w.]*Variable")
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
+_UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported")
 _FAILED_OPERATOR = re.compile(r"\[operator < (?:pd_kernel\.|pd_op\.)?(\w+) > error\]")
 
 
@@ -84,7 +85,7 @@ def summary(failure: Failure) -> str:
     text = failure.text.rpartition("Error Message Summary:\n")[2].lstrip("-\n")
     if match := re.search(r"^\s*(?:\(\w+\) |\w+Error: ).*", text, re.MULTILINE | re.DOTALL):
         text = match[0] if "In user code" in text else text
-    text = re.sub(r"\(at [^\s()]+:\d+\)|\[operator < [\w.]+ > error\]", "", text)
+    text = re.sub(r"\(at [^\s()]+:\d+\)|\[/\S+:\d+\]|\[operator < [\w.]+ > error\]", "", text)
     return f"{failure.type}: {shortened(' '.join(text.split()), 300)}"
 
 
@@ -119,8 +120,7 @@ def _no_kernel(scene: Scene) -> Explanation | None:
 
 def _absent(scene: Scene) -> Explanation | None:
     for pattern, cause in ((_NO_API, "no-api"), (_NO_OPTION, "no-option")):
-        is_public = "libpaddle" not in scene.failure.text and "_C_ops" not in scene.failure.text
-        if is_public and scene.fails_everywhere(pattern):
+        if scene.fails_everywhere(pattern):
             failure = scene.failure_in(DYNAMIC) or scene.failure
             return Explanation("absent", cause, f"not in this release: {shortened(failure.text, 200)}")
     return None
@@ -160,9 +160,12 @@ def _refused(scene: Scene) -> Explanation | None:
         # Another dtype than the cell's was made inside Paddle, and that is a fault.
         if dtype == scene.dtype:
             return Explanation("blocked", "dtype-rejected", summary(scene.failure))
-    unimplemented = re.compile(r"\(Unimplemented\)|UnimplementedError")
-    if unimplemented.search(scene.failure.text) and scene.fails_everywhere(unimplemented):
-        return Explanation("blocked", "unimplemented", f"the kernel refuses the call: {summary(scene.failure)}")
+    witness = scene.failure_in(DYNAMIC)
+    # The PIR executor reduces some exceptions to their C++ type.
+    if witness and _UNIMPLEMENTED.search(witness.text):
+        is_same = _UNIMPLEMENTED.search(scene.failure.text) or scene.failure.text == "std::exception"
+        if is_same:
+            return Explanation("blocked", "unimplemented", f"the kernel refuses the call: {summary(witness)}")
     return None
 
 

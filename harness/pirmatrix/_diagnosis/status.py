@@ -51,8 +51,8 @@ def _status(cells: Sequence[Cell], pir: Sequence[Cell], counted: Sequence[Cell])
         return "diverged", _causes(faults)
     if not counted:
         return ("absent", _causes(pir)) if pir else ("unverified", ["pir-not-run"])
-    proven = any(cell.evidence == "kernel" and "decomposed" not in cell.causes for cell in counted)
-    if proven and all(cell.outcome == "pass" for cell in counted):
+    is_fused_somewhere = any("decomposed" not in cell.causes for cell in counted)
+    if is_fused_somewhere and all((cell.outcome, cell.evidence) == ("pass", "kernel") for cell in counted):
         return "migrated", []
     return "unverified", causes
 

@@ -19,6 +19,7 @@ from .._text import listed, mode_name
 from .tolerance import FLOAT32_ATTRIBUTE, Deviation, deviation, is_zero
 
 NUMERIC_KINDS = ("value", "grad", "input-changed", "property")
+_UNWRITTEN = "is in the program, which ran and never wrote it"
 _PYTHON_NUMBER = re.compile(r"\b(?:bool|int|float|complex)\b(?!')")
 
 
@@ -84,6 +85,8 @@ class _Comparison:
         self.check_declaration(path, tensor, target.value.shape if target else None)
         if target is None:
             return
+        if tensor.value is None and self.trial.executed:
+            self.report("value", path, _UNWRITTEN)
         if not tensor.is_number:
             self.check_dtype(subject, tensor, target)
         self.check_numbers(subject, tensor, target, self.brief.input_scale)
@@ -98,6 +101,8 @@ class _Comparison:
             return
         self.check_declaration(subject.name, tensor, shape)
         if tensor.value is None:
+            if self.trial.executed and self.is_needed(subject, target):
+                self.report("grad", subject.name, _UNWRITTEN)
             if tensor.declared_dtype != dtype:
                 self.report("declared-dtype", subject.name, f"is declared {tensor.declared_dtype}, expected {dtype}")
         elif tensor.value.shape != shape:
@@ -227,8 +232,9 @@ def _describe(found: Deviation, target: Target) -> str:
     numbers = f"got {_number(found.got, digits)}, expected {_number(found.want, digits)}."
     if target.directions is not None:
         return f"differs along {found.wrong} of {found.total} random directions\nworst projection: {numbers}"
-    where = f"worst at {list(found.index)}: " if found.index else ""
-    return f"{found.wrong:,} of {found.total:,} elements differ\n{where}{numbers}"
+    if not found.index:
+        return numbers
+    return f"{found.wrong:,} of {found.total:,} elements differ\nworst at {list(found.index)}: {numbers}"
 
 
 def _number(value: Any, digits: int) -> str:

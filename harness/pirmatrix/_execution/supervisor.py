@@ -31,7 +31,13 @@ _DEFAULT_ENVIRONMENT = {
     # glibc then fills fresh memory with junk, so a kernel that reads it is wrong every time and not now and then.
     "MALLOC_PERTURB_": "165",
 }
-_NOISE = re.compile(r"[IW]\d{4} \d\d:|-+$|\s*$|\s*\[TimeInfo|.*Warning: |\s*warnings\.warn")
+# Each mode sets these itself, and Paddle's Python side would let the environment overrule it.
+_MODE_FLAGS = ("FLAGS_enable_pir_api", "FLAGS_enable_pir_in_executor")
+_NOISE = re.compile(
+    r"[IW]\d{4} \d\d:|-+$|\s*$|\s*\[(Time|Signal)Info|Error Message Summary|\d+ +phi::KernelImpl<"
+    r"|.*Warning: |\s*warnings\.warn"
+)
+_CPP_ARGUMENTS = re.compile(r"^(\d+ {2,3}[^(]+)\(.*")
 
 
 class Supervisor:
@@ -101,7 +107,7 @@ class Supervisor:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             pass_fds=[theirs.fileno()],
-            env=_DEFAULT_ENVIRONMENT | dict(os.environ),
+            env=_DEFAULT_ENVIRONMENT | {name: value for name, value in os.environ.items() if name not in _MODE_FLAGS},
             start_new_session=True,  # out of reach of Ctrl-C, which would look like a crash
         )
         theirs.close()
@@ -150,5 +156,5 @@ class Supervisor:
         return Death("crash", "vanished" if code is None else f"exited with status {code}", self._useful_output())
 
     def _useful_output(self) -> str:
-        lines = [line[-300:] for line in self._tail.decode(errors="replace").splitlines() if not _NOISE.match(line)]
-        return "\n".join(lines[-TAIL_LINES:])
+        lines = [line for line in self._tail.decode(errors="replace").splitlines() if not _NOISE.match(line[:300])]
+        return "\n".join(_CPP_ARGUMENTS.sub(r"\1", line)[-300:] for line in lines[-TAIL_LINES:])

@@ -46,7 +46,8 @@ def is_absent(value: Any) -> bool:
         is_empty = 0 in value.shape and dtype_name(value.dtype) in dtypes.NAMES
         return not value._is_initialized() and not is_empty
     if isinstance(value, core.pir.Value):
-        return not value.initialized()
+        # In 2.6 only an op's result can say so, and an operand cannot.
+        return not value.initialized() if hasattr(value, "initialized") else "NULL" in str(value)
     return value is None
 
 
@@ -116,8 +117,34 @@ def global_state() -> tuple[Any, ...]:
     )
 
 
-def new_scope() -> Any:
-    return core.Scope()
+def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Array | None]:
+    """The fetched arrays, with None for a value that the program declares and never writes."""
+
+    def run(values: Sequence[Any]) -> list[Array | None]:
+        scope = core.Scope()
+        if graph.startup.global_block().ops:
+            executor.run(graph.startup, scope=scope)
+        fetched = executor.run(graph.main, feed=graph.feed, fetch_list=list(values), scope=scope)
+        return [None if array is None else from_paddle(array) for array in fetched]
+
+    def run_alone(value: Any) -> Array | None:
+        block = graph.main.global_block()
+        for op in [op for op in block.ops if op.name() == "pd_op.fetch"]:
+            block.remove_op(op)
+        with contextlib.suppress(RuntimeError):
+            return run([value])[0]
+        return None
+
+    try:
+        return run(fetch_list)
+    except RuntimeError as error:
+        # 2.6 raises where 3.x returns None, and does not say for which value.
+        if "Tensor not initialized yet" not in str(error) or not isinstance(graph.main, core.pir.Program):
+            raise
+        fetched = [run_alone(value) for value in fetch_list]
+        if all(array is None for array in fetched):
+            raise
+        return fetched
 
 
 def op_names(program: Any) -> list[str]:
@@ -139,10 +166,15 @@ def ops_without_backward(program: Any) -> list[str]:
     return [
         plain_name(op.name())
         for op in program.global_block().ops
-        if op.name().startswith("pd_op.")
-        and not core.has_vjp(op)
-        and any(not is_absent(value) and not value.stop_gradient for value in op.operands_source())
+        if op.name().startswith("pd_op.") and not core.has_vjp(op) and any(map(_is_trainable, op.operands_source()))
     ]
+
+
+def _is_trainable(operand: Any) -> bool:
+    if is_absent(operand):
+        return False
+    results = [operand] if hasattr(operand, "stop_gradient") else operand.get_defining_op().results()
+    return any(not is_absent(result) and not result.stop_gradient for result in results)
 
 
 def pir_gradients(outputs: Sequence[Any], inputs: Sequence[Any], cotangents: Sequence[Any]) -> list[Any]:

@@ -60,8 +60,8 @@ def _failure(error: Exception) -> Failure:
         return Failure("wrong executor", text, "executor")
     frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
     file = frame.f_code.co_filename
-    if file.startswith((_PADDLE_FOLDER, _OUR_FOLDER)):
-        return Failure(type(error).__name__, text)
-    if isinstance(error, NameError):
+    if file.startswith(_OUR_FOLDER):
+        return Failure(type(error).__name__, text, "harness")
+    if isinstance(error, NameError) and not file.startswith(_PADDLE_FOLDER):
         return Failure(type(error).__name__, f"{text} ({Path(file).name}:{line})", "op-bug")
-    return Failure(type(error).__name__, text, "call")
+    return Failure(type(error).__name__, text)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from .._diagnosis.status import is_fault
 from .._registry.plan import PIR
-from .._results.schema import FAILURES, OUTCOMES, STATUSES, Cell, Finding, OpVerdict, Outcome, Phase, Results
+from .._results.schema import OUTCOMES, STATUSES, Cell, Finding, OpVerdict, Outcome, Phase, Results
 from .._text import mode_name
 
 _KINDS_WORST_FIRST = ("crash", "timeout", "value", "grad", "property", "input-changed", "missing-grad", "exception")
@@ -93,8 +93,7 @@ def failure_groups(cells: Iterable[Cell]) -> list[Group]:
     members: dict[tuple[str, ...], list[tuple[Cell, Finding]]] = defaultdict(list)
     for cell in cells:
         for finding in cell.findings:
-            phase_outcome = cell.backward if finding.phase == "backward" else cell.forward
-            if (phase_outcome or cell.outcome) in FAILURES:
+            if not finding.blocks:
                 # Wrong numbers in two cases are as likely two faults as one. A wrong form is nearly always one.
                 case = cell.case if finding.kind in ("value", "grad") else ""
                 text = finding.message[:60] if finding.kind in ("exception", "op-bug") else ""
@@ -105,9 +104,9 @@ def failure_groups(cells: Iterable[Cell]) -> list[Group]:
 def blocked_groups(cells: Iterable[Cell]) -> list[Group]:
     members: dict[tuple[str, ...], list[tuple[Cell, Finding]]] = defaultdict(list)
     for cell in cells:
-        if cell.outcome == "blocked" and cell.findings:
+        if cell.outcome != "absent" and (finding := next((f for f in cell.findings if f.blocks), None)):
             key = (cell.op, *cell.causes[:1], cell.kernel.name if cell.kernel else "")
-            members[key].append((cell, cell.findings[0]))
+            members[key].append((cell, finding))
     return sorted(map(_group, members.values()), key=lambda group: group.cell.mode != PIR)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -76,13 +75,14 @@ def print_findings(console: Console, results: Results, *, everything: bool = Fal
 
 def _print_group(console: Console, group: summary.Group, style: str) -> None:
     first, *rest = group.finding.message.split("\n")
-    tags = "; ".join(filter(None, [*group.cell.causes, group.extent]))
+    causes = [cause for cause in group.cell.causes if group.finding.blocks or cause == "flaky"]
+    tags = "; ".join(filter(None, [*causes, group.extent]))
     line = Text.assemble(plain(group.cell.id, style), "  ", plain(first), plain(f"  ({tags})" if tags else "", "dim"))
     console.print(line, soft_wrap=True)
     if group.finding.kind in ("crash", "timeout"):
         rest += group.finding.detail.splitlines()[-DETAIL_LINES:]
     for text in rest:
-        console.print(Padding(plain(text), (0, 0, 0, 2), expand=False))
+        console.print(plain(f"  {text.strip()}"), soft_wrap=True)
 
 
 def _tallies(cells: Sequence[Cell], mode: str) -> Text:

@@ -34,6 +34,7 @@ class Finding(Struct, omit_defaults=True):
     message: str
     phase: Phase = "forward"
     subject: str = ""  # the output, gradient or input that it is about
+    blocks: bool = False  # it says why the cell is blocked or absent, and is no fault
     detail: str = ""  # the end of Paddle's error, or of what a dead worker printed
 
 

@@ -47,8 +47,8 @@ def build(request: Request, trial: Trial, gradients: Gradients) -> Graph:
             result = problem.op.call(paddle, **tree.substitute(problem.arguments, graph.inputs))
         finally:
             trial.ops = compat.op_names(graph.main)
-        if paddle.in_dynamic_mode():
-            raise WrongExecutor("the call switched to dynamic mode")
+            if paddle.in_dynamic_mode():
+                raise WrongExecutor("the call switched to dynamic mode")
         outputs = record_result(result, compat.is_graph_value, trial)
         trial.outputs.update({path: graph.fetch(value) for path, value in outputs.items()})
         if trainable:
@@ -74,16 +74,13 @@ def execute(graph: Graph, request: Request, trial: Trial, executor_name: str) ->
     if not graph.fetches:
         return
     watched = {} if trial.variant.trainable else graph.inputs
-    executor, scope = paddle.static.Executor(request.place), compat.new_scope()
+    fetch_list = [value for _, value in graph.fetches] + list(watched.values())
     with compat.executors_used() as used:
-        if graph.startup.global_block().ops:
-            executor.run(graph.startup, scope=scope)
-        fetch_list = [value for _, value in graph.fetches] + list(watched.values())
-        fetched = executor.run(graph.main, feed=graph.feed, fetch_list=fetch_list, scope=scope)
+        values = compat.run_program(paddle.static.Executor(request.place), graph, fetch_list)
     if used != {executor_name}:
         raise WrongExecutor(f"the program ran on {' and '.join(sorted(used)) or 'no'} executor, not {executor_name}")
-    values = [compat.from_paddle(array) for array in fetched]
     for (tensor, _), value in zip(graph.fetches, values, strict=False):
         tensor.value = value
-    trial.changed_inputs = dict(zip(watched, values[len(graph.fetches) :], strict=True))
+    after = zip(watched, values[len(graph.fetches) :], strict=True)
+    trial.changed_inputs = {path: value for path, value in after if value is not None}
     trial.executed = True
