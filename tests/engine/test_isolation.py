@@ -1,0 +1,116 @@
+"""Whatever happens in a worker costs one cell."""
+
+import json
+import os
+import signal
+import subprocess
+import uuid
+
+import pytest
+
+from support import COMMAND, SPECIMENS, processes_with, run, wait_until, write
+
+MARKER = f"pirmatrix-test-{uuid.uuid4()}"
+WITHOUT_AVX512 = "AVX512F AVX512CD AVX512_KNL AVX512_KNM AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL AVX512_SPR X86_V4"
+
+
+@pytest.fixture(scope="module")
+def hazards(tmp_path_factory):
+    env = {"MARKER": MARKER, "NPY_DISABLE_CPU_FEATURES": WITHOUT_AVX512}
+    return run(tmp_path_factory.mktemp("hazards"), "--ops", SPECIMENS / "hazards.py", "-n1", "--timeout=5", env=env)
+
+
+@pytest.mark.per_build
+@pytest.mark.parametrize(
+    ("op", "outcome", "text"),
+    [
+        ("a_segfault", "crash", "killed by SIGSEGV"),
+        ("b_exit", "crash", "exited with status 0"),
+        ("c_hard_exit", "crash", "exited with status 7"),
+        ("d_hang", "timeout", "no answer in 5 s"),
+        ("e_flood", "timeout", "no answer in 5 s"),
+        ("j_kills_parent", "crash", "vanished"),
+    ],
+)
+def test_a_death_costs_one_cell(hazards, op, outcome, text):
+    assert hazards.outcomes(op) == ["pass", "pass", outcome]
+    assert text in hazards.message(op)
+    assert hazards.verdict(op) == ("diverged", [])
+
+
+def test_the_run_goes_on_and_leaves_nothing(hazards):
+    assert (hazards.process.returncode, hazards.results["complete"]) == (0, True)
+    assert hazards.outcomes("z_survivor") == hazards.outcomes("f_chatter") == ["pass"] * 3
+    assert processes_with(MARKER) == []
+
+
+def test_only_the_useful_end_of_the_output_is_kept(hazards):
+    assert "last words" in hazards.cell("a_segfault")["findings"][0]["detail"]
+    assert "chatter chatter" not in hazards.process.stdout
+    assert hazards.process.stderr == ""
+    assert hazards.path.stat().st_size < 50_000
+
+
+def test_a_crash_that_does_not_repeat_is_flaky_and_not_migrated(hazards):
+    assert hazards.verdict("g_flaky") == ("diverged", ["flaky"])
+
+
+@pytest.mark.per_build
+def test_nothing_leaks_to_the_next_cell(hazards):
+    assert hazards.outcomes("i_after_leak") == ["pass"] * 3
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="AVX-512 is an x86 matter")
+def test_an_illegal_instruction_on_an_older_processor_is_a_cause(hazards):
+    assert hazards.verdict("k_illegal_instruction") == ("blocked", ["cpu-instruction"])
+
+
+@pytest.mark.parametrize(
+    ("op", "text"),
+    [
+        ("bad_inputs", "inputs() failed with IndexError"),
+        ("bad_reference", "reference() failed with ValueError"),
+        ("bad_reference_exits", "exited with status 3"),
+        ("bad_grad_name", "`grad` names 'y'"),
+    ],
+)
+def test_an_ops_own_bug_is_not_blamed_on_paddle(hazards, op, text):
+    assert hazards.verdict(op) == ("unverified", ["op-bug"])
+    assert "faulty_modes" not in hazards.ops[op]
+    assert text in hazards.message(op)
+
+
+STUCK = """
+    import pathlib, subprocess, numpy as np
+    from pirmatrix import Op
+
+    def stuck(paddle, x):
+        child = subprocess.Popen(["sleep", "1000"])
+        pathlib.Path("stuck").touch()
+        child.wait()
+
+    inputs = lambda rng: {"x": np.ones(2)}
+    ops = [Op("first", inputs, lambda paddle, x: x + x, lambda x: 2 * x), Op("second", inputs, stuck)]
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_stopping_a_run_leaves_no_process_and_keeps_what_was_finished(tmp_path, number):
+    marker = f"{MARKER}-{number}"
+    command = [COMMAND, "run", "--ops", write(tmp_path / "stuck.py", STUCK), "-n", "1", "--device", "cpu"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=os.environ | {"MARKER": marker}, start_new_session=True, stderr=subprocess.PIPE
+    ) as process:
+        wait_until((tmp_path / "stuck").exists)
+        # Ctrl-C goes to the whole foreground group.
+        (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
+        stderr = process.communicate(timeout=60)[1]
+    if number == signal.SIGKILL:
+        wait_until(lambda: not processes_with(marker))
+        return
+    assert (process.returncode, stderr) == (2, b"pirmatrix: the run is incomplete: interrupted\n")
+    assert processes_with(marker) == []
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert results["complete"] is False
+    assert [cell["outcome"] for cell in results["cells"]] == ["pass"] * 3 + ["not-run"] * 3
+    assert [op["status"] for op in results["ops"]] == ["migrated", "unverified"]

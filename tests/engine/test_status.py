@@ -1,0 +1,47 @@
+"""The table of statuses, row by row."""
+
+import pytest
+
+from pirmatrix._diagnosis.status import verdicts
+from pirmatrix._results.schema import Cell, Kernel
+
+FLOAT32_ONLY = Kernel("k", "phi", {"cpu": ["float32"]})
+GPU_ONLY = Kernel("k", "phi", {"gpu": ["float32"]})
+
+
+def cell(outcome="pass", *causes, mode="pir", dtype="float32", case="a", evidence="kernel", kernel=None):
+    return Cell("op", case, dtype, mode, outcome, evidence, [], list(causes), kernel=kernel)
+
+
+def no_half(mode="pir", kernel=FLOAT32_ONLY):
+    return cell("blocked", "no-kernel", mode=mode, dtype="float16", evidence="none", kernel=kernel)
+
+
+@pytest.mark.parametrize(
+    ("cells", "status"),
+    [
+        ([cell()], "migrated"),
+        ([cell(), cell("crash", mode="dynamic"), cell("mismatch", mode="legacy")], "migrated"),
+        ([cell(), cell("absent", "no-option", case="b")], "migrated"),
+        ([cell(), cell("pass", "decomposed", case="b")], "migrated"),
+        ([cell(), no_half(), no_half("dynamic")], "migrated"),
+        ([cell(), no_half(), cell(mode="dynamic", dtype="float16")], "blocked"),
+        ([cell(), no_half(kernel=GPU_ONLY)], "blocked"),
+        ([no_half()], "blocked"),
+        ([cell("mismatch"), cell("blocked", "no-pir-grad", case="b")], "blocked"),
+        ([cell(), cell("timeout", case="b")], "diverged"),
+        ([cell("pass", "decomposed")], "unverified"),
+        ([cell(evidence="graph")], "unverified"),
+        ([cell(), cell(evidence="graph", case="b")], "unverified"),
+        ([cell(), cell("not-run", "interrupted", case="b")], "unverified"),
+        ([cell(), cell("error", "op-bug", case="b")], "unverified"),
+        ([cell(mode="dynamic")], "unverified"),
+        ([cell("absent", "no-api")], "absent"),
+    ],
+)
+def test_status(cells, status):
+    assert verdicts(cells, "cpu")[0].status == status
+
+
+def test_a_gap_is_shown():
+    assert verdicts([cell(), no_half()], "cpu")[0].gaps == ["float16"]

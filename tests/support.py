@@ -1,0 +1,91 @@
+"""Running pirmatrix as its users do: a command, and the file that it writes."""
+
+import importlib.metadata
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+SPECIMENS = ROOT / "tests" / "specimens"
+COMMAND = str(Path(sys.executable).with_name("pirmatrix"))
+MODES = ("dynamic", "legacy", "pir")
+
+_installed = {dist.name: dist.version for dist in importlib.metadata.distributions()}
+IS_GPU_BUILD = "paddlepaddle-gpu" in _installed
+RELEASE = _installed["paddlepaddle-gpu" if IS_GPU_BUILD else "paddlepaddle"]
+
+
+def pirmatrix(*arguments, cwd=None, env=None):
+    command = [COMMAND, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True, timeout=900)
+
+
+def refusal(process):
+    """The one message of a command that was refused."""
+    assert process.returncode == 2, process.stdout + process.stderr
+    assert "Traceback" not in process.stderr
+    return process.stderr
+
+
+@dataclass
+class Run:
+    process: subprocess.CompletedProcess
+    path: Path
+
+    def __post_init__(self):
+        assert self.path.exists(), self.process.stdout + self.process.stderr
+        self.results = json.loads(self.path.read_text())
+        self.ops = {op["name"]: op for op in self.results["ops"]}
+
+    def cells(self, op, **fields):
+        return [c for c in self.results["cells"] if c["op"] == op and all(c[k] == v for k, v in fields.items())]
+
+    def cell(self, op, mode="pir", **fields):
+        (cell,) = self.cells(op, mode=mode, **fields)
+        return cell
+
+    def outcomes(self, op):
+        return [cell["outcome"] for cell in self.cells(op)]
+
+    def kinds(self, op, mode="pir", **fields):
+        return {finding["kind"] for finding in self.cell(op, mode, **fields)["findings"]}
+
+    def message(self, op, mode="pir", **fields):
+        return "\n".join(finding["message"] for finding in self.cell(op, mode, **fields)["findings"])
+
+    def verdict(self, op):
+        return self.ops[op]["status"], self.ops[op]["causes"]
+
+
+def run(folder, *arguments, env=None, out="results.json", device="cpu"):
+    return Run(pirmatrix("run", "--device", device, *arguments, "--out", out, cwd=folder, env=env), folder / out)
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text))
+    return path
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+
+
+def processes_with(marker):
+    """The live processes that have `marker` in their environment."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/environ"):
+        try:
+            if marker.encode() in path.read_bytes():
+                found.append(int(path.parent.name))
+        except OSError:
+            continue
+    return found
