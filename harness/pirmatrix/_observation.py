@@ -42,7 +42,7 @@ class Failure:
 
     type: str
     text: str
-    origin: Literal["paddle", "harness", "op-bug", "executor"] = "paddle"
+    origin: Literal["paddle", "harness", "op-bug", "executor", "stand-in"] = "paddle"
 
     def __str__(self) -> str:
         return f"{self.type}: {self.text}"
@@ -58,6 +58,17 @@ class Death:
     signal: str | None = None
 
 
+@dataclass(frozen=True)
+class Node:
+    """One operator of a program, in terms that compare between programs."""
+
+    name: str
+    dtype: str | None  # that of the kernel it needs
+    operands: dict[str, str] = field(default_factory=dict)
+    attributes: dict[str, str] = field(default_factory=dict)
+    results: dict[str, str] = field(default_factory=dict)
+
+
 @dataclass
 class Trial:
     """One call in one mode, forward only or with one variant's backward. Filled in as far as it got."""
@@ -69,6 +80,10 @@ class Trial:
     changed_inputs: dict[str, Array] = field(default_factory=dict)
     ops: list[str] = field(default_factory=list)
     ops_without_backward: list[str] = field(default_factory=list)
+    stand_ins: list[str] = field(default_factory=list)  # the kernels of ours that ran
+    fallbacks: dict[str, str] = field(default_factory=dict)  # the dtype of each kernel that ran on the CPU instead
+    nodes: list[Node] = field(default_factory=list)  # in a dry run, the program's operators
+    translated: list[Node] | Failure | None = None  # in a dry run, a legacy program's after translation to PIR
     executed: bool = False
     failure: Failure | None = None
     death: Death | None = None
@@ -127,6 +142,8 @@ class Host:
     device: str
     kernels: KernelTable
     lacks_avx512: bool = False
+    cards: tuple[int, ...] = ()
+    notes: tuple[str, ...] = ()  # what the user should know before the run
 
 
 Observations = dict[str, list[Trial]]  # by mode, the forward trial first

@@ -34,6 +34,7 @@ def run_with_progress(console: Console, plan: Plan, selection: Selection, worker
     results = Results(
         build=follower.hello.build,
         device=device,
+        dry_run=settings.dry_run,
         seed=settings.seed,
         complete=stopped is None,
         selection=selection,
@@ -59,7 +60,11 @@ class _Follower:
     def started(self, hello: Hello) -> None:
         self.hello = hello
         facts = f"commit {hello.build.commit[:10]}, seed {self.plan.settings.seed}, {counted(self.total, 'cell')}"
-        self.console.print(plain(f"{hello.build} on {hello.device}", "bold"), plain(f"({facts})", "dim"))
+        where = hello.device + (":" + ",".join(map(str, hello.cards)) if hello.cards else "")
+        where += ", dry run" if self.plan.settings.dry_run else ""
+        self.console.print(plain(f"{hello.build} on {where}", "bold"), plain(f"({facts})", "dim"), soft_wrap=True)
+        for note in hello.notes:
+            self.console.print(plain(note, "yellow"), soft_wrap=True)
         self.progress.start()
 
     def finished(self, cells: list[Cell]) -> None:

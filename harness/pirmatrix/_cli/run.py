@@ -25,7 +25,15 @@ def run(
         list[str] | None, typer.Option("--modes", "--mode", metavar="LIST", help="Default: dynamic,legacy,pir.")
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Run the extended cases too.")] = False,
-    device: Annotated[str, typer.Option(metavar="NAME", help="auto or cpu.")] = "auto",
+    device: Annotated[
+        str, typer.Option(metavar="NAME", help="auto, cpu, gpu, gpu:0,1, xpu or a custom device's name.")
+    ] = "auto",
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Build and inspect the programs for a device, which need not be there.")
+    ] = False,
+    stand_ins: Annotated[
+        bool, typer.Option("--stand-ins/--no-stand-ins", help="Run ops that lack a CPU kernel around one of ours.")
+    ] = True,
     workers: Annotated[
         str, typer.Option("--workers", "-n", metavar="N", help="Worker processes. auto: one for each core.")
     ] = "auto",
@@ -50,7 +58,8 @@ def run(
         raise UsageError("--seed takes a number that fits in 64 bits")
     selection = Selection(names or [], split(case), split(dtype), [str(path) for path in ops or ()], full)
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
-    plan = Plan(Settings(_modes(modes), seed, device.strip(), timeout, ops_paths), select(selection))
+    settings = Settings(_modes(modes), seed, device.strip(), timeout, ops_paths, dry_run, stand_ins)
+    plan = Plan(settings, select(selection))
     worker_count = _worker_count(workers)
     out = out or _default_out()
     check_writable(out)

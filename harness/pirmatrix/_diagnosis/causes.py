@@ -18,6 +18,11 @@ CAUSES = {
         "Run on a build and device that have the kernel, or register one with PD_REGISTER_KERNEL.",
         blocks=True,
     ),
+    "cpu-fallback": Cause(
+        "Paddle uses a CPU kernel in place of one on the device",
+        "Register the kernel for the device and dtype.",
+        blocks=True,
+    ),
     "fluid-kernel": Cause(
         "PIR cannot run the call, and its only kernel is an old-style one",
         "Rewrite the kernel as a phi function under paddle/phi/kernels, with an InferMeta.",
@@ -69,6 +74,11 @@ CAUSES = {
     "flaky": Cause(
         "The fault did not repeat in a fresh process",
         "Look for uninitialised memory or a race, here or in the op that ran before.",
+    ),
+    "dry-run": Cause("The programs were built and inspected, and no kernel ran", "Run on the device."),
+    "untranslatable": Cause(
+        "The legacy program does not translate to PIR, so the two graphs were not compared",
+        "Map the legacy operator in op_compat.yaml, or give it a transcriber in op_translator.cc.",
     ),
     "interrupted": Cause("The run ended before this cell", "Run again."),
     "pir-not-run": Cause("PIR was not among the modes", "Add pir to --modes."),

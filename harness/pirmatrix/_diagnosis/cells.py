@@ -12,7 +12,7 @@ from .._registry.plan import DYNAMIC, LEGACY, PIR, Job
 from .._results.schema import OUTCOMES, Cell, Evidence, Finding, Outcome, Phase
 from .._text import listed, printable
 from .causes import blocks_pir
-from .errors import Explanation, Scene, explain, kernel_named
+from .errors import Explanation, Scene, explain, fallen_back, kernel_named
 
 MAX_DETAIL = 2000
 
@@ -62,6 +62,8 @@ class _Judgement:
         if self.mode == PIR and not forward.finished and any(map(blocks_pir, cell.causes)):
             self.note_next_blockers()
         self.note_decomposition()
+        self.note_stand_ins()
+        self.note_fallbacks()
 
         cell.forward = worst(self.outcomes["forward"])
         if "backward" in self.outcomes:
@@ -75,8 +77,8 @@ class _Judgement:
 
     def evidence(self) -> Evidence:
         forward = self.trials[0]
-        if forward.executed:
-            return "kernel"
+        if forward.executed and not any(trial.fallbacks for trial in self.trials):
+            return "stand-in" if any(trial.stand_ins for trial in self.trials) else "kernel"
         return "graph" if forward.ops and forward.structure is not None else "none"
 
     def compare(self) -> None:
@@ -155,6 +157,27 @@ class _Judgement:
             cell.kernel = kernel_named(name, self.host)
             cell.findings[-1].message += f"\nThe only kernel for {cell.kernel.name} is an old-style (fluid) one."
             self.note("fluid-kernel")
+
+    def note_stand_ins(self) -> None:
+        """Whatever happened around a stand-in, the build has no kernel. A mode that failed early would need it too."""
+        trials = list(self.trials)
+        if any(not trial.finished for trial in trials):
+            trials += [trial for others in self.observations.values() for trial in others]
+        self.result.stand_ins = list(dict.fromkeys(name for trial in trials for name in trial.stand_ins))
+        for name in self.result.stand_ins[:1]:
+            self.result.kernel = self.result.kernel or kernel_named(name, self.host)
+            self.note("no-kernel")
+
+    def note_fallbacks(self) -> None:
+        seen = set()
+        for trial in self.trials:
+            for name, dtype in trial.fallbacks.items():
+                explanation = fallen_back(name, dtype, self.host)
+                finding = None if name in seen else Finding("fallback", "", trial.variant.phase, name)
+                self.add(explanation, finding, trial.variant.phase)
+                seen.add(name)
+                if not self.host.kernels.has(name, self.host.device, dtype):
+                    self.note("no-kernel")
 
     def note_decomposition(self) -> None:
         forward = self.trials[0]

@@ -102,7 +102,15 @@ def lacking(kernel: Kernel, device: str, dtype: str | None) -> str:
     return f"this build has no {what} for {kernel.name}, and none for another device. Other builds may have one."
 
 
+def fallen_back(name: str, dtype: str, host: Host) -> Explanation:
+    kernel = kernel_named(name, host)
+    reason = "" if host.kernels.has(name, host.device, dtype) else f": {lacking(kernel, host.device, dtype)}"
+    return Explanation("blocked", "cpu-fallback", f"Paddle falls back to the CPU for {kernel.name}{reason}", kernel)
+
+
 def _our_side(scene: Scene) -> Explanation | None:
+    if scene.failure.origin == "stand-in":
+        return Explanation("mismatch", None, shortened(str(scene.failure), 400))
     cause = {"op-bug": "op-bug", "executor": "wrong-executor"}.get(scene.failure.origin)
     return Explanation("error", cause, str(scene.failure)) if cause else None
 

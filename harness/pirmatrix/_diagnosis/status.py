@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from .._registry.plan import PIR
 from .._results.schema import EVIDENCE, Cell, OpVerdict, Status
 from .causes import blocks_pir
 
 NOT_PADDLES_FAULT = {"op-bug", "wrong-executor"}
-_DTYPE_CAUSES = {"no-kernel", "dtype-rejected"}
+_DTYPE_CAUSES = {"no-kernel", "cpu-fallback", "dtype-rejected"}
 
 
 def verdicts(cells: Iterable[Cell], device: str) -> list[OpVerdict]:
@@ -38,7 +39,15 @@ def _verdict(name: str, cells: Sequence[Cell], device: str) -> OpVerdict:
         faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
         gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
         has_reference=not any(cell.against not in ("", "reference") for cell in cells),
+        wiring=_wiring(counted),
     )
+
+
+def _wiring(counted: Sequence[Cell]) -> Literal["verified", "faulty"] | None:
+    around_stand_ins = [cell for cell in counted if cell.stand_ins]
+    if any(map(is_fault, around_stand_ins)):
+        return "faulty"
+    return "verified" if around_stand_ins and all(cell.outcome == "pass" for cell in around_stand_ins) else None
 
 
 def _status(cells: Sequence[Cell], pir: Sequence[Cell], counted: Sequence[Cell]) -> tuple[Status, list[str]]:

@@ -15,6 +15,8 @@ class Hello:
     build: Build = Build()  # noqa: RUF009 (frozen)
     device: str = ""
     error: str | None = None
+    cards: tuple[int, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

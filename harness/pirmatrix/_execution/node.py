@@ -39,7 +39,7 @@ class _Node:
     def pytest_collection(self, session: pytest.Session) -> bool:
         try:
             host = self.runner.start()
-            hello = Hello(host.build, host.device)
+            hello = Hello(host.build, host.device, cards=host.cards, notes=host.notes)
         except UsageError as error:
             hello = Hello(error=str(error))
         self.line.send(msgspec.msgpack.encode(hello))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 import resource
 import signal
@@ -42,11 +43,15 @@ def _prepare(control: Connection, settings: Settings) -> Callable[[Connection], 
         import paddle
     except Exception as error:
         raise UsageError(f"Paddle is installed, but `import paddle` fails: {type(error).__name__}: {error}") from None
+    from .._paddle import stand_ins
     from .._paddle.build import describe_host
     from .worker import Worker
 
-    control.send(describe_host())
-    return lambda connection: Worker(connection, entries, settings, paddle.CPUPlace()).serve()
+    host = describe_host()
+    # The kernel table is read first, so that it never lists a stand-in.
+    kit = stand_ins.prepare([entry.op for entry in entries.values()], host, settings)
+    control.send(dataclasses.replace(host, notes=(*host.notes, *kit.notes)))
+    return lambda connection: Worker(connection, entries, settings, paddle.CPUPlace(), kit).serve()
 
 
 def _raise_one(control: Connection, serve: Callable[[Connection], None]) -> None:

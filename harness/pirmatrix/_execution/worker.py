@@ -13,6 +13,7 @@ from typing import Any
 
 from .._observation import FORWARD, Brief, Failure, Trial
 from .._paddle import compat, trials
+from .._paddle.stand_ins import Kit
 from .._reference.conditioning import conditioned
 from .._reference.evaluation import evaluate, wide_inputs
 from .._reference.problem import Problem
@@ -29,6 +30,7 @@ class Worker:
     entries: Mapping[str, Entry]
     settings: Settings
     place: Any
+    stand_ins: Kit
     problem: Problem | None = None
 
     def serve(self) -> None:
@@ -73,8 +75,11 @@ class Worker:
             failure = Failure("inputs() is not repeatable", "it must draw from the rng that it is given", "op-bug")
             self.connection.send(Trial(FORWARD, failure=failure))
             return
-        for message in trials.observe(problem, request.mode, self.place):
-            self.connection.send(message)
+        with self.stand_ins.registered(problem.op):
+            for message in trials.observe(problem, request.mode, self.place):
+                if isinstance(message, Trial):
+                    self.stand_ins.account_for(message)
+                self.connection.send(message)
 
 
 def _state() -> tuple[Any, ...]:

@@ -29,6 +29,8 @@ class Settings(msgspec.Struct, frozen=True):
     device: str = "auto"
     timeout: float = 60.0
     ops_paths: tuple[str, ...] = ()
+    dry_run: bool = False
+    stand_ins: bool = True
 
 
 class Plan(msgspec.Struct, frozen=True):

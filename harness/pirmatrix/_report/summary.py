@@ -44,7 +44,7 @@ class Group:
 
 
 def title(results: Results) -> str:
-    return f"{results.build} on {results.device}"
+    return f"{results.build} on {results.device}" + (", dry run" if results.dry_run else "")
 
 
 def status_counts(results: Results) -> dict[str, int]:
@@ -69,7 +69,7 @@ def tally(cells: Sequence[Cell], mode: str, phase: Phase) -> Tally:
 
 def notes(op: OpVerdict) -> list[str]:
     """What qualifies a status, most important first."""
-    said = list(op.causes)
+    said = [*op.causes, *([f"wiring {op.wiring}"] if op.wiring else [])]
     others = ", ".join(mode for mode in op.faulty_modes if mode != PIR)
     if op.status == "diverged":
         said.append(f"also {others}" if others else "PIR alone")

@@ -59,6 +59,7 @@ class Cell(Struct, omit_defaults=True):
     backward: Outcome | None = None  # None: nothing to differentiate
     kernel: Kernel | None = None
     graph: list[str] = []  # the operators in its program
+    stand_ins: list[str] = []  # the kernels of ours that it rests on
     against: str = ""  # "reference", or the mode that stood in for one
     errors: dict[str, float] = {}  # the largest error over its tolerance, by subject
 
@@ -83,6 +84,7 @@ class OpVerdict(Struct, omit_defaults=True):
     faulty_modes: list[str] = []
     gaps: list[str] = []  # dtypes that no mode can run on this device
     has_reference: bool = True
+    wiring: Literal["verified", "faulty"] | None = None  # how PIR fared around stand-in kernels
 
 
 class Selection(Struct, omit_defaults=True):
@@ -99,6 +101,7 @@ class Results(Struct, kw_only=True):
     schema: int = SCHEMA
     build: Build = Build()
     device: str = "cpu"
+    dry_run: bool = False
     seed: int = 0
     complete: bool = True
     selection: Selection = msgspec.field(default_factory=Selection)
