@@ -29,6 +29,8 @@ class _Node:
         self.plan = msgspec.msgpack.decode(workerinput["plan"], type=Plan)
         self.line = workerinput["line"]
         self.runner = Runner(self.plan.settings)
+        self.runner.supervisor.seat = int(workerinput["workerid"].removeprefix("gw"))
+        self.runner.supervisor.seats = workerinput["workercount"]
         # The scheduler hangs up to stop a run. So does its death.
         self.line.setcallback(self.abandon, endmarker=None)
 

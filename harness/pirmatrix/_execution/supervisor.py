@@ -8,22 +8,20 @@ import re
 import signal
 import socket
 import subprocess
-import sys
 import time
 from multiprocessing.connection import Connection, Pipe, wait
 from multiprocessing.reduction import send_handle
 from typing import Any
 
 from .._errors import UsageError
-from .._observation import Death, Host
+from .._observation import Death, Host, Trial
 from .._registry.plan import Settings
 from .messages import Done, Observe, Prepare
+from .nursery import command
 
 STARTUP_SECONDS = 300
 TAIL_BYTES = 2**14
 TAIL_LINES = 20
-# Without the current folder on the path, where a `paddle` source tree or a `random.py` may lie.
-_LAUNCH = "import sys; sys.path[:] = filter(None, sys.path); from pirmatrix._execution.nursery import main; main()"
 _DEFAULT_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -37,12 +35,19 @@ _NOISE = re.compile(
     r"[IW]\d{4} \d\d:|-+$|\s*$|\s*\[(Time|Signal)Info|Error Message Summary|\d+ +phi::KernelImpl<"
     r"|.*Warning: |\s*warnings\.warn"
 )
+# After one of these a device's context may be unusable, or its memory still held.
+_DEVICE_FAULT = re.compile(
+    r"\b(?:CU[A-Z]+|NCCL|HIP|XPU) error|cudaError|CU[A-Z]+_STATUS_|\(External\)|ExternalError"
+    r"|ResourceExhausted|MemoryError|bad_alloc|[Oo]ut of memory"
+)
 _CPP_ARGUMENTS = re.compile(r"^(\d+ {2,3}[^(]+)\(.*")
 
 
 class Supervisor:
     def __init__(self, settings: Settings) -> None:
+        self.seat, self.seats = 0, 1  # which of how many parallel supervisors this is, which decides its card
         self._settings = settings
+        self._host: Host | None = None
         self._nursery: subprocess.Popen[bytes] | None = None
         self._control: Connection | None = None
         self._worker: Connection | None = None
@@ -52,11 +57,16 @@ class Supervisor:
 
     def ask(self, request: Prepare | Observe) -> tuple[list[Any], Death | None]:
         """The worker's answers, and how it died if it did not finish."""
+        is_new = self._worker is None
         worker = self._worker or self._start_worker()
         self._tail = b""
         answers: list[Any] = []
-        deadline = time.monotonic() + self._settings.timeout
         try:
+            if is_new and self._host is not None and self._host.cards:
+                # It has yet to import Paddle and open its card, which is not the op's time.
+                worker.send((self._settings, self._host, self.seat))
+                self._receive(worker, time.monotonic() + STARTUP_SECONDS)
+            deadline = time.monotonic() + self._settings.timeout
             worker.send(request)
             while not isinstance(answer := self._receive(worker, deadline), Done):
                 answers.append(answer)
@@ -65,7 +75,7 @@ class Supervisor:
             return answers, Death("timeout", f"gave no answer in {self._settings.timeout:g} s", self._useful_output())
         except (EOFError, OSError):
             return answers, self._death(self.retire_worker())
-        if answer.spent:
+        if answer.spent or any(map(_harms_device, answers)):
             self.retire_worker()
         return answers, None
 
@@ -102,24 +112,24 @@ class Supervisor:
         self._is_ready = False
         self._control, theirs = Pipe()
         self._nursery = subprocess.Popen(
-            [sys.executable, "-u", "-c", _LAUNCH, str(theirs.fileno())],
+            command("main", theirs.fileno()),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             pass_fds=[theirs.fileno()],
-            env=_DEFAULT_ENVIRONMENT | {name: value for name, value in os.environ.items() if name not in _MODE_FLAGS},
+            env=_environment(self._settings),
             start_new_session=True,  # out of reach of Ctrl-C, which would look like a crash
         )
         theirs.close()
         try:
-            self._control.send(self._settings)
+            self._control.send((self._settings, self.seat, self.seats))
             host = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
         except (EOFError, OSError):
             host = UsageError(f"the process that imports Paddle did not start:\n{self._useful_output()}")
         if not isinstance(host, Host):
             self.close()
             raise host
-        self._is_ready = True
+        self._host, self._is_ready = host, True
         return host
 
     def _start_worker(self) -> Connection:
@@ -158,3 +168,14 @@ class Supervisor:
     def _useful_output(self) -> str:
         lines = [line for line in self._tail.decode(errors="replace").splitlines() if not _NOISE.match(line[:300])]
         return "\n".join(_CPP_ARGUMENTS.sub(r"\1", line)[-300:] for line in lines[-TAIL_LINES:])
+
+
+def _environment(settings: Settings) -> dict[str, str]:
+    environment = _DEFAULT_ENVIRONMENT | {name: value for name, value in os.environ.items() if name not in _MODE_FLAGS}
+    if settings.dry_run or settings.device.lower() == "cpu":
+        environment["CUDA_VISIBLE_DEVICES"] = ""  # so that the nursery opens no card, and can fork
+    return environment
+
+
+def _harms_device(answer: object) -> bool:
+    return isinstance(answer, Trial) and answer.failure is not None and bool(_DEVICE_FAULT.search(str(answer.failure)))

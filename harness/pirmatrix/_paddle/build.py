@@ -9,17 +9,18 @@ import paddle
 
 from .._kernels import KernelTable
 from .._observation import Host
+from .._registry.plan import Settings
 from .._results.schema import Build
-from . import compat
+from . import compat, device
 
 
-def describe_host() -> Host:
-    accelerator = "gpu" if paddle.is_compiled_with_cuda() else "xpu" if paddle.is_compiled_with_xpu() else "cpu"
-    build = Build(paddle.__version__, paddle.version.commit, accelerator)
+def describe_host(settings: Settings) -> Host:
+    build = Build(paddle.__version__, paddle.version.commit, device.accelerator())
     kernels = KernelTable(
         compat.registered_kernels("function"), compat.registered_kernels("structure"), compat.kernel_aliases()
     )
-    return Host(build, "cpu", kernels, _lacks_avx512())
+    chosen = device.choose(settings, kernels)
+    return Host(build, chosen.name, kernels, _lacks_avx512(), chosen.cards)
 
 
 def _lacks_avx512() -> bool:

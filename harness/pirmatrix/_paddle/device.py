@@ -1,0 +1,116 @@
+"""Choosing the device of a run, and putting a process on it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import paddle
+from paddle.base import core
+
+from .._errors import UsageError
+from .._kernels import KernelTable
+from .._registry.plan import Settings
+
+_BUILT_IN = ("auto", "cpu", "gpu", "xpu")
+_REQUEST = re.compile(r"(?P<name>[A-Za-z_][\w-]*)(?::(?P<cards> *\d+ *(?:, *\d+ *)*))?", re.ASCII)
+_DRY_RUN_HINT = "To check the programs without the device, use --dry-run, which needs the GPU wheel and no GPU."
+# Read while Paddle and the vendor's libraries load, so a worker has to start with them.
+_ENVIRONMENT = {
+    "FLAGS_allocator_strategy": "auto_growth",
+    "FLAGS_cudnn_deterministic": "1",
+    "FLAGS_cudnn_exhaustive_search": "0",
+    "FLAGS_embedding_deterministic": "1",
+    "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
+    "NVIDIA_TF32_OVERRIDE": "0",
+}
+
+
+@dataclass(frozen=True)
+class Device:
+    """A kind of device, and the cards of it to use. With no cards, everything runs on the CPU."""
+
+    name: str
+    cards: tuple[int, ...] = ()
+
+
+def accelerator() -> str:
+    return "gpu" if paddle.is_compiled_with_cuda() else "xpu" if paddle.is_compiled_with_xpu() else "cpu"
+
+
+def choose(settings: Settings, kernels: KernelTable) -> Device:
+    name, cards = _parse(settings.device)
+    if settings.dry_run:
+        return _imagined(accelerator() if name == "auto" else name, kernels)
+    if name == "auto":
+        name = "gpu" if _cards_of("gpu") else "cpu"
+    if name == "cpu":
+        return Device(name)
+    present = _cards_of(name)
+    if not present:
+        raise UsageError(f"there is no {name} device: {_why_absent(name)}. {_DRY_RUN_HINT}")
+    if missing := [card for card in cards if card not in present]:
+        has = ",".join(map(str, present))
+        raise UsageError(f"there is no {name}:{missing[0]}: Paddle sees {name}:{has}. {_DRY_RUN_HINT}")
+    return Device(name, cards or present)
+
+
+def environment(name: str, card: int) -> dict[str, str]:
+    return _ENVIRONMENT | {f"FLAGS_selected_{name}s": str(card)}
+
+
+def enter(name: str = "cpu", card: int = 0) -> Any:
+    """Make the card Paddle's default, so that tensors which a call creates land there too. Returns its place."""
+    place = paddle.set_device(name if name == "cpu" else f"{name}:{card}")
+    if name == "gpu":
+        for switch in ("set_cublas_switch", "set_cudnn_switch"):  # TF32
+            if hasattr(core, switch):
+                getattr(core, switch)(False)
+    return place
+
+
+def _parse(text: str) -> tuple[str, tuple[int, ...]]:
+    match = _REQUEST.fullmatch(text)
+    if not match:
+        raise UsageError(f"--device takes auto, cpu, gpu, gpu:0,1, xpu or a custom device's name, not {text!r}")
+    name = match["name"].lower() if match["name"].lower() in _BUILT_IN else match["name"]
+    cards = tuple(dict.fromkeys(map(int, match["cards"].split(",")))) if match["cards"] else ()
+    if cards and name in ("auto", "cpu"):
+        raise UsageError(f"--device {name} takes no card numbers")
+    return name, cards
+
+
+def _imagined(name: str, kernels: KernelTable) -> Device:
+    # A build may list a stray kernel for an accelerator that it was not compiled for.
+    listed = name not in _BUILT_IN and any(name.lower() in devices for devices in kernels.phi.values())
+    if name not in ("cpu", accelerator()) and not listed:
+        raise UsageError(
+            f"this build of Paddle has no {name} kernels. A dry run needs the GPU wheel (paddlepaddle-gpu), "
+            "or for another device the build or plugin that has its kernels."
+        )
+    return Device(name)
+
+
+def _cards_of(name: str) -> tuple[int, ...]:
+    """Asked before any place is made, since making one for an absent card ends the process."""
+    if name in _BUILT_IN:
+        if name != accelerator():
+            return ()
+        try:
+            return tuple(range(core.get_cuda_device_count() if name == "gpu" else core.get_xpu_device_count()))
+        except (OSError, RuntimeError):  # a driver that does not fit the build
+            return ()
+    return tuple(range(core.get_custom_device_count(name))) if name in _plugins() else ()
+
+
+def _plugins() -> list[str]:
+    return list(core.get_all_custom_device_type() or ())
+
+
+def _why_absent(name: str) -> str:
+    if name == accelerator() or name in _plugins():
+        return "Paddle supports it but sees no card"
+    if name in _BUILT_IN:
+        return f"this build of Paddle has no {name} support"
+    return f"no plugin of that name is loaded (loaded: {', '.join(_plugins()) or 'none'}; see CUSTOM_DEVICE_ROOT)"
