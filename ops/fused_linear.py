@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import autograd.numpy as np
 from numpy.random import Generator
 
 from pirmatrix import Op
+
+from ._gemm_epilogue import STAND_INS, product
 
 
 def inputs(
@@ -31,8 +32,7 @@ def call(paddle: Any, x: Any, weight: Any, bias: Any, transpose_weight: bool) ->
 
 
 def reference(x: Any, weight: Any, bias: Any, transpose_weight: bool) -> Any:
-    product = np.matmul(x, np.transpose(weight) if transpose_weight else weight)
-    return product if bias is None else product + bias
+    return product(x, weight, False, transpose_weight) + (0.0 if bias is None else bias)
 
 
 op = Op(
@@ -43,4 +43,5 @@ op = Op(
     grad=("x", "weight", "bias"),
     api="paddle.incubate.nn.functional.fused_linear",
     fused=("fused_gemm_epilogue",),
+    stand_ins=STAND_INS,
 )

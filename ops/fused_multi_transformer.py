@@ -4,13 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from pirmatrix import Op
+from pirmatrix import Op, StandIn
 
 from ._rotary import rotation_angles
 from ._transformer import key_pack_size, multi_transformer
 
 MASKED = -1e4  # Finite in float16.
 ITEMSIZES = {"float16": 2, "bfloat16": 2, "float32": 4, "float64": 8}
+# The kernel's names for what the Python function calls otherwise.
+KERNEL_NAMES = {
+    "rotary_tensor": "rotary_embs",
+    "seq_lengths": "seq_lens",
+    "src_mask": "attn_mask",
+    "out_linear_weights": "linear_weights",
+    "out_linear_biases": "linear_biases",
+    "act_method": "activation",
+}
 
 
 def inputs(
@@ -125,6 +134,24 @@ def reference(cache_kvs: list[Any] | None, **arguments: Any) -> Any:
     return out if cache_kvs is None else (out, cache_kvs)
 
 
+def kernel(
+    dtype: str,
+    time_step: Any,
+    beam_offset: Any,
+    dropout_rate: float,
+    dropout_implementation: str,
+    is_test: bool,
+    ring_id: int,
+    **rest: Any,
+) -> tuple[Any, Any]:
+    if beam_offset is not None or dropout_rate or not is_test or ring_id != -1:
+        raise ValueError(f"no case asks for {beam_offset=}, {dropout_rate=}, {is_test=}, {ring_id=}")
+    arguments = {KERNEL_NAMES.get(name, name): value for name, value in rest.items()}
+    step = None if time_step is None else int(time_step.item())
+    out = multi_transformer(time_step=step, pack=key_pack_size(ITEMSIZES[dtype]), **arguments)
+    return arguments["cache_kvs"], out
+
+
 op = Op(
     "fused_multi_transformer",
     inputs=inputs,
@@ -133,4 +160,5 @@ op = Op(
     api="paddle.incubate.nn.functional.fused_multi_transformer",
     fused=("fused_multi_transformer",),
     inplace=("cache_kvs",),
+    stand_ins=[StandIn("fused_multi_transformer", kernel, ("float16", "bfloat16", "float32"))],
 )

@@ -3,10 +3,13 @@
 from typing import Any
 
 import numpy as np
+from autograd import make_vjp
 
-from pirmatrix import Op
+from pirmatrix import Op, StandIn
 
 from ._rotary import fused_rope, rotation_angles
+
+DTYPES = ("float16", "bfloat16", "float32", "float64")
 
 
 def inputs(
@@ -57,6 +60,14 @@ def call(paddle: Any, q: Any, k: Any, v: Any, **options: Any) -> tuple[Any, ...]
     return tuple(None if operand is None else result for operand, result in zip((q, k, v), results, strict=True))
 
 
+def backward(out_q_grad: Any, out_k_grad: Any, out_v_grad: Any, **options: Any) -> tuple[Any, ...]:
+    def pulled_back(grad: Any) -> Any:
+        # The rotation is linear, so any point of the right shape will do.
+        return make_vjp(lambda x: fused_rope(x, None, None, **options)[0])(grad)[0](grad)
+
+    return tuple(None if grad is None else pulled_back(grad) for grad in (out_q_grad, out_k_grad, out_v_grad))
+
+
 op = Op(
     "fused_rotary_position_embedding",
     inputs=inputs,
@@ -65,4 +76,8 @@ op = Op(
     grad=("q", "k", "v"),
     api="paddle.incubate.nn.functional.fused_rotary_position_embedding",
     fused=("fused_rotary_position_embedding",),
+    stand_ins=[
+        StandIn("fused_rotary_position_embedding", fused_rope, DTYPES),
+        StandIn("fused_rotary_position_embedding_grad", backward, DTYPES),
+    ],
 )

@@ -1,5 +1,6 @@
 """A test harness for PaddlePaddle's migration to PIR. Only the names in `__all__` are public."""
 
 from ._registry.op import Op
+from ._registry.stand_in import StandIn
 
-__all__ = ["Op"]
+__all__ = ["Op", "StandIn"]

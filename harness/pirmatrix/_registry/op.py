@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from .stand_in import StandIn
+
 NAME = re.compile(r"\w[\w.]*")
 
 
@@ -24,6 +26,7 @@ class Op:
         api: The public function or class under test, such as `"paddle.nn.functional.softmax"`.
         fused: Operator names, one of which the graph holds unless Paddle has decomposed the call.
         inplace: The arguments that the call may overwrite.
+        stand_ins: Kernels to register where the build has no CPU kernel of that name.
     """
 
     name: str
@@ -35,6 +38,7 @@ class Op:
     api: str | None = None
     fused: Sequence[str] = ()
     inplace: Sequence[str] = ()
+    stand_ins: Sequence[StandIn] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not NAME.fullmatch(self.name):
@@ -47,3 +51,5 @@ class Op:
             names = getattr(self, field)
             # ("x") is a common slip for ("x",).
             object.__setattr__(self, field, (names,) if isinstance(names, str) else tuple(names))
+        if not isinstance(self.stand_ins, Sequence) or not all(isinstance(it, StandIn) for it in self.stand_ins):
+            raise TypeError(f"{self.name}: `stand_ins` must be a list of StandIn")

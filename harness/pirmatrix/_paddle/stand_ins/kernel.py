@@ -1,0 +1,114 @@
+"""One stand-in as Paddle calls it: C++ arguments in, NumPy in the middle, output tensors out."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import inspect
+import math
+from collections.abc import Iterator
+from ctypes import c_double, c_int64, c_void_p
+from typing import Any
+
+import numpy as np
+
+from ... import _dtypes as dtypes
+from ..._dtypes import Array
+from ..._registry.stand_in import StandIn
+from .bridge import Unavailable
+from .signature import Kind, Signature
+
+_INTEGERS: dict[Kind, Any] = {Kind.BOOL: ctypes.c_bool, Kind.INT32: ctypes.c_int, Kind.INT64: c_int64}
+_FLOATS: dict[Kind, Any] = {Kind.FLOAT: ctypes.c_float, Kind.DOUBLE: c_double}
+_Body = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
+
+
+class Kernel:
+    def __init__(self, bridge: ctypes.CDLL, stand_in: StandIn, signature: Signature) -> None:
+        self.bridge, self.stand_in, self.signature = bridge, stand_in, signature
+        self.ran = False
+        self.error: Exception | None = None
+        body = inspect.signature(stand_in.body)
+        self._wants_dtype = "dtype" in body.parameters
+        try:
+            body.bind(**dict.fromkeys([*signature.parameters, *(["dtype"] if self._wants_dtype else [])]))
+        except TypeError as error:
+            raise Unavailable(f"its body does not fit ({', '.join(signature.parameters)}): {error}") from None
+
+    @contextlib.contextmanager
+    def registered(self, dtype: str) -> Iterator[None]:
+        kinds = self.signature.kinds
+        letters = "".join(kind.value for kind in kinds).encode()
+        body = _Body(lambda device, arguments: self._run(dtype, device, arguments))
+
+        def call_directly(device: int, *values: Any) -> None:
+            def only(c_type: Any, wanted: Any) -> Any:
+                return (c_type * len(kinds))(*(v if k in wanted else 0 for k, v in zip(kinds, values, strict=True)))
+
+            pointers = only(c_void_p, set(Kind) - set(_INTEGERS | _FLOATS))
+            self.bridge.call_directly(
+                body, device, letters, pointers, only(c_int64, _INTEGERS), only(c_double, _FLOATS)
+            )
+
+        # In the C++ ABI all but numbers go by address, so ctypes can make a function of any kernel's signature.
+        c_types = [(_INTEGERS | _FLOATS).get(kind, c_void_p) for kind in kinds]
+        direct = ctypes.CFUNCTYPE(None, c_void_p, *c_types)(call_directly)
+        key = self.stand_in.kernel.encode(), dtype.encode()
+        self.bridge.add_kernel(*key, letters, body, direct)
+        try:
+            yield
+        finally:
+            self.bridge.remove_kernel(*key)
+
+    def _run(self, dtype: str, device: int, arguments: int) -> None:
+        self.ran = True
+        parameters, outputs = self.signature.parameters, self.signature.outputs
+        targets = [self._tensors(arguments, len(parameters) + index) for index in range(len(outputs))]
+        try:
+            values = {name: self._value(arguments, i, kind) for i, (name, kind) in enumerate(parameters.items())}
+            with np.errstate(all="ignore"):
+                result = self.stand_in.body(**values, **({"dtype": dtype} if self._wants_dtype else {}))
+            results = result if isinstance(result, tuple) else (result,)
+            for tensors, kind, value in zip(targets, outputs.values(), results, strict=True):
+                for tensor, array in zip(tensors, (value or []) if kind is Kind.OUTPUT_LIST else [value], strict=False):
+                    if tensor and array is not None:
+                        self._write(device, tensor, np.asarray(array), dtype)
+        except Exception as error:
+            # An exception cannot cross C++, and the next kernel would crash on an output with no memory.
+            self.error = self.error or error
+            for tensor in (tensor for tensors in targets for tensor in tensors if tensor):
+                self._write(device, tensor, np.zeros([max(size, 0) for size in self._shape(tensor)]), dtype)
+
+    def _value(self, arguments: int, index: int, kind: Kind) -> Any:
+        if kind in _INTEGERS:
+            return (bool if kind is Kind.BOOL else int)(self.bridge.integer_at(arguments, index))
+        if kind in _FLOATS:
+            return self.bridge.number_at(arguments, index)
+        if kind is Kind.STRING:
+            return self.bridge.text_at(arguments, index).decode()
+        arrays = [self._read(tensor) for tensor in self._tensors(arguments, index)]
+        if all(array is None for array in arrays):
+            return [] if kind is Kind.LIST else None
+        return arrays if kind in (Kind.LIST, Kind.OPTIONAL_LIST) else arrays[0]
+
+    def _tensors(self, arguments: int, index: int) -> list[int | None]:
+        return [self.bridge.tensor_at(arguments, index, k) for k in range(self.bridge.count_at(arguments, index))]
+
+    def _shape(self, tensor: int) -> list[int]:
+        return [self.bridge.size_of(tensor, axis) for axis in range(self.bridge.rank_of(tensor))]
+
+    def _read(self, tensor: int | None) -> Array | None:
+        if not tensor or not (data := self.bridge.data_of(tensor)):
+            return None
+        shape, dtype = self._shape(tensor), dtypes.numpy_dtype(self.bridge.dtype_of(tensor).decode())
+        memory = ctypes.string_at(data, math.prod(shape) * dtype.itemsize)
+        return dtypes.widen(np.frombuffer(memory, dtype).reshape(shape))
+
+    def _write(self, device: int, tensor: int, array: Array, dtype: str) -> None:
+        array = dtypes.narrow(array, dtype) if array.dtype == np.float64 else array
+        # A real kernel fills the shape that Paddle inferred, so a wrong one has to show.
+        inferred = self._shape(tensor)
+        shape = inferred if math.prod(inferred) == array.size and min(inferred, default=0) >= 0 else array.shape
+        sizes = (c_int64 * len(shape))(*shape)
+        data = self.bridge.allocate(device, tensor, array.dtype.name.encode(), sizes, len(shape))
+        ctypes.memmove(data, array.tobytes(), array.nbytes)
