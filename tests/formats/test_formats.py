@@ -1,0 +1,32 @@
+"""A stored file of each format version opens whole. Add samples; never regenerate these."""
+
+import json
+from pathlib import Path
+
+from pirmatrix import Op
+from pirmatrix._registry.cases import Case, read_cases
+from pirmatrix._results.store import read_results, write_results
+
+HERE = Path(__file__).parent
+
+
+def test_results_1_round_trips(tmp_path):
+    stored, copy = HERE / "results-1.json", tmp_path / "copy.json"
+    results = read_results(stored)
+    assert {cell.outcome for cell in results.cells} == {"pass", "mismatch", "blocked"}
+
+    write_results(copy, results)
+    assert read_results(copy) == results
+    # The writer may add top-level fields, but must lose nothing.
+    original, rewritten = json.loads(stored.read_text()), json.loads(copy.read_text())
+    assert {key: rewritten.get(key) for key in original} == original
+
+
+def test_cases_1_opens_whole():
+    op = Op("sample", inputs=lambda rng, **case: {}, call=lambda paddle: None)
+    values = {"shape": [2, 3], "axis": -1, "scale": 0.5, "causal": True, "norm": "rmsnorm", "options": {"heads": 4}}
+    assert read_cases(HERE / "cases-1.toml", op) == (
+        Case("default", {}, ("float32", "float64")),
+        Case("every-value", values, ("bfloat16",)),
+        Case("large.v2", {"shape": [64, 1024]}, ("float16", "float32"), extended=True),
+    )
