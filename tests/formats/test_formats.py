@@ -3,11 +3,15 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from pirmatrix import Op
+from pirmatrix._errors import UsageError
 from pirmatrix._registry.cases import Case, read_cases
 from pirmatrix._results.store import read_results, write_results
 
 HERE = Path(__file__).parent
+OP = Op("sample", inputs=lambda rng, **case: {}, call=lambda paddle: None)
 
 
 def test_results_1_round_trips(tmp_path):
@@ -23,10 +27,17 @@ def test_results_1_round_trips(tmp_path):
 
 
 def test_cases_1_opens_whole():
-    op = Op("sample", inputs=lambda rng, **case: {}, call=lambda paddle: None)
     values = {"shape": [2, 3], "axis": -1, "scale": 0.5, "causal": True, "norm": "rmsnorm", "options": {"heads": 4}}
-    assert read_cases(HERE / "cases-1.toml", op) == (
+    assert read_cases(HERE / "cases-1.toml", OP) == (
         Case("default", {}, ("float32", "float64")),
         Case("every-value", values, ("bfloat16",)),
         Case("large.v2", {"shape": [64, 1024]}, ("float16", "float32"), extended=True),
     )
+
+
+@pytest.mark.parametrize(("schema", "message"), [('"1"', "without quotes"), ("true", "whole number"), ("2", "unknown")])
+def test_a_case_file_of_no_known_version_is_refused(tmp_path, schema, message):
+    path = tmp_path / "sample.toml"
+    path.write_text((HERE / "cases-1.toml").read_text().replace("schema = 1", f"schema = {schema}"))
+    with pytest.raises(UsageError, match=rf"sample\.toml:2: .*{message}"):
+        read_cases(path, OP)

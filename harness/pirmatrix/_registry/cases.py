@@ -49,6 +49,8 @@ class _CaseFile:
             raise UsageError(f"{self.path}:{error.lineno}: not valid TOML: {error.msg}") from None
         except RecursionError:
             raise UsageError(f"{self.path}: nested deeper than the limit of {MAX_NESTING}") from None
+        if type(document.get("schema", SCHEMA)) is not int:
+            self.fail(f"schema must be a whole number without quotes, as in: schema = {SCHEMA}", "schema")
         if document.get("schema", SCHEMA) != SCHEMA:
             self.fail(f"schema {document['schema']!r} is unknown to this pirmatrix, which reads {SCHEMA}", "schema")
         for key in document:
