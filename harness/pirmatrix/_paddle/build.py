@@ -7,7 +7,7 @@ import platform
 import numpy as np
 import paddle
 
-from .._kernels import KernelTable
+from .._kernels import Devices, KernelTable
 from .._observation import Host
 from .._registry.plan import Settings
 from .._results.schema import Build
@@ -20,7 +20,22 @@ def describe_host(settings: Settings) -> Host:
         compat.registered_kernels("function"), compat.registered_kernels("structure"), compat.kernel_aliases()
     )
     chosen = device.choose(settings, kernels)
+    if chosen.name not in ("cpu", "gpu", "xpu"):
+        kernels = KernelTable(
+            _for_plugin(kernels.phi, chosen.name), _for_plugin(kernels.fluid, chosen.name), kernels.aliases
+        )
     return Host(build, chosen.name, kernels, _lacks_avx512(), chosen.cards)
+
+
+def _for_plugin(table: dict[str, Devices], name: str) -> dict[str, Devices]:
+    """List under the plugin's own spelling its kernels, and those that Paddle has for every custom device."""
+    keys = (name.lower(), "custom")
+    merged = {}
+    for kernel, devices in table.items():
+        merged[kernel] = {key: dtypes for key, dtypes in devices.items() if key not in keys}
+        if own := {dtype for key in keys for dtype in devices.get(key, ())}:
+            merged[kernel][name] = sorted(own)
+    return merged
 
 
 def _lacks_avx512() -> bool:

@@ -11,7 +11,7 @@ import paddle
 from ... import _tree as tree
 from ..._dtypes import Array
 from ..._observation import Tensor, Trial
-from .. import compat
+from .. import compat, fallbacks
 from . import Request, WrongExecutor
 from ._result import record_result
 
@@ -75,7 +75,7 @@ def execute(graph: Graph, request: Request, trial: Trial, executor_name: str) ->
         return
     watched = {} if trial.variant.trainable else graph.inputs
     fetch_list = [value for _, value in graph.fetches] + list(watched.values())
-    with compat.executors_used() as used:
+    with compat.executors_used() as used, fallbacks.in_program(graph.main, trial):
         values = compat.run_program(paddle.static.Executor(request.place), graph, fetch_list)
     if used != {executor_name}:
         raise WrongExecutor(f"the program ran on {' and '.join(sorted(used)) or 'no'} executor, not {executor_name}")

@@ -10,7 +10,7 @@ import paddle
 from ... import _tree as tree
 from ..._dtypes import Array
 from ..._observation import Tensor, Trial
-from .. import compat
+from .. import compat, fallbacks
 from . import Request, WrongExecutor
 from ._result import record_result
 
@@ -20,6 +20,10 @@ def run(request: Request, trial: Trial) -> None:
 
 
 def run_eagerly(call: Callable[[dict[str, Any]], Any], request: Request, trial: Trial) -> None:
+    fallbacks.in_dynamic_mode(lambda: _attempt(call, request, trial), trial, request.problem.op.name)
+
+
+def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Trial) -> list[Any]:
     problem, trainable = request.problem, trial.variant.trainable
 
     def tensor(array: Array, stop_gradient: bool = True) -> Any:
@@ -45,6 +49,7 @@ def run_eagerly(call: Callable[[dict[str, Any]], Any], request: Request, trial: 
     for path in trainable:
         grad = inputs[path].grad
         trial.grads[path] = None if compat.is_absent(grad) else Tensor(_array(grad))
+    return list(outputs.values())
 
 
 def _array(tensor: Any) -> Array:

@@ -1,0 +1,169 @@
+"""Noticing the kernels that Paddle runs on the CPU when it was asked for a device. It does so quietly in every mode."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import paddle
+from paddle.base import core
+
+from .. import _tree as tree
+from .._observation import Host, Trial
+from . import compat
+
+_REFUSED = re.compile(r"kernel with key \([^,]+, [^,]+, (?P<dtype>\w+)\) of kernel `(?P<name>\w+)`")
+_LOWERED = "IR after lowering"
+_STATEMENT = re.compile(
+    r'\s*\((?P<results>[^)]*)\) = "?[\w.]+(?:\(\w+\))?"?\s*(?:\[id:\d+\]\s*)?\((?P<operands>[^)]*)\)'
+)
+_VALUE = re.compile(r"%\w+")
+_KEY = re.compile(r"<backend:(?P<backend>[^|]+)\|layout:[^|]+\|dtype:(?P<dtype>\w+)")
+_KERNEL_NAME = re.compile(r'kernel_name:"?(\w+)')
+_PLUMBING = re.compile(r"data|feed|fetch|memcpy(?:_\w+)?|shadow_\w+")
+_SHAPES = ("shape", "shape64", "full_int_array")  # on the host by design
+
+_host: Host | None = None  # None on the CPU, where there is nothing to fall back from
+_old_style_calls: dict[str, str] = {}
+
+
+def watch(host: Host) -> None:
+    """From now on this process runs its trials on the host's device."""
+    global _host
+    _host = host
+    # These operators fall back whatever the flag says, so each call is noted and looked up.
+    operators = paddle._legacy_C_ops
+    for name, function in list(vars(operators).items()):
+        kernel = _kernel_of(name.rstrip("_"), host)
+        if callable(function) and host.kernels.kind(kernel) != "none":
+            setattr(operators, name, _noting(kernel, function))
+
+
+def in_dynamic_mode(attempt: Callable[[], Iterable[Any]], trial: Trial, label: str) -> None:
+    """Run `attempt`, which returns its outputs, with fallback forbidden; and if that stops it, once more as usual."""
+    if _host is None:
+        attempt()
+        return
+    _old_style_calls.clear()
+    seed = core.default_cpu_generator().initial_seed()
+    try:
+        with compat.flags({"FLAGS_enable_api_kernel_fallback": False}):
+            outputs = attempt()
+    except Exception as error:
+        if not (refused := _REFUSED.search(str(error))):
+            raise
+        paddle.seed(seed)
+        with _recording({refused["name"]: refused["dtype"]}, trial, _host):
+            outputs = attempt()
+    for name, dtype in _old_style_calls.items():
+        for kernel in (name, f"{name}_grad") if trial.variant.trainable else (name,):
+            if _host.kernels.has(kernel, "cpu", dtype) and not _host.kernels.has(kernel, _host.device, dtype):
+                trial.fallbacks[kernel] = dtype
+    # A kernel follows its operands, so a call that moves them to the CPU is refused nothing.
+    strays = [output for output in outputs if output.place.is_cpu_place() and _is_inexact(_dtype(output))]
+    if strays and not trial.fallbacks:
+        trial.fallbacks[label] = _dtype(strays[0])
+
+
+@contextlib.contextmanager
+def in_program(program: Any, trial: Trial) -> Iterator[None]:
+    """Around an executor's run of a program in either IR."""
+    if _host is None:
+        yield
+    elif core.globals()["FLAGS_enable_pir_in_executor"]:
+        with _lowering_read(trial):
+            yield
+    else:
+        with _recording(dict(_missing_from_device(program, _host)), trial, _host):
+            yield
+
+
+@contextlib.contextmanager
+def _recording(missing: dict[str, str], trial: Trial, host: Host) -> Iterator[None]:
+    """A kernel that the device lacks fell back if the CPU has it, or if the run got through regardless."""
+    trial.fallbacks.update({name: dtype for name, dtype in missing.items() if host.kernels.has(name, "cpu", dtype)})
+    yield
+    trial.fallbacks.update(missing)
+
+
+def _noting(kernel: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*arguments: Any, **options: Any) -> Any:
+        tensors = [leaf for _, leaf in tree.leaves(list(arguments), tree.OUT) if compat.is_eager_tensor(leaf)]
+        if tensors:
+            _old_style_calls[kernel] = _deciding([_dtype(tensor) for tensor in tensors])[0]
+        return function(*arguments, **options)
+
+    return call
+
+
+def _missing_from_device(program: Any, host: Host) -> Iterator[tuple[str, str]]:
+    for block in program.blocks:
+        for op in block.ops:
+            if not op._has_kernel(op.type) or _PLUMBING.fullmatch(op.type) or op.type in _SHAPES:
+                continue
+            kernel = _kernel_of(op.type, host)
+            is_pinned = op.has_attr("op_device") and op.attr("op_device") == "cpu"
+            variables = [block._find_var_recursive(name) for name in op.input_arg_names or op.output_arg_names]
+            for dtype in _deciding([_dtype(variable) for variable in variables if variable is not None]):
+                if is_pinned or not host.kernels.has(kernel, host.device, dtype):
+                    yield kernel, dtype
+
+
+@contextlib.contextmanager
+def _lowering_read(trial: Trial) -> Iterator[None]:
+    """PIR tells which kernels it chose only by printing the lowered program."""
+    with tempfile.TemporaryFile() as log:
+        stdout = os.dup(1)
+        os.dup2(log.fileno(), 1)
+        try:
+            with compat.flags({"FLAGS_print_ir": True}):
+                yield
+        finally:
+            os.dup2(stdout, 1)
+            os.close(stdout)
+            log.seek(0)
+            programs = log.read().decode(errors="replace").split(_LOWERED)[1:]
+            for program in programs:
+                trial.fallbacks.update(_lowered_to_cpu(program.partition("\nIR ")[0]))
+    if not any(_KEY.search(program) and _KERNEL_NAME.search(program) for program in programs):
+        raise RuntimeError("Paddle printed no lowered program, so a fallback to the CPU cannot be ruled out")
+
+
+def _lowered_to_cpu(program: str) -> Iterator[tuple[str, str]]:
+    on_host: set[str] = set()  # shapes, constant attributes, and the integers computed from them
+    for line in program.splitlines():
+        statement, key, name = _STATEMENT.match(line), _KEY.search(line), _KERNEL_NAME.search(line)
+        results, operands = map(_VALUE.findall, statement.groups()) if statement else ([], [])
+        from_host = bool(operands) and on_host.issuperset(operands)
+        if not key or not name or _PLUMBING.fullmatch(name[1]):
+            on_host.update(results if from_host else ())
+        elif key["backend"].upper() in ("CPU", "ONEDNN"):
+            is_constant = name[1] in ("full", "assign_value") and "Place(cpu)" in line
+            if is_constant or name[1] in _SHAPES or (from_host and not _is_inexact(key["dtype"])):
+                on_host.update(results)
+            else:
+                yield name[1], key["dtype"]
+        elif name[1] in _SHAPES:
+            on_host.update(results)
+
+
+def _kernel_of(operator: str, host: Host) -> str:
+    # The alias comes first: the operator `sum` runs add_n, though there is a kernel called sum.
+    return host.kernels.aliases.get(operator, operator)
+
+
+def _deciding(names: list[str]) -> list[str]:
+    """The dtypes that may pick the kernel. Beside floats, integers are indices."""
+    return [name for name in names if _is_inexact(name)] or names
+
+
+def _is_inexact(dtype: str) -> bool:
+    return "float" in dtype or "complex" in dtype
+
+
+def _dtype(value: Any) -> str:
+    return compat.dtype_name(value.dtype)

@@ -1,0 +1,137 @@
+"""Runs on a real non-CPU place: a custom device backed by host memory."""
+
+import importlib.util
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import IS_GPU_BUILD, MODES, pirmatrix, refusal, run, write
+
+OPS = """
+    import os
+
+    import autograd.numpy as anp
+    import numpy as np
+
+    from pirmatrix import Op
+
+
+    def op(name, call, reference=lambda x: anp.maximum(x, 0), dtype="float32"):
+        def noted(paddle, x):
+            with open(os.environ["CALLS"], "a") as log:
+                print(name, os.getpid(), paddle.get_device(), os.environ.get("NVIDIA_TF32_OVERRIDE"), file=log)
+            return call(paddle, paddle.nn.functional, x)
+
+        return Op(name, lambda rng: {"x": rng.normal(size=(4, 6)).astype(dtype)}, noted, reference)
+
+
+    def greedy(paddle, F, x):
+        paddle.to_tensor(np.ones(2**25, "float32")) if paddle.in_dynamic_mode() else None
+        return F.relu(x)
+
+
+    def silu(x):
+        return x / (1 + anp.exp(-x))
+
+
+    native = op("native", lambda paddle, F, x: F.relu(x))
+    wide = op("wide", lambda paddle, F, x: F.relu(x), dtype="float64")
+    hidden = op("hidden", lambda paddle, F, x: F.relu(F.silu(F.relu(x))), lambda x: silu(anp.maximum(x, 0)))
+    half = op("half", lambda paddle, F, x: F.softsign(x), lambda x: x / (1 + anp.abs(x)))
+    hungry = op("hungry", greedy)
+    moved = op("moved", lambda paddle, F, x: F.relu(x.cpu() if paddle.in_dynamic_mode() else x))
+"""
+
+
+@pytest.fixture(scope="module")
+def plugin(tmp_path_factory):
+    if not shutil.which("g++"):
+        pytest.skip("building the plugin needs g++")
+    if IS_GPU_BUILD:
+        pytest.skip("the plugin is built for the CPU wheels")
+    folder, paddle = tmp_path_factory.mktemp("plugin"), Path(importlib.util.find_spec("paddle").origin).parent
+    command = [
+        *("g++", "-std=c++17", "-w", "-shared", "-fPIC", "-DPADDLE_WITH_CUSTOM_DEVICE"),
+        *(f"-I{paddle}/include", f"-I{paddle}/include/third_party", Path(__file__).with_name("plugin.cc")),
+        *("-o", folder / "libhostmem.so", f"-L{paddle}/base", "-l:libpaddle.so", f"-L{paddle}/libs"),
+        *(f"-l:{path.name}" for pattern in ("libphi*.so", "libcommon.so") for path in paddle.glob(f"libs/{pattern}")),
+    ]
+    subprocess.run(command, check=True)
+    return {"CUSTOM_DEVICE_ROOT": str(folder)}
+
+
+def run_ops(folder, plugin, device, names, workers=1):
+    ops, log = write(folder / "device_ops.py", OPS), folder / "calls"
+    arguments = [*names, "--ops", ops, "-n", workers, "--no-stand-ins"]
+    result = run(folder, *arguments, env=plugin | {"CALLS": str(log)}, device=device)
+    result.calls = [line.split() for line in log.read_text().splitlines()]
+    return result
+
+
+@pytest.fixture(scope="module")
+def on_card(plugin, tmp_path_factory):
+    names = ["native", "wide", "hidden", "half", "hungry", "moved"]
+    return run_ops(tmp_path_factory.mktemp("run"), plugin, "hostmem:1", names)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_kernel_on_the_device_passes(on_card, mode):
+    cell = on_card.cell("native", mode)
+    assert (cell["forward"], cell["backward"], cell["evidence"]) == ("pass", "pass", "kernel"), cell
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(("op", "kernel"), [("hidden", "silu"), ("wide", "relu"), ("half", "softsign_grad")])
+def test_a_fallback_is_blocked_and_named(on_card, op, kernel, mode):
+    cell = on_card.cell(op, mode)
+    assert cell["outcome"] == "blocked", cell
+    assert "cpu-fallback" in cell["causes"]
+    assert f"falls back to the CPU for {kernel}" in on_card.message(op, mode)
+    assert cell["forward"] == ("pass" if op == "half" else "blocked")
+
+
+def test_a_call_that_moves_to_the_cpu_is_no_pass(on_card):
+    assert "cpu-fallback" in on_card.cell("moved", "dynamic")["causes"]
+
+
+def test_calls_run_on_the_named_card(on_card):
+    assert "hostmem:1" in on_card.process.stdout + on_card.process.stderr
+    assert {tuple(call[2:]) for call in on_card.calls} == {("hostmem:1", "0")}
+
+
+def test_a_worker_is_replaced_after_running_out_of_memory(on_card):
+    assert on_card.outcomes("hungry") == ["error", "pass", "pass"]
+    first, *later = [pid for name, pid, *_ in on_card.calls if name == "hungry"]
+    assert first not in later
+    assert len({pid for name, pid, *_ in on_card.calls if name == "native"}) == 1
+
+
+def test_workers_spread_over_the_cards(plugin, tmp_path):
+    result = run_ops(tmp_path, plugin, "hostmem", ["native", "wide", "hidden", "half"], workers=2)
+    assert {call[2] for call in result.calls} == {"hostmem:0", "hostmem:1"}
+
+
+def test_the_cpu_is_the_default_device_when_asked_for(plugin, tmp_path):
+    result = run_ops(tmp_path, plugin, "CPU", ["hidden"])
+    assert result.outcomes("hidden") == ["pass"] * 3
+    assert {call[2] for call in result.calls} == {"cpu"}
+
+
+@pytest.mark.parametrize(("device", "reason"), [("hostmem:2", "sees hostmem:0,1"), ("npu", "loaded: hostmem")])
+def test_an_absent_custom_device_is_refused(plugin, tmp_path, device, reason):
+    message = refusal(pirmatrix("run", "--device", device, "-n", 1, cwd=tmp_path, env=plugin))
+    assert reason in message
+    assert "--dry-run" in message
+
+
+def test_an_absent_gpu_is_refused(tmp_path):
+    message = refusal(pirmatrix("run", "--device", "GPU", "-n", 1, cwd=tmp_path, env={"CUDA_VISIBLE_DEVICES": ""}))
+    assert "no gpu device" in message
+    assert "--dry-run" in message
+
+
+@pytest.mark.skipif(IS_GPU_BUILD, reason="this build has GPU kernels")
+def test_a_dry_run_needs_the_gpu_wheel(tmp_path):
+    assert "GPU wheel" in refusal(pirmatrix("run", "--device", "gpu", "--dry-run", "-n", 1, cwd=tmp_path))
