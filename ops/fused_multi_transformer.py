@@ -146,6 +146,8 @@ def kernel(
 ) -> tuple[Any, Any]:
     if beam_offset is not None or dropout_rate or not is_test or ring_id != -1:
         raise ValueError(f"no case asks for {beam_offset=}, {dropout_rate=}, {is_test=}, {ring_id=}")
+    if rest["rotary_emb_dims"] and rest["rotary_tensor"] is None:
+        raise ValueError("rotary_emb_dims is set, but no rotary_tensor reached the kernel")
     arguments = {KERNEL_NAMES.get(name, name): value for name, value in rest.items()}
     step = None if time_step is None else int(time_step.item())
     out = multi_transformer(time_step=step, pack=key_pack_size(ITEMSIZES[dtype]), **arguments)

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from .._diagnosis.errors import lacking
 from .._diagnosis.status import is_fault
 from .._registry.plan import PIR
 from .._results.schema import OUTCOMES, STATUSES, Cell, Finding, OpVerdict, Outcome, Phase, Results
@@ -104,10 +105,17 @@ def failure_groups(cells: Iterable[Cell]) -> list[Group]:
 def blocked_groups(cells: Iterable[Cell]) -> list[Group]:
     members: dict[tuple[str, ...], list[tuple[Cell, Finding]]] = defaultdict(list)
     for cell in cells:
-        if cell.outcome != "absent" and (finding := next((f for f in cell.findings if f.blocks), None)):
+        if cell.outcome != "absent" and (finding := _blocker(cell)):
             key = (cell.op, *cell.causes[:1], cell.kernel.name if cell.kernel else "")
             members[key].append((cell, finding))
     return sorted(map(_group, members.values()), key=lambda group: group.cell.mode != PIR)
+
+
+def _blocker(cell: Cell) -> Finding | None:
+    finding = next((finding for finding in cell.findings if finding.blocks), None)
+    if finding is None and cell.stand_ins and cell.kernel:
+        return Finding("stand-in", f"{lacking(cell.kernel, 'cpu', None)} A stand-in ran in its place.", blocks=True)
+    return finding
 
 
 def _group(members: Sequence[tuple[Cell, Finding]]) -> Group:

@@ -79,7 +79,7 @@ def _print_group(console: Console, group: summary.Group, style: str) -> None:
     tags = "; ".join(filter(None, [*causes, group.extent]))
     line = Text.assemble(plain(group.cell.id, style), "  ", plain(first), plain(f"  ({tags})" if tags else "", "dim"))
     console.print(line, soft_wrap=True)
-    if group.finding.kind in ("crash", "timeout"):
+    if group.finding.kind in ("crash", "timeout") and not group.finding.blocks:
         rest += group.finding.detail.splitlines()[-DETAIL_LINES:]
     for text in rest:
         console.print(plain(f"  {text.strip()}"), soft_wrap=True)

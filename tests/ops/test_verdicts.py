@@ -1,0 +1,69 @@
+"""What the built-in ops show on each supported build. Nothing here needs AVX-512."""
+
+import pytest
+
+from support import MODES, RELEASE, run
+
+ROPE, TRANSFORMER = "fused_rotary_position_embedding", "fused_multi_transformer"
+on_latest = pytest.mark.skipif(RELEASE != "3.3.1", reason="a fault of 3.3.1")
+with_stand_ins = pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 takes no stand-ins")
+pytestmark = pytest.mark.per_build
+
+
+@pytest.fixture(scope="module")
+def matrix(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("matrix"))
+
+
+def test_no_cell_ends_in_an_unexplained_error(matrix):
+    assert [cell for cell in matrix.results["cells"] if cell["outcome"] in ("error", "timeout")] == []
+
+
+@with_stand_ins
+def test_ops_with_cpu_kernels_are_migrated(matrix):
+    assert matrix.verdict("swiglu") == matrix.verdict("softmax_mask_fuse") == ("migrated", [])
+
+
+@pytest.mark.parametrize("op", [ROPE, TRANSFORMER, "fused_linear"])
+def test_gpu_only_ops_are_blocked(matrix, op):
+    assert matrix.ops[op]["status"] == "blocked"
+
+
+@with_stand_ins
+def test_ropes_wiring_is_right_but_for_one_crash(matrix):
+    assert matrix.ops[ROPE]["wiring"] == "verified"
+    for cell in matrix.cells(ROPE):
+        assert (cell["forward"], cell["evidence"]) == ("pass", "stand-in")
+        # The eager backward reads the dtype of q's cotangent, which is null when q's result is unused.
+        known = ["backward, with only out[1] used: the process was killed by SIGSEGV"]
+        assert [finding["message"] for finding in cell["findings"]] in ([], known if cell["mode"] == "dynamic" else [])
+
+
+@on_latest
+def test_the_transformers_faults_under_pir(matrix):
+    assert matrix.ops[TRANSFORMER]["wiring"] == "faulty"
+    assert matrix.kinds(TRANSFORMER, case="pre_norm", dtype="float16") == {"declared-dtype"}
+    assert matrix.kinds(TRANSFORMER, case="prefill", dtype="float32") == {"structure"}
+    assert [matrix.cell(TRANSFORMER, mode, case="pre_norm", dtype="float32")["outcome"] for mode in MODES] == [
+        "pass",
+        "blocked",
+        "pass",
+    ]
+
+
+@on_latest
+def test_the_transformer_is_right_in_other_modes_but_for_its_legacy_rotary_input(matrix):
+    assert {cell["outcome"] for cell in matrix.cells(TRANSFORMER, mode="dynamic")} == {"pass"}
+    for cell in matrix.cells(TRANSFORMER, mode="legacy", dtype="float16"):
+        if "rotary" in cell["case"]:
+            assert "no rotary_tensor reached the kernel" in cell["findings"][0]["message"]
+        else:
+            assert cell["outcome"] == "pass"
+
+
+def test_layer_norm_ignores_a_lone_bias_where_its_kernel_runs(matrix):
+    cell = matrix.cell("fused_layer_norm", "dynamic", case="bias_without_residual", dtype="float32")
+    if cell["outcome"] == "blocked":
+        assert cell["causes"] == (["no-kernel"] if RELEASE.startswith("2.") else ["cpu-instruction"])
+    else:
+        assert "value" in {finding["kind"] for finding in cell["findings"]}
