@@ -9,6 +9,8 @@ import pytest
 
 from support import IS_GPU_BUILD, MODES, pirmatrix, refusal, run, write
 
+pytestmark = pytest.mark.per_build
+
 OPS = """
     import os
 
@@ -24,7 +26,7 @@ OPS = """
                 print(name, os.getpid(), paddle.get_device(), os.environ.get("NVIDIA_TF32_OVERRIDE"), file=log)
             return call(paddle, paddle.nn.functional, x)
 
-        return Op(name, lambda rng: {"x": rng.normal(size=(4, 6)).astype(dtype)}, noted, reference)
+        return Op(name, lambda rng: {"x": rng.normal(size=(4, 6)).astype(dtype)}, noted, reference, ["x"])
 
 
     def greedy(paddle, F, x):
@@ -36,11 +38,16 @@ OPS = """
         return x / (1 + anp.exp(-x))
 
 
+    def old_silu(paddle, F, x):
+        return paddle._legacy_C_ops.silu(x) if paddle.in_dynamic_mode() else F.silu(x)
+
+
     native = op("native", lambda paddle, F, x: F.relu(x))
     wide = op("wide", lambda paddle, F, x: F.relu(x), dtype="float64")
     hidden = op("hidden", lambda paddle, F, x: F.relu(F.silu(F.relu(x))), lambda x: silu(anp.maximum(x, 0)))
     half = op("half", lambda paddle, F, x: F.softsign(x), lambda x: x / (1 + anp.abs(x)))
     hungry = op("hungry", greedy)
+    old = op("old", lambda paddle, F, x: F.relu(old_silu(paddle, F, x)), lambda x: anp.maximum(silu(x), 0))
     moved = op("moved", lambda paddle, F, x: F.relu(x.cpu() if paddle.in_dynamic_mode() else x))
 """
 
@@ -49,8 +56,6 @@ OPS = """
 def plugin(tmp_path_factory):
     if not shutil.which("g++"):
         pytest.skip("building the plugin needs g++")
-    if IS_GPU_BUILD:
-        pytest.skip("the plugin is built for the CPU wheels")
     folder, paddle = tmp_path_factory.mktemp("plugin"), Path(importlib.util.find_spec("paddle").origin).parent
     command = [
         *("g++", "-std=c++17", "-w", "-shared", "-fPIC", "-DPADDLE_WITH_CUSTOM_DEVICE"),
@@ -72,7 +77,7 @@ def run_ops(folder, plugin, device, names, workers=1):
 
 @pytest.fixture(scope="module")
 def on_card(plugin, tmp_path_factory):
-    names = ["native", "wide", "hidden", "half", "hungry", "moved"]
+    names = ["native", "wide", "hidden", "half", "hungry", "old", "moved"]
     return run_ops(tmp_path_factory.mktemp("run"), plugin, "hostmem:1", names)
 
 
@@ -83,7 +88,9 @@ def test_a_kernel_on_the_device_passes(on_card, mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize(("op", "kernel"), [("hidden", "silu"), ("wide", "relu"), ("half", "softsign_grad")])
+@pytest.mark.parametrize(
+    ("op", "kernel"), [("hidden", "silu"), ("old", "silu"), ("wide", "relu"), ("half", "softsign_grad")]
+)
 def test_a_fallback_is_blocked_and_named(on_card, op, kernel, mode):
     cell = on_card.cell(op, mode)
     assert cell["outcome"] == "blocked", cell

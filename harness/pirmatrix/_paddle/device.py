@@ -62,7 +62,10 @@ def environment(name: str, card: int) -> dict[str, str]:
 
 def enter(name: str = "cpu", card: int = 0) -> Any:
     """Make the card Paddle's default, so that tensors which a call creates land there too. Returns its place."""
+    # Leaving dynamic mode restores the default from before it was entered, so it has to be set outside.
+    paddle.enable_static()
     place = paddle.set_device(name if name == "cpu" else f"{name}:{card}")
+    paddle.disable_static(place)
     if name == "gpu":
         for switch in ("set_cublas_switch", "set_cudnn_switch"):  # TF32
             if hasattr(core, switch):
