@@ -10,6 +10,8 @@ from ._kernels import KernelTable
 from ._results.schema import Build, Phase
 
 TENSOR = "tensor"
+ABSENT = "absent"  # in a node, an optional operand or result that is not there
+MADE_FROM = " of "  # in a node's operand, between the operator that made it and the inputs that it comes from
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from .._registry.plan import DYNAMIC, LEGACY, PIR, Job
 from .._results.schema import OUTCOMES, Cell, Evidence, Finding, Outcome, Phase
 from .._text import listed, printable
 from .causes import blocks_pir
-from .errors import Explanation, Scene, explain, fallen_back, kernel_named
+from .dry_run import graph_faults, missing_kernels, translation_failure
+from .errors import Explanation, Scene, explain, fallen_back, kernel_named, missing_pir_op
 
 MAX_DETAIL = 2000
 
@@ -30,9 +31,11 @@ def op_bug_cell(job: Job, mode: str, message: str, detail: str = "") -> Cell:
     return Cell(job.op, job.case, job.dtype, mode, "error", "none", [finding], ["op-bug"], forward="error")
 
 
-def judge(job: Job, brief: Brief, observations: Observations, host: Host, modes: Iterable[str]) -> dict[str, Cell]:
+def judge(
+    job: Job, brief: Brief, observations: Observations, host: Host, modes: Iterable[str], dry_run: bool = False
+) -> dict[str, Cell]:
     expectation = brief.expectation or anchored(observations)
-    return {mode: _Judgement(job, brief, observations, host, mode, expectation).cell() for mode in modes}
+    return {mode: _Judgement(job, brief, observations, host, mode, expectation, dry_run).cell() for mode in modes}
 
 
 @dataclass
@@ -43,6 +46,7 @@ class _Judgement:
     host: Host
     mode: str
     expectation: Expectation | None
+    dry_run: bool
 
     def __post_init__(self) -> None:
         self.trials = self.observations[self.mode]
@@ -61,6 +65,8 @@ class _Judgement:
             self.explain_ending(trial)
         if self.mode == PIR and not forward.finished and any(map(blocks_pir, cell.causes)):
             self.note_next_blockers()
+        if self.dry_run:
+            self.inspect_graphs()
         self.note_decomposition()
         self.note_stand_ins()
         self.note_fallbacks()
@@ -71,6 +77,8 @@ class _Judgement:
         elif self.brief.differentiable and not forward.has_result:
             cell.backward = "not-run"
         cell.outcome = worst(outcome for outcomes in self.outcomes.values() for outcome in outcomes)
+        if self.dry_run and cell.outcome == "pass":
+            cell.causes.insert(0, "dry-run")
         for finding in cell.findings:
             finding.message, finding.detail = printable(finding.message), printable(finding.detail[-MAX_DETAIL:])
         return cell
@@ -91,7 +99,7 @@ class _Judgement:
         expected = self.expectation.grads if self.expectation else {}
         for trial in self.trials:
             unjudged = self.expectation is None or (trial.grads and trial.variant not in expected)
-            if unjudged and trial.finished and not diff.findings:
+            if unjudged and trial.finished and not diff.findings and not self.dry_run:
                 self.add(Explanation("not-run", "nothing-to-compare", ""), None, trial.variant.phase)
 
     def explain_finding(self, finding: Finding) -> Explanation:
@@ -157,6 +165,22 @@ class _Judgement:
             cell.kernel = kernel_named(name, self.host)
             cell.findings[-1].message += f"\nThe only kernel for {cell.kernel.name} is an old-style (fluid) one."
             self.note("fluid-kernel")
+
+    def inspect_graphs(self) -> None:
+        cell, legacy = self.result, self.observations[LEGACY]
+        for explanation, finding in missing_kernels(self.trials, self.brief.fused, self.host):
+            self.add(explanation, finding)
+        if self.mode != PIR:
+            return
+        for explanation, finding in graph_faults(self.trials, legacy, self.brief.fused):
+            self.add(explanation, finding)
+        if failure := translation_failure(legacy):
+            # The translator also misses operators that PIR has under another name, so PIR must have failed too.
+            if "no-pir-api" in cell.causes and (name := missing_pir_op(failure)):
+                cell.findings[-1].message += f"\nThe legacy program does not translate: PIR has no operator {name}."
+                self.note("no-pir-op")
+            else:
+                self.note("untranslatable")
 
     def note_stand_ins(self) -> None:
         """Whatever happened around a stand-in, the build has no kernel. A mode that failed early would need it too."""

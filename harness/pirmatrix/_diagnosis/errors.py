@@ -26,6 +26,7 @@ _NO_KERNEL = [
 _C_DTYPES = {"float": "float32", "double": "float64", "int": "int32", "int64_t": "int64"}
 _NO_API = re.compile(
     r"module 'paddle(?![\w.]*(?:libpaddle|\._))[\w.]*' has no attribute '\w+'|'Tensor' object has no attribute '\w+'"
+    r"|'(?:Variable|paddle\.base\.libpaddle\.pir\.\w+)' object has no attribute '\w+'"  # in both IRs, in a dry run
     r"|No module named 'paddle\.[\w.]+'|cannot import name '\w+' from 'paddle"
 )
 _NO_OPTION = re.compile(r"got an unexpected keyword argument '\w+'|takes .*positional arguments? but \d+")
@@ -106,6 +107,11 @@ def fallen_back(name: str, dtype: str, host: Host) -> Explanation:
     kernel = kernel_named(name, host)
     reason = "" if host.kernels.has(name, host.device, dtype) else f": {lacking(kernel, host.device, dtype)}"
     return Explanation("blocked", "cpu-fallback", f"Paddle falls back to the CPU for {kernel.name}{reason}", kernel)
+
+
+def missing_pir_op(failure: Failure) -> str | None:
+    match = _NO_PIR_OP.search(failure.text)
+    return match[1] if match else None
 
 
 def _our_side(scene: Scene) -> Explanation | None:

@@ -86,6 +86,7 @@ def _gaps(cells: Sequence[Cell], device: str) -> set[str]:
         return cell.outcome == "blocked" and bool(blocking) and blocking <= _DTYPE_CAUSES and on_device
 
     ran = {cell.job_id for cell in cells if cell.outcome in ("pass", "mismatch") and cell.evidence == "kernel"}
+    ran |= {cell.job_id for cell in cells if cell.outcome == "pass" and "dry-run" in cell.causes}
     pir = [cell for cell in cells if cell.mode == PIR and cell.outcome != "absent"]
     candidates = {cell.job_id: cell.dtype for cell in pir if lacks_dtype(cell) and cell.job_id not in ran}
     working = {cell.dtype for cell in pir if cell.job_id not in candidates}

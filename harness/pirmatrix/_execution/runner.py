@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .._diagnosis.cells import judge, op_bug_cell
+from .._diagnosis.cells import judge, op_bug_cell, unrun_cell
 from .._diff.compare import NUMERIC_KINDS
 from .._observation import FORWARD, Brief, Host, Observations, Trial, Variant
-from .._registry.plan import DYNAMIC, Job, Settings
+from .._registry.plan import DYNAMIC, LEGACY, PIR, Job, Settings
 from .._results.schema import Cell
 from .messages import Observe, Prepare
 from .supervisor import Supervisor
@@ -36,6 +36,8 @@ class Runner:
     def _run(self, job: Job) -> list[Cell]:
         modes, host = self.settings.modes, self.host
         brief = self._prepare(Prepare(job))
+        if self.settings.dry_run:
+            return self._dry_run(job, brief)
         # Dynamic mode runs even if it was not asked for: it tells a missing API from a missing PIR branch.
         observations = {mode: self._observe(job, mode, brief) for mode in dict.fromkeys([DYNAMIC, *modes])}
         cells = judge(job, brief, observations, host, modes)
@@ -47,11 +49,22 @@ class Runner:
                 cell.causes.append("flaky")
         return list(cells.values())
 
+    def _dry_run(self, job: Job, brief: Brief) -> list[Cell]:
+        modes = self.settings.modes
+        static = [mode for mode in modes if mode in (LEGACY, PIR)]
+        # Both programs are built even if one was asked for, since each is the other's witness.
+        observations = {mode: self._observe(job, mode, brief) for mode in (LEGACY, PIR) if static}
+        cells = judge(job, brief, observations, self.host, static, dry_run=True)
+        for mode, cell in cells.items():
+            if _needs_confirming(cell) and not self._repeats(job, brief, observations, mode):
+                cell.causes.append("flaky")
+        return [cells.get(mode) or unrun_cell(job, mode, "dry-run") for mode in modes]
+
     def _repeats(self, job: Job, brief: Brief, observations: Observations, mode: str) -> bool:
         self.supervisor.retire_worker()
         again = observations | {mode: self._observe(job, mode, brief)}
         self.supervisor.retire_worker()
-        return _needs_confirming(judge(job, brief, again, self.host, [mode])[mode])
+        return _needs_confirming(judge(job, brief, again, self.host, [mode], self.settings.dry_run)[mode])
 
     def _prepare(self, request: Prepare) -> Brief:
         answers, death = self.supervisor.ask(request)

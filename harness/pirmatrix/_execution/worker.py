@@ -76,7 +76,7 @@ class Worker:
             self.connection.send(Trial(FORWARD, failure=failure))
             return
         with self.stand_ins.registered(problem.op):
-            for message in trials.observe(problem, request.mode, self.place):
+            for message in trials.observe(problem, request.mode, self.place, self.settings.dry_run):
                 if isinstance(message, Trial):
                     self.stand_ins.account_for(message)
                 self.connection.send(message)

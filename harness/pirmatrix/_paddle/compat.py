@@ -171,7 +171,7 @@ def ops_without_backward(program: Any) -> list[str]:
 
 
 def _is_trainable(operand: Any) -> bool:
-    if is_absent(operand):
+    if is_absent_operand(operand):
         return False
     results = [operand] if hasattr(operand, "stop_gradient") else operand.get_defining_op().results()
     return any(not is_absent(result) and not result.stop_gradient for result in results)
@@ -210,3 +210,54 @@ def kernel_aliases() -> dict[str, str]:
     """The kernel of each legacy operator that has another name than its own."""
     pairs = ((name, core._get_phi_kernel_name(name)) for name in core.get_all_op_names())
     return {name: kernel for name, kernel in pairs if kernel not in (name, "deprecated")}
+
+
+def translate(program: Any, fed: Sequence[str]) -> Any:
+    """A legacy program in PIR. 2.6 knows an input only by the feed op that an executor would add."""
+    program = program.clone()
+    block = program.global_block()
+    declared = {name for op in block.ops if op.type == "data" for name in op.output_arg_names}
+    holder = block.create_var(name="feed", type=core.VarDesc.VarType.FEED_MINIBATCH, persistable=True)
+    for column, name in enumerate(name for name in fed if name not in declared and block.has_var(name)):
+        block._prepend_op(
+            type="feed", inputs={"X": [holder]}, outputs={"Out": [block.var(name)]}, attrs={"col": column}
+        )
+    return paddle.pir.translate_to_pir(program.desc)
+
+
+def signature(op: Any) -> tuple[list[str], dict[str, Any], list[str | None]]:
+    """A PIR op's operand names, own attributes and result names. A result that is only for its backward has None."""
+    try:
+        inputs, attributes, outputs = op.get_input_names(), op.get_attr_names(), op.get_output_names()
+    except ValueError:  # control flow is not defined in the op YAML
+        return [], {}, []
+    values, hidden = op.attrs(), op.get_output_intermediate_status()
+    results = [None if is_hidden else name for name, is_hidden in zip(outputs, hidden, strict=True)]
+    return inputs, {name: values[name] for name in attributes if name in values}, results
+
+
+def is_absent_operand(value: Any) -> bool:
+    """In 2.6 an operand that was not passed shows it only by having no operator behind it."""
+    return is_absent(value) or value.get_defining_op() is None
+
+
+def pir_dtype(value: Any) -> str | None:
+    """None for whatever is not one tensor."""
+    if is_absent_operand(value):
+        return None
+    if not str(value.type()).removeprefix("pd_op.").removeprefix("builtin.").startswith("tensor<"):
+        return None
+    return dtype_name(value.dtype)
+
+
+def legacy_dtype(block: Any, name: str) -> str | None:
+    try:
+        return dtype_name(block.var(name).dtype)
+    except (ValueError, RuntimeError):  # an empty slot, or not a tensor
+        return None
+
+
+def legacy_input_slots(op: Any) -> list[str]:
+    """In the operator's own order. A program keeps them sorted, and a backward op declares none."""
+    proto = paddle.base.framework.OpProtoHolder.instance().op_proto_map.get(op.type)
+    return [slot.name for slot in proto.inputs if slot.name in op.input_names] if proto else list(op.input_names)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import paddle
 
 from .. import _dtypes as dtypes
 from .._dtypes import Array
-from .._observation import FORWARD, Failure, Trial, Variant
+from .._observation import FORWARD, Failure, Tensor, Trial, Variant
 from .._reference.problem import Problem
 from .modes import Request, WrongExecutor, mode_named
 
@@ -20,29 +21,38 @@ _PADDLE_FOLDER = str(Path(paddle.__file__).parent)
 _OUR_FOLDER = str(Path(__file__).parent)
 
 
-def observe(problem: Problem, mode: str, place: Any) -> Iterator[Variant | Trial]:
+def observe(problem: Problem, mode: str, place: Any, dry_run: bool = False) -> Iterator[Variant | Trial]:
     """Yields each variant before it starts and its trial after, so that a crash can be placed."""
     yield FORWARD
-    forward = _try(problem, mode, place, FORWARD, {})
+    forward = _try(Request(problem, place, {}, dry_run), mode, FORWARD)
     yield forward
     if not forward.finished:
         return
     cotangents = {
         path: problem.cotangent(path, value.shape, value.dtype.kind == "c").astype(value.dtype)
         for path, tensor in forward.outputs.items()
-        if (value := tensor.value) is not None and dtypes.is_inexact(value) and not tensor.is_number
+        if (value := _declared(tensor) if dry_run else tensor.value) is not None
+        and dtypes.is_inexact(value)
+        and not tensor.is_number
     }
     for variant in problem.variants(list(cotangents)):
         yield variant
         used = {path: value for path, value in cotangents.items() if variant.output in (None, path)}
-        yield _try(problem, mode, place, variant, used)
+        yield _try(Request(problem, place, used, dry_run), mode, variant)
 
 
-def _try(problem: Problem, mode: str, place: Any, variant: Variant, cotangents: Mapping[str, Array]) -> Trial:
-    trial = Trial(variant)
+def _declared(tensor: Tensor) -> Array | None:
+    """An array such as the program declares. It is never fed, so any size will do for an open dimension."""
+    if tensor.declared_shape is None or tensor.declared_dtype not in dtypes.NAMES:
+        return None
+    return np.zeros([abs(size) for size in tensor.declared_shape], dtypes.numpy_dtype(tensor.declared_dtype))
+
+
+def _try(request: Request, mode: str, variant: Variant) -> Trial:
+    problem, trial = request.problem, Trial(variant)
     try:
         paddle.seed(int(problem.rng("paddle").integers(1, 2**31)))
-        mode_named(mode).run(Request(problem, place, cotangents), trial)
+        mode_named(mode).run(request, trial)
     except Exception as error:
         trial.failure = _failure(error)
     before = problem.arrays

@@ -17,6 +17,7 @@ class Request:
     problem: Problem
     place: Any
     cotangents: Mapping[str, Array]  # by output, each in its output's dtype; empty for a forward-only trial
+    dry_run: bool = False  # build the program and read it, and run nothing
 
 
 class Mode(Protocol):
