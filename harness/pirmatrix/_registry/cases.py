@@ -19,7 +19,7 @@ SCHEMA = 1
 MAX_BYTES = 2**20
 MAX_NESTING = 16
 CASE_NAME = re.compile(r"\w[\w.-]*")
-SWITCHES = ("extended",)
+SWITCHES = ("extended", "unknown_dims")
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Case:
     parameters: dict[str, Any] = field(default_factory=dict)
     dtypes: tuple[str, ...] = ()  # empty: whatever `inputs` returns
     extended: bool = False
+    unknown_dims: bool = False
 
 
 DEFAULT_CASES = (Case("default"),)

@@ -26,6 +26,9 @@ class Op:
         api: The public function or class under test, such as `"paddle.nn.functional.softmax"`.
         fused: Operator names, one of which the graph holds unless Paddle has decomposed the call.
         inplace: The arguments that the call may overwrite.
+        counterpart: What the reference is tested against, and how that one's arguments differ.
+        random: The result is a draw, so the reference is `reference(drawn, **arguments)`. It gets Paddle's outputs
+            as a list, asserts what must hold of them, and returns what they should be given that draw.
         stand_ins: Kernels to register where the build has no CPU kernel of that name.
     """
 
@@ -38,6 +41,8 @@ class Op:
     api: str | None = None
     fused: Sequence[str] = ()
     inplace: Sequence[str] = ()
+    counterpart: str | None = None
+    random: bool = False
     stand_ins: Sequence[StandIn] = ()
 
     def __post_init__(self) -> None:

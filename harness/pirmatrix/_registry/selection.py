@@ -44,7 +44,7 @@ def select(selection: Selection) -> list[Job]:
 
 def jobs_of(entries: Mapping[str, Entry], ops: Sequence[str] = (), *, extended: bool = False) -> list[Job]:
     return [
-        Job(name, case.name, dtype, case.parameters, cast=bool(case.dtypes))
+        Job(name, case.name, dtype, case.parameters, cast=bool(case.dtypes), unknown_dims=case.unknown_dims)
         for name in matching(ops, entries, "op")
         for case in entries[name].cases
         if extended or not case.extended
