@@ -1,6 +1,7 @@
 """A dry run builds both programs and runs neither."""
 
 import pytest
+
 import support
 
 pytestmark = pytest.mark.per_build
@@ -21,7 +22,7 @@ def built_in(tmp_path_factory):
     return support.run(tmp_path_factory.mktemp("dry"), "--dry-run", "-n", 1, *cases, device="gpu")
 
 
-@pytest.mark.parametrize("op", ["right", "right_with_two_outputs"])
+@pytest.mark.parametrize("op", ["right", "right_with_two_outputs", "right_with_branches"])
 def test_right_code_is_silent_and_stays_unverified(planted, op):
     assert planted.verdict(op) == ("unverified", ["dry-run"])
     for mode in ("legacy", "pir"):

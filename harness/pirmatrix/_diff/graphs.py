@@ -26,11 +26,23 @@ def differences(native: Sequence[Node], translated: Sequence[Node], fused: Colle
         left, right = ([node for node in nodes if node.name == name] for nodes in (ours, theirs))
         if len(left) != len(right):  # decomposed, or without a backward: other checks name those
             continue
-        for pair in zip(left, right, strict=True):
+        for pair in _unmatched(left, right, is_same_sequence):
             for part, own, other in _differing(*pair, is_same_sequence):
                 subject = f"{part} of {name}"
                 found.setdefault(subject, f"{subject} is {own} in PIR, but {other} in the translated legacy program")
     return found
+
+
+def _unmatched(native: list[Node], translated: list[Node], is_same_sequence: bool) -> Iterator[tuple[Node, Node]]:
+    """The operators that have no equal, in pairs. Independent ones may come in any order."""
+    ours, theirs = [], list(translated)
+    for node in native:
+        equal = next((other for other in theirs if not any(_differing(node, other, is_same_sequence))), None)
+        if equal is None:
+            ours.append(node)
+        else:
+            theirs.remove(equal)
+    return zip(ours, theirs, strict=True)
 
 
 def _differing(native: Node, translated: Node, is_same_sequence: bool) -> Iterator[tuple[str, str, str]]:

@@ -12,8 +12,10 @@ from . import compat
 from .modes import Request
 from .modes._static import Graph
 
+_COTANGENT = "d("
 _FEEDS = ("pd_op.data", "pd_op.feed")
 _CONSTANTS = ("pd_op.full", "pd_op.full_int_array")
+_UNTELLING = ("place", "reduce_all")  # the executor picks the one, and kernels work out the other from the axes
 _HOST_OPS = (*_FEEDS, *_CONSTANTS, "pd_op.fetch")
 
 
@@ -22,7 +24,7 @@ def feed_labels(graph: Graph, request: Request, trial: Trial) -> dict[str, str]:
     values = {id(tensor): value for tensor, value in graph.fetches}
     outputs = {path: values[id(tensor)] for path, tensor in trial.outputs.items() if id(tensor) in values}
     used = [path for path in request.cotangents if path in outputs and not outputs[path].stop_gradient]
-    labels = [*graph.inputs, *(f"d({path})" for path in used)]
+    labels = [*graph.inputs, *(f"{_COTANGENT}{path})" for path in used)]
     return {name: name for name in graph.feed} | dict(zip(graph.feed, labels, strict=False))
 
 
@@ -66,8 +68,17 @@ class _Reader:
         if op.name() in _FEEDS:
             name = op.attrs()["name"]
             self.sources[op] = frozenset([self.labels.get(name, name)])
-        else:
-            self.sources[op] = frozenset().union(*map(self.sources_of, op.operands_source()))
+            return
+        sources = frozenset[str]().union(*map(self.sources_of, op.operands_source()))
+        # Each autograd saves other forward values, so a gradient is known by its cotangents alone.
+        self.sources[op] = frozenset(name for name in sources if name.startswith(_COTANGENT)) or sources
+
+    def is_saved_shape(self, value: Any) -> bool:
+        """The translator stands in for a legacy op's XShape with an input that nobody feeds."""
+        if compat.is_absent_operand(value):
+            return False
+        op = value.get_defining_op()
+        return op.name() in _FEEDS and op.attrs()["name"] not in self.labels
 
     def sources_of(self, value: Any) -> frozenset[str]:
         if compat.is_absent_operand(value) or _is_filled(producer := value.get_defining_op()):
@@ -100,8 +111,8 @@ class _Reader:
         return Node(
             compat.plain_name(op.name()),
             _kernel_dtype(typed),
-            {name: self.describe(value) for name, value in operands.items()},
-            {name: _attribute(value) for name, value in attributes.items() if name != "place"},
+            {name: self.describe(value) for name, value in operands.items() if not self.is_saved_shape(value)},
+            {name: _attribute(value) for name, value in attributes.items() if name not in _UNTELLING},
             {name: _type(value) for name, value in results.items()},
         )
 
