@@ -86,4 +86,5 @@ op = Op(
     reference=reference,
     api="paddle.incubate.nn.functional.fused_layer_norm",
     fused=("fused_bias_residual_layernorm",),
+    counterpart="Paddle's unfused layer_norm, which takes a shape in place of begin_norm_axis, and no residual.",
 )

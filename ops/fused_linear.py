@@ -43,5 +43,6 @@ op = Op(
     grad=("x", "weight", "bias"),
     api="paddle.incubate.nn.functional.fused_linear",
     fused=("fused_gemm_epilogue",),
+    counterpart="Paddle's unfused linear. PyTorch's linear holds its weight as transpose_weight=True does.",
     stand_ins=STAND_INS,
 )

@@ -33,4 +33,5 @@ op = Op(
     grad=("x", "y"),
     api="paddle.incubate.nn.functional.swiglu",
     fused=("swiglu",),
+    counterpart="Paddle's unfused silu(x) * y. PyTorch's glu gates with a sigmoid, and by the second half.",
 )

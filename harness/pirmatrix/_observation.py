@@ -86,6 +86,8 @@ class Trial:
     fallbacks: dict[str, str] = field(default_factory=dict)  # the dtype of each kernel that ran on the CPU instead
     nodes: list[Node] = field(default_factory=list)  # in a dry run, the program's operators
     translated: list[Node] | Failure | None = None  # in a dry run, a legacy program's after translation to PIR
+    expectation: Expectation | None = None  # for a random op, what follows from this trial's own draw
+    broken_properties: list[str] = field(default_factory=list)
     executed: bool = False
     failure: Failure | None = None
     death: Death | None = None
@@ -133,6 +135,7 @@ class Brief:
     differentiable: tuple[str, ...]
     inplace: tuple[str, ...] = ()
     fused: tuple[str, ...] = ()
+    random: bool = False
     expectation: Expectation | None = None
 
 
@@ -145,6 +148,7 @@ class Host:
     kernels: KernelTable
     lacks_avx512: bool = False
     cards: tuple[int, ...] = ()
+    fused_functions: tuple[str, ...] = ()  # the public ones, by their dotted names
     notes: tuple[str, ...] = ()  # what the user should know before the run
 
 

@@ -28,12 +28,14 @@ def list_ops(names: OpNames = None, ops: OpsPaths = None, verbose: Verbose = Fal
             str(len(entry.cases)),
             dtypes,
             ", ".join(entry.op.grad),
-            "yes" if entry.op.reference else "no",
+            (entry.op.counterpart or "yes") if entry.op.reference else "no",
         )
         table.add_row(*map(plain, row))
     console.print(table)
     for entry in chosen if names or verbose else ():
         console.print(plain(f"\n{entry.op.name}", "bold"), plain(entry.op.api or "", "dim"))
+        if entry.op.counterpart:
+            console.print(plain(f"  Counterpart: {entry.op.counterpart}"))
         for case in entry.cases:
             parameters = " ".join(f"{key}={value!r}" for key, value in case.parameters.items())
             traits = ", ".join([*case.dtypes, *(["with --full"] if case.extended else [])])

@@ -10,6 +10,7 @@ from .._diagnosis.status import verdicts
 from .._errors import UsageError
 from .._execution.messages import Hello
 from .._execution.scheduler import schedule
+from .._registry.loader import load
 from .._registry.plan import Plan
 from .._report.terminal import plain
 from .._results.schema import Cell, Results, Selection
@@ -31,6 +32,7 @@ def run_with_progress(console: Console, plan: Plan, selection: Selection, worker
         for job in plan.jobs
         for cell in follower.cells.get(job.id) or [unrun_cell(job, mode, "interrupted") for mode in settings.modes]
     ]
+    covered = {entry.op.api for entry in load(settings.ops_paths).values()}
     results = Results(
         build=follower.hello.build,
         device=device,
@@ -38,6 +40,7 @@ def run_with_progress(console: Console, plan: Plan, selection: Selection, worker
         seed=settings.seed,
         complete=stopped is None,
         selection=selection,
+        uncovered=[name for name in follower.hello.fused_functions if name not in covered],
         ops=verdicts(cells, device),
         cells=cells,
     )

@@ -72,6 +72,8 @@ def run(
     console.print()
     terminal.print_matrix(console, results, everything=verbose)
     terminal.print_findings(console, results, everything=verbose)
+    if not (ops or names):
+        terminal.print_uncovered(console, results)
     console.print()
     console.print(terminal.headline(results), terminal.plain(f"Results: {out}", "dim"), sep=". ")
     if stopped:

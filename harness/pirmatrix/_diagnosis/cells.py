@@ -34,7 +34,7 @@ def op_bug_cell(job: Job, mode: str, message: str, detail: str = "") -> Cell:
 def judge(
     job: Job, brief: Brief, observations: Observations, host: Host, modes: Iterable[str], dry_run: bool = False
 ) -> dict[str, Cell]:
-    expectation = brief.expectation or anchored(observations)
+    expectation = None if brief.random else brief.expectation or anchored(observations)
     return {mode: _Judgement(job, brief, observations, host, mode, expectation, dry_run).cell() for mode in modes}
 
 
@@ -94,11 +94,11 @@ class _Judgement:
         self.result.errors = {subject: float(f"{ratio:.3g}") for subject, ratio in diff.errors.items()}
         for finding in diff.findings:
             self.add(self.explain_finding(finding), finding)
-        if self.trials[0].finished and self.expectation is not None:
-            self.result.against = self.expectation.source
-        expected = self.expectation.grads if self.expectation else {}
         for trial in self.trials:
-            unjudged = self.expectation is None or (trial.grads and trial.variant not in expected)
+            expectation = trial.expectation or self.expectation
+            if trial.finished and expectation is not None:
+                self.result.against = expectation.source
+            unjudged = expectation is None or (trial.grads and trial.variant not in expectation.grads)
             if unjudged and trial.finished and not diff.findings and not self.dry_run:
                 self.add(Explanation("not-run", "nothing-to-compare", ""), None, trial.variant.phase)
 

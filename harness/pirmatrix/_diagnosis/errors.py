@@ -38,7 +38,7 @@ _NO_PIR_API = re.compile(
 _NO_PIR_OP = re.compile(r"should have corresponding OpInfo pd_op\.(\w+)")
 _NO_PIR_GRAD = re.compile(r"op '(?:pd_op\.)?(\w+)' has no grad op|has no grad op")
 _NO_LEGACY_OP = re.compile(r'Operator "(\w+)" has not been registered|Operator \((\w+)\) is not registered')
-_RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got [\w.]*Variable")
+_RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[\w.]*Variable|None)")
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
 _UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported")
 _FAILED_OPERATOR = re.compile(r"\[operator < (?:pd_kernel\.|pd_op\.)?(\w+) > error\]")
@@ -132,6 +132,15 @@ def _no_kernel(scene: Scene) -> Explanation | None:
     return None
 
 
+def _beyond_this_processor(scene: Scene) -> Explanation | None:
+    """For bfloat16 the static modes turn to oneDNN, which has it only with AVX-512."""
+    failures = [scene.failure, *([scene.failure_in(LEGACY)] if scene.failure.text == "std::exception" else [])]
+    refused = any(failure and "could not create a primitive descriptor" in failure.text for failure in failures)
+    if refused and scene.dtype == "bfloat16" and scene.host.lacks_avx512:
+        return Explanation("blocked", "no-kernel", "the only bfloat16 cpu kernel is oneDNN's, which needs AVX-512")
+    return None
+
+
 def _absent(scene: Scene) -> Explanation | None:
     for pattern, cause in ((_NO_API, "no-api"), (_NO_OPTION, "no-option")):
         if scene.fails_everywhere(pattern):
@@ -194,6 +203,7 @@ def _as_in_dynamic_mode(scene: Scene) -> Explanation | None:
 _RULES: list[Callable[[Scene], Explanation | None]] = [
     _our_side,
     _no_kernel,
+    _beyond_this_processor,
     _absent,
     _missing_from_legacy,
     _missing_from_pir,

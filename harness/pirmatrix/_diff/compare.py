@@ -34,7 +34,7 @@ def compare(mode: str, observations: Observations, expectation: Expectation | No
     others = {name: {t.variant: t for t in trials} for name, trials in observations.items() if name != mode}
     for trial in observations[mode]:
         peers = {name: trials[trial.variant] for name, trials in others.items() if trial.variant in trials}
-        _Comparison(diff, mode, trial, peers, brief).check(expectation)
+        _Comparison(diff, mode, trial, peers, brief).check(trial.expectation or expectation)
     return diff
 
 
@@ -59,6 +59,8 @@ class _Comparison:
         trial = self.trial
         if trial.structure is None:
             return
+        if trial.broken_properties:
+            self.report("property", "the draw", "; ".join(trial.broken_properties), separator=":")
         if expectation and _PYTHON_NUMBER.sub(TENSOR, trial.structure) != _PYTHON_NUMBER.sub(
             TENSOR, expectation.structure
         ):

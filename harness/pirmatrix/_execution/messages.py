@@ -16,6 +16,7 @@ class Hello:
     device: str = ""
     error: str | None = None
     cards: tuple[int, ...] = ()
+    fused_functions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
 

@@ -40,6 +40,8 @@ class Runner:
             return self._dry_run(job, brief)
         # Dynamic mode runs even if it was not asked for: it tells a missing API from a missing PIR branch.
         observations = {mode: self._observe(job, mode, brief) for mode in dict.fromkeys([DYNAMIC, *modes])}
+        if LEGACY not in observations and any(map(_is_opaque, observations.get(PIR, []))):
+            observations[LEGACY] = self._observe(job, LEGACY, brief)
         cells = judge(job, brief, observations, host, modes)
         if brief.expectation is not None and any(map(_has_wrong_number, cells.values())):
             brief = self._prepare(Prepare(job, conditioned=True))
@@ -83,6 +85,11 @@ class Runner:
             started = [answer for answer in answers if isinstance(answer, Variant)] or [FORWARD]
             trials = [trial for trial in trials if trial.variant != started[-1]] + [Trial(started[-1], death=death)]
         return trials
+
+
+def _is_opaque(trial: Trial) -> bool:
+    """The PIR executor reduces some exceptions to their C++ type, and the legacy one says what they are."""
+    return trial.failure is not None and trial.failure.text == "std::exception"
 
 
 def _has_wrong_number(cell: Cell) -> bool:

@@ -15,6 +15,7 @@ from .._observation import FORWARD, Brief, Failure, Trial
 from .._paddle import compat, trials
 from .._paddle.stand_ins import Kit
 from .._reference.conditioning import conditioned
+from .._reference.draws import follow_draw
 from .._reference.evaluation import evaluate, wide_inputs
 from .._reference.problem import Problem
 from .._registry.loader import Entry
@@ -58,7 +59,7 @@ class Worker:
         try:
             problem = self.problem_of(request.job)
             culprit = "reference()"
-            if problem.op.reference is None:
+            if problem.op.reference is None or problem.op.random:
                 return problem.brief(None)
             return problem.brief(
                 conditioned(problem) if request.conditioned else evaluate(problem, wide_inputs(problem))
@@ -79,6 +80,8 @@ class Worker:
             for message in trials.observe(problem, request.mode, self.place, self.settings.dry_run):
                 if isinstance(message, Trial):
                     self.stand_ins.account_for(message)
+                    if problem.op.random and message.has_result:
+                        follow_draw(problem, message)
                 self.connection.send(message)
 
 

@@ -24,7 +24,9 @@ def describe_host(settings: Settings) -> Host:
         kernels = KernelTable(
             _for_plugin(kernels.phi, chosen.name), _for_plugin(kernels.fluid, chosen.name), kernels.aliases
         )
-    return Host(build, chosen.name, kernels, _lacks_avx512(), chosen.cards)
+    fused = paddle.incubate.nn.functional
+    functions = tuple(sorted(f"{fused.__name__}.{name}" for name in set(fused.__all__)))
+    return Host(build, chosen.name, kernels, _lacks_avx512(), chosen.cards, functions)
 
 
 def _for_plugin(table: dict[str, Devices], name: str) -> dict[str, Devices]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from .._dtypes import Array
 from .._observation import FORWARD, Failure, Tensor, Trial, Variant
 from .._reference.problem import Problem
 from .modes import Request, WrongExecutor, mode_named
+from .replay import replay_faults
 
 MAX_ERROR_TEXT = 20_000
 _PADDLE_FOLDER = str(Path(paddle.__file__).parent)
@@ -24,7 +26,11 @@ _OUR_FOLDER = str(Path(__file__).parent)
 def observe(problem: Problem, mode: str, place: Any, dry_run: bool = False) -> Iterator[Variant | Trial]:
     """Yields each variant before it starts and its trial after, so that a crash can be placed."""
     yield FORWARD
-    forward = _try(Request(problem, place, {}, dry_run), mode, FORWARD)
+    seed = int(problem.rng("paddle").integers(1, 2**31))
+    draw = functools.partial(_try, Request(problem, place, {}, dry_run), mode, FORWARD)
+    forward = draw(seed)
+    if problem.op.random and forward.has_result:
+        forward.broken_properties += replay_faults(forward, seed, draw)
     yield forward
     if not forward.finished:
         return
@@ -38,7 +44,7 @@ def observe(problem: Problem, mode: str, place: Any, dry_run: bool = False) -> I
     for variant in problem.variants(list(cotangents)):
         yield variant
         used = {path: value for path, value in cotangents.items() if variant.output in (None, path)}
-        yield _try(Request(problem, place, used, dry_run), mode, variant)
+        yield _try(Request(problem, place, used, dry_run), mode, variant, seed)
 
 
 def _declared(tensor: Tensor) -> Array | None:
@@ -48,10 +54,11 @@ def _declared(tensor: Tensor) -> Array | None:
     return np.zeros([abs(size) for size in tensor.declared_shape], dtypes.numpy_dtype(tensor.declared_dtype))
 
 
-def _try(request: Request, mode: str, variant: Variant) -> Trial:
+def _try(request: Request, mode: str, variant: Variant, seed: int | None) -> Trial:
     problem, trial = request.problem, Trial(variant)
     try:
-        paddle.seed(int(problem.rng("paddle").integers(1, 2**31)))
+        if seed is not None:
+            paddle.seed(seed)
         mode_named(mode).run(request, trial)
     except Exception as error:
         trial.failure = _failure(error)

@@ -56,8 +56,15 @@ class Problem:
             differentiable=self.differentiable,
             inplace=tuple(self.op.inplace),
             fused=tuple(self.op.fused),
+            random=self.op.random,
             expectation=expectation,
         )
+
+    def declared_shape(self, array: Array) -> tuple[int, ...]:
+        """With `unknown_dims`, the batch is -1: the first axis of inputs with the first one's rank and length."""
+        first = next(iter(self.arrays.values()))
+        is_batched = array.ndim == first.ndim > 0 and len(array) == len(first)
+        return (-1, *array.shape[1:]) if self.job.unknown_dims and is_batched else array.shape
 
     def cotangent(self, path: str, shape: tuple[int, ...], is_complex: bool) -> Array:
         """Random, so that no gradient cancels, and exact in the job's dtype, so that every mode gets the same."""

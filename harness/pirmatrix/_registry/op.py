@@ -52,6 +52,8 @@ class Op:
             function = getattr(self, field)
             if not callable(function) and (field, function) != ("reference", None):
                 raise TypeError(f"{self.name}: `{field}` must be a function, not {type(function).__name__}")
+        if self.random and self.reference is None:
+            raise TypeError(f"{self.name}: a random op needs a `reference`, since modes need not draw alike")
         for field in ("grad", "fused", "inplace"):
             names = getattr(self, field)
             # ("x") is a common slip for ("x",).

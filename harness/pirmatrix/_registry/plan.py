@@ -17,7 +17,7 @@ class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     dtype: str
     parameters: dict[str, Any] = {}
     cast: bool = False  # whether the case asks for `dtype`, or `inputs` just happens to return it
-    unknown_dims: bool = False  # whether static modes declare the first input's first dimension as -1
+    unknown_dims: bool = False  # whether static modes declare the batch as -1
 
     @property
     def id(self) -> str:

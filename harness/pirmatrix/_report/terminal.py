@@ -73,6 +73,13 @@ def print_findings(console: Console, results: Results, *, everything: bool = Fal
             console.print(f"… and {len(groups) - len(shown):,} more, which --verbose shows.", style="dim")
 
 
+def print_uncovered(console: Console, results: Results) -> None:
+    if results.uncovered:
+        names = ", ".join(name.rpartition(".")[2] for name in results.uncovered)
+        console.print(f"\nNot covered: {counted(len(results.uncovered), 'fused function')}", style="bold")
+        console.print(plain(names, "dim"))
+
+
 def _print_group(console: Console, group: summary.Group, style: str) -> None:
     first, *rest = group.finding.message.split("\n")
     causes = [cause for cause in group.cell.causes if group.finding.blocks or cause == "flaky"]

@@ -105,6 +105,7 @@ class Results(Struct, kw_only=True):
     seed: int = 0
     complete: bool = True
     selection: Selection = msgspec.field(default_factory=Selection)
+    uncovered: list[str] = []  # the build's public fused functions that no op in the registry tests
     ops: list[OpVerdict]
     cells: list[Cell]
 

@@ -41,7 +41,7 @@ def build(request: Request, trial: Trial, gradients: Gradients) -> Graph:
     graph = Graph(paddle.static.Program(), paddle.static.Program())
     with paddle.utils.unique_name.guard(), paddle.static.program_guard(graph.main, graph.startup):
         for index, (path, array) in enumerate(problem.arrays.items()):
-            graph.inputs[path] = graph.data(f"input_{index}", array, array.shape)
+            graph.inputs[path] = graph.data(f"input_{index}", array, problem.declared_shape(array))
             graph.inputs[path].stop_gradient = path not in trainable
         try:
             result = problem.op.call(paddle, **tree.substitute(problem.arguments, graph.inputs))

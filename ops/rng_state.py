@@ -1,0 +1,45 @@
+"""Draws from the global generator. As for any random op, a seed and a restored state must each repeat the draw."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pirmatrix import Op
+
+from ._draws import assert_mean, away_from_zero, dropout_factor
+
+P = 0.25
+
+
+def inputs(rng: np.random.Generator, draw: str = "dropout", shape: Sequence[int] = (32, 64)) -> dict[str, Any]:
+    """`draw` is dropout, uniform or normal. The last two take only their shape and dtype from x."""
+    return {"x": away_from_zero(rng, shape), "draw": draw}
+
+
+def call(paddle: Any, x: Any, draw: str) -> Any:
+    if draw == "dropout":
+        return paddle.nn.functional.dropout(x, P)
+    return {"uniform": paddle.rand, "normal": paddle.randn}[draw](list(x.shape), x.dtype)
+
+
+def reference(drawn: list[Any], x: Any, draw: str) -> Any:
+    (out,) = drawn
+    if draw == "dropout":
+        return x * dropout_factor(out != 0, P, True, "upscale_in_train")
+    mean, variance, fourth_moment = {"uniform": (1 / 2, 1 / 12, 1 / 80), "normal": (0.0, 1.0, 3.0)}[draw]
+    assert_mean(out, mean, variance, "the mean")
+    assert_mean((out - mean) ** 2, variance, fourth_moment - variance**2, "the variance")
+    return (np.clip(out, 0, 1) if draw == "uniform" else out).reshape(x.shape)
+
+
+op = Op(
+    "rng_state",
+    inputs=inputs,
+    call=call,
+    reference=reference,
+    grad=("x",),
+    api="paddle.set_rng_state",
+    counterpart="Draws made by NumPy. torch.get_rng_state returns one state, where Paddle returns a list.",
+    random=True,
+)
