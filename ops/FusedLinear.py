@@ -1,0 +1,33 @@
+"""The layer around `fused_linear`."""
+
+from typing import Any
+
+from pirmatrix import Op
+
+from ._gemm_epilogue import STAND_INS
+from ._layers import replace_parameters
+from .fused_linear import inputs, reference
+
+
+def call(paddle: Any, x: Any, weight: Any, bias: Any, transpose_weight: bool) -> Any:
+    in_features, out_features = weight.shape[::-1] if transpose_weight else weight.shape
+    layer = paddle.incubate.nn.FusedLinear(
+        in_features, out_features, bias_attr=False if bias is None else None, transpose_weight=transpose_weight
+    )
+    replace_parameters(layer, [(layer.weight, weight), (layer.bias, bias)])
+    return layer(x)
+
+
+op = Op(
+    "FusedLinear",
+    inputs=inputs,
+    call=call,
+    reference=reference,
+    grad=("x", "weight", "bias"),
+    api="paddle.incubate.nn.FusedLinear",
+    fused=("fused_gemm_epilogue",),
+    counterpart=(
+        "Tested against paddle.nn.functional.linear; torch.nn.Linear stores its weight as transpose_weight=True does."
+    ),
+    stand_ins=STAND_INS,
+)

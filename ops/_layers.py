@@ -1,0 +1,28 @@
+"""Running a layer on given tensors in place of its parameters, so that their gradients can be compared."""
+
+from collections.abc import Iterable
+from typing import Any
+
+
+def replace_parameters(layer: Any, pairs: Iterable[tuple[Any, Any]]) -> None:
+    """For each (parameter, tensor), put the tensor wherever the layer or a sublayer holds that parameter.
+
+    A tensor of `None` leaves the parameter as the layer made it.
+    """
+    tensors = {}
+    for parameter, tensor in pairs:
+        if tensor is None:
+            continue
+        made = None if parameter is None else list(parameter.shape)
+        if made != list(tensor.shape):
+            raise ValueError(f"{type(layer).__name__} made a parameter of shape {made}, not {list(tensor.shape)}")
+        tensors[id(parameter)] = tensor
+
+    # Assignment accepts only a Parameter, and would miss the lists in which some layers keep theirs a second time.
+    for part in layer.sublayers(include_self=True):
+        for holder in (part._parameters, vars(part)):
+            for name, held in list(holder.items()):
+                if isinstance(held, list):
+                    held[:] = [tensors.get(id(item), item) for item in held]
+                elif id(held) in tensors:
+                    holder[name] = tensors[id(held)]
