@@ -38,4 +38,4 @@ def test_an_unknown_batch_reaches_the_static_modes_only(draws):
 
 
 def test_results_name_the_fused_functions_that_no_op_covers(draws):
-    assert "paddle.incubate.nn.functional.swiglu" in draws.results["uncovered"]
+    assert "paddle.incubate.nn.functional.fused_linear" in draws.results["uncovered"]

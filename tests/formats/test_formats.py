@@ -31,7 +31,7 @@ def test_cases_1_opens_whole():
     assert read_cases(HERE / "cases-1.toml", OP) == (
         Case("default", {}, ("float32", "float64")),
         Case("every-value", values, ("bfloat16",)),
-        Case("large.v2", {"shape": [64, 1024]}, ("float16", "float32"), extended=True),
+        Case("large.v2", {"shape": [64, 1024]}, ("float16", "float32"), extended=True, unknown_dims=True),
     )
 
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from .._results.schema import FAILURES, Cell, OpVerdict, Results
-from .._text import counted, mode_name, printable
+from .._text import counted, mode_name, printable, shortened
 from . import summary
 
+MODE_WIDTH = 12
 MAX_ROWS = 50
 MAX_GROUPS = 25
 DETAIL_LINES = 4
@@ -36,17 +36,27 @@ def print_matrix(console: Console, results: Results, *, everything: bool = False
     if len(ops) > MAX_ROWS and not everything:
         ops = sorted(ops, key=lambda op: _ATTENTION.index(op.status))[:MAX_ROWS]
     by_op = summary.cells_by_op(results.cells)
-    is_narrow = console.width < 110
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0 if is_narrow else (0, 1, 0, 0))
-    table.add_column("\nop", overflow="fold", max_width=max(console.width - 12 * len(results.modes) - 21, 16))
-    for mode in results.modes:
-        table.add_column(
-            plain(f"{mode_name(mode)}\n{'fwd':>5} {'bwd':>5}"), no_wrap=True, justify="right", min_width=11
-        )
-    table.add_column("\nstatus (evidence) and cause", min_width=19)
-    for op in ops:
-        table.add_row(plain(op.name), *(_tallies(by_op[op.name], mode) for mode in results.modes), status_text(op))
-    console.print(table)
+    modes = results.modes
+    name_width = min(max(len(op.name) for op in ops), max(console.width - MODE_WIDTH * len(modes), 16))
+
+    def row(name: str, columns: Iterable[Text]) -> Text:
+        cells = (Text(" " * max(MODE_WIDTH - column.cell_len, 1)) + column for column in columns)
+        return Text.assemble(plain(shortened(name, name_width).ljust(name_width)), *cells)
+
+    rows = [(row(op.name, (_tallies(by_op[op.name], mode) for mode in modes)), status_text(op)) for op in ops]
+    heading = row("op", [Text(f"{'fwd':>5} {'bwd':>5}")] * len(modes))
+    console.print(row("", (plain(mode_name(mode)) for mode in modes)), style="bold", soft_wrap=True)
+    if all(left.cell_len + 2 + status.cell_len <= console.width for left, status in rows):
+        console.print(heading, " status (evidence) and cause", style="bold", soft_wrap=True)
+        for left, status in rows:
+            console.print(left, status, sep="  ")
+    else:
+        # With no room for a status on each row, ops that share one stand under it.
+        console.print(heading, style="bold", soft_wrap=True)
+        rows.sort(key=lambda pair: (_ATTENTION.index(pair[1].plain.split()[0]), pair[1].plain))
+        for _, members in itertools.groupby(rows, key=lambda pair: pair[1].plain):
+            lefts, statuses = zip(*members, strict=True)
+            console.print(Text("> ") + statuses[0], *lefts, sep="\n", soft_wrap=True)
     if len(ops) < len(results.ops):
         console.print(f"… and {counted(len(results.ops) - len(ops), 'more op')}, which --verbose shows.", style="dim")
 
