@@ -14,6 +14,7 @@ ROOT = Path(__file__).parent.parent
 SPECIMENS = ROOT / "tests" / "specimens"
 COMMAND = str(Path(sys.executable).with_name("pirmatrix"))
 MODES = ("dynamic", "legacy", "pir")
+SWITCHES = ("dtypes", "extended", "unknown_dims")  # the keys of a case that are no parameters
 
 _installed = {dist.name: dist.version for dist in importlib.metadata.distributions()}
 IS_GPU_BUILD = "paddlepaddle-gpu" in _installed

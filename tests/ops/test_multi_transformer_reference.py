@@ -11,6 +11,7 @@ import pytest
 import tomli
 
 from pirmatrix_ops.fused_multi_transformer import op
+from support import SWITCHES
 
 CASE_FILE = tomli.loads((files("pirmatrix_cases") / f"{op.name}.toml").read_text())
 CASES = CASE_FILE["cases"]
@@ -138,7 +139,7 @@ class Unfused:
 
 @pytest.mark.parametrize(("case", "dtype"), CELLS)
 def test_result_and_caches_match_unfused_ops(case: str, dtype: str) -> None:
-    parameters = {key: value for key, value in CASES[case].items() if key not in ("dtypes", "extended")}
+    parameters = {key: value for key, value in CASES[case].items() if key not in SWITCHES}
     arguments = make_arguments(dtype=dtype, **parameters)
     model = Unfused(copy.deepcopy(arguments), dtype)
     expected = model.run().numpy()

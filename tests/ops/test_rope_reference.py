@@ -10,12 +10,13 @@ import tomli
 from autograd import make_vjp
 
 from pirmatrix_ops.fused_rotary_position_embedding import op
+from support import SWITCHES
 
 CASES = tomli.loads((files("pirmatrix_cases") / f"{op.name}.toml").read_text())["cases"]
 
 
 def arguments_of(case: str) -> dict[str, Any]:
-    parameters = {key: value for key, value in CASES[case].items() if key not in ("dtypes", "extended")}
+    parameters = {key: value for key, value in CASES[case].items() if key not in SWITCHES}
     return dict(op.inputs(np.random.default_rng(0), **parameters))
 
 

@@ -14,6 +14,7 @@ import tomli
 
 from pirmatrix import Op
 from pirmatrix_ops import _fused_norm, _maths
+from support import SWITCHES
 
 
 def linear(x: Any, weight: Any, bias: Any, transpose_weight: bool) -> Any:
@@ -78,7 +79,7 @@ def every_case() -> Iterator[Any]:
         op = import_module(f"pirmatrix_ops.{name}").op
         table = tomli.loads((resources.files("pirmatrix_cases") / f"{name}.toml").read_text())
         for case, keys in table["cases"].items():
-            parameters = {key: value for key, value in keys.items() if key not in ("dtypes", "extended")}
+            parameters = {key: value for key, value in keys.items() if key not in SWITCHES}
             yield pytest.param(op, parameters, id=f"{name}-{case}")
 
 
