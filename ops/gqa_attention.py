@@ -64,7 +64,7 @@ def call(paddle: Any, x: Any, wq: Any, wk: Any, wv: Any, wo: Any, cos: Any, sin:
 
 def reference(x: Any, wq: Any, wk: Any, wv: Any, wo: Any, cos: Any, sin: Any, mask: Any, grouped: bool) -> Any:
     """One answer for both values of `grouped`, so that the two must agree."""
-    batch, length, width = len(x), *cos.shape
+    batch, (length, width) = len(x), cos.shape
 
     def rope(it: Any) -> Any:
         return it * cos + np.concatenate([-it[..., width // 2 :], it[..., : width // 2]], axis=-1) * sin
