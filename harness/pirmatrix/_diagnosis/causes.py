@@ -66,6 +66,10 @@ CAUSES = {
         "Paddle ran other operators in place of the fused one",
         "Run on a device for which Paddle picks the fused kernel.",
     ),
+    "partial-backward": Cause(
+        "The backward raises only when an input is frozen or an output is unused",
+        "Make the gradient operator accept absent gradients.",
+    ),
     "op-bug": Cause("The op's own inputs(), call() or reference() is broken", "Mend the op's file."),
     "wrong-executor": Cause(
         "The call did not run in the mode that the cell names", "Keep call() from switching modes."

@@ -34,9 +34,11 @@ _NO_PIR_API = re.compile(
     r"Cannot interpret '<DataType\.|module 'paddle\.[\w.]*(?:pir\.ops|_C_ops|_pir_ops)' has no attribute"
     r"|'paddle\.base\.libpaddle\.pir\.\w+' object has no attribute"
     r"|(?:received|got|not|found) (?:is |type )?<class 'paddle\.base\.libpaddle\.pir\.(?:Value|OpResult)'>"
+    r"|but received : .*(?:OpResult|pir\.Value)"
 )
 _NO_PIR_OP = re.compile(r"should have corresponding OpInfo pd_op\.(\w+)")
 _NO_PIR_GRAD = re.compile(r"op '(?:pd_op\.)?(\w+)' has no grad op|has no grad op")
+_NO_PIR_GRAD_FOR_OPTION = re.compile(r"(\w+) op could not run backward (with \w+)")
 _NO_LEGACY_OP = re.compile(r'Operator "(\w+)" has not been registered|Operator \((\w+)\) is not registered')
 _RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[\w.]*Variable|None)")
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
@@ -172,6 +174,8 @@ def _missing_from_pir(scene: Scene) -> Explanation | None:
     if match := _NO_PIR_GRAD.search(text):
         name = match[1] or listed(scene.trial.ops_without_backward)
         return Explanation("blocked", "no-pir-grad", f"PIR has no backward for {name}")
+    if match := _NO_PIR_GRAD_FOR_OPTION.search(text):
+        return Explanation("blocked", "no-pir-grad", f"PIR has no backward for {match[1]} {match[2]}")
     if scene.failure.origin == "paddle" and _NO_PIR_API.search(text):
         return Explanation("blocked", "no-pir-api", f"the Python function has no PIR branch: {summary(scene.failure)}")
     return None
@@ -200,6 +204,13 @@ def _as_in_dynamic_mode(scene: Scene) -> Explanation | None:
     return _no_kernel(Scene(DYNAMIC, scene.trial, witness, scene.observations, scene.host, scene.dtype))
 
 
+def _partial_backward(scene: Scene) -> Explanation | None:
+    whole = scene.observations[scene.mode][1:2]
+    if scene.trial.variant.label and whole and whole[0].finished:
+        return Explanation("error", "partial-backward", f"raised {summary(scene.failure)}")
+    return None
+
+
 _RULES: list[Callable[[Scene], Explanation | None]] = [
     _our_side,
     _no_kernel,
@@ -209,4 +220,5 @@ _RULES: list[Callable[[Scene], Explanation | None]] = [
     _missing_from_pir,
     _refused,
     _as_in_dynamic_mode,
+    _partial_backward,
 ]

@@ -106,7 +106,7 @@ def blocked_groups(cells: Iterable[Cell]) -> list[Group]:
     members: dict[tuple[str, ...], list[tuple[Cell, Finding]]] = defaultdict(list)
     for cell in cells:
         if cell.outcome != "absent" and (finding := _blocker(cell)):
-            key = (cell.op, *cell.causes[:1], cell.kernel.name if cell.kernel else "")
+            key = (cell.op, finding.kind, *cell.causes[:1], cell.kernel.name if cell.kernel else "")
             members[key].append((cell, finding))
     return sorted(map(_group, members.values()), key=lambda group: group.cell.mode != PIR)
 

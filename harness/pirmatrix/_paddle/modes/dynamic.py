@@ -45,7 +45,9 @@ def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Tri
 
     used = [path for path in request.cotangents if path in outputs and not outputs[path].stop_gradient]
     if used:
-        paddle.autograd.backward([outputs[path] for path in used], [tensor(request.cotangents[path]) for path in used])
+        # Before 3.3 the engine fails if one root lies upstream of another, so each gets a node of its own.
+        roots = [outputs[path].clone() if len(used) > 1 else outputs[path] for path in used]
+        paddle.autograd.backward(roots, [tensor(request.cotangents[path]) for path in used])
     for path in trainable:
         grad = inputs[path].grad
         trial.grads[path] = None if compat.is_absent(grad) else Tensor(_array(grad))
