@@ -79,7 +79,7 @@ def multi_transformer(
         for row, length in enumerate(lengths):
             if length == 0:
                 continue
-            cache = _Cache(cache_kvs[layer][:, row], pack) if cache_kvs else None
+            cache = Cache(cache_kvs[layer][:, row], pack) if cache_kvs else None
             mask = None if attn_mask is None else attn_mask[row]
             if not decoding:
                 prefix = pre_caches[layer][:, row] if pre_caches else None
@@ -109,7 +109,7 @@ def multi_transformer(
     return np.where(is_padding[..., None], 0.0, x)
 
 
-class _Cache:
+class Cache:
     """One sequence's part of a cache, declared as [2, heads, max_len, head_dim].
 
     Only the values are laid out so. The keys are really [heads, head_dim / pack, max_len, pack].
@@ -131,24 +131,24 @@ class _Cache:
         return self._memory[0][:, self._rows[:length], self._columns[:length]], self._memory[1][:, :length]
 
 
-def _attend_to_prompt(q: Any, k: Any, v: Any, mask: Any, prefix: Any, cache: _Cache | None) -> Any:
+def _attend_to_prompt(q: Any, k: Any, v: Any, mask: Any, prefix: Any, cache: Cache | None) -> Any:
     if prefix is not None:
         # A prefix's keys are not packed, and are not rotated.
         k, v = np.concatenate([prefix, [k, v]], axis=2)
     if cache is not None:
         cache.write(0, k, v)
-    return _attend(q, k, v, 0.0 if mask is None else mask[:, : q.shape[1], : k.shape[1]])
+    return attend(q, k, v, 0.0 if mask is None else mask[:, : q.shape[1], : k.shape[1]])
 
 
-def _attend_to_cache(q: Any, k: Any, v: Any, mask: Any, cache: _Cache, length: int) -> Any:
+def _attend_to_cache(q: Any, k: Any, v: Any, mask: Any, cache: Cache, length: int) -> Any:
     cache.write(length, k, v)
     # The new token always sees itself: the kernel does not read its column of the mask.
     bias = 0.0 if mask is None else np.pad(mask[..., :length], [(0, 0), (0, 0), (0, 1)])
     keys, values = cache.read(length + 1)
-    return _attend(q, keys, values, bias)
+    return attend(q, keys, values, bias)
 
 
-def _attend(q: Any, k: Any, v: Any, mask: Any) -> Any:
+def attend(q: Any, k: Any, v: Any, mask: Any) -> Any:
     # Consecutive query heads share a key and value head.
     k, v = (np.repeat(t, len(q) // len(t), axis=0) for t in (k, v))
     return softmax(q @ k.swapaxes(1, 2) / np.sqrt(q.shape[-1]) + mask) @ v

@@ -9,7 +9,7 @@ from pirmatrix import Op, StandIn
 
 from ._quantised import BOUNDS, COMPUTE_DTYPES, KERNEL_DTYPES, SCALE, STEPS, as_computed, integer_input, store
 from ._rotary import rotate, rotation_angles
-from ._transformer import _attend, _Cache, key_pack_size
+from ._transformer import Cache, attend, key_pack_size
 
 MASKED = -1e4
 
@@ -120,7 +120,7 @@ def reference(
 
     # Without sequence_lengths, only the mask's width says how many tokens the cache holds.
     steps = [src_mask.shape[-1] - 1] * batch if sequence_lengths is None else sequence_lengths.ravel()
-    caches = [_Cache(cache_kv[:, row], pack) for row in range(batch)]
+    caches = [Cache(cache_kv[:, row], pack) for row in range(batch)]
     attended = []
     for row, step in enumerate(steps):
         caches[row].write(step, k[row], v[row])
@@ -129,7 +129,7 @@ def reference(
             group, beam = divmod(row, beam_cache_offset.shape[1])
             for token, source in enumerate(beam_cache_offset[group, beam, :step]):
                 seen[:, :, token] = np.array(caches[row - beam + source].read(step))[:, :, token]
-        attended.append(_attend(q[row], seen[0], seen[1], 0.0 if src_mask is None else src_mask[row, ..., : step + 1]))
+        attended.append(attend(q[row], seen[0], seen[1], 0.0 if src_mask is None else src_mask[row, ..., : step + 1]))
     out = store(np.reshape(attended, (batch, -1)), out_shift, out_smooth, out_scale, **quant)
     return (out, cache_kv) if beam_cache_offset is None else (out, cache_kv, beam_cache_offset)
 

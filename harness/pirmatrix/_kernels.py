@@ -32,3 +32,25 @@ class KernelTable:
         devices = self.devices(name)
         names = [*devices.get(device, ()), *devices.get("all_backend", ())]
         return bool(names) and (dtype is None or dtype in names or any(n.startswith("Undefined") for n in names))
+
+
+@dataclass(frozen=True)
+class Operator:
+    """What a build has of one operator."""
+
+    name: str
+    legacy_names: list[str]
+    kernel: KernelKind
+    devices: Devices
+    backward: list[str] | None  # the devices with a gradient kernel; None if there is no gradient operator
+    pir: Literal["api", "op", "none"]  # a Python binding, the operator alone, or neither
+
+    def status(self, device: str | None) -> str:
+        if self.kernel == "fluid":
+            return "fluid-kernel"
+        if self.pir == "none":
+            return "no-pir-op"
+        return "registered" if self.runs_on(device) else "no-kernel"
+
+    def runs_on(self, device: str | None) -> bool:
+        return bool(self.devices.keys() & {device, "all_backend"} if device else self.devices)

@@ -9,6 +9,7 @@ import typer
 from .._errors import UsageError
 from .._text import printable
 from .listing import list_ops
+from .operators import kernels
 from .run import run
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command("list")(list_ops)
+app.command()(kernels)
 
 
 def main() -> None:

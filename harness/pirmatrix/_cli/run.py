@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import math
 import os
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Annotated
 import typer
 
 from .._errors import UsageError, suggestion
-from .options import OpNames, OpsPaths, Verbose, make_console, split
+from .options import OpNames, OpsPaths, Verbose, make_console, require_paddle, split
 
 DEFAULT_OUT = Path("results.json")
 
@@ -63,8 +62,7 @@ def run(
     worker_count = _worker_count(workers)
     out = out or _default_out()
     check_writable(out)
-    if importlib.util.find_spec("paddle") is None:
-        raise UsageError("Paddle is not installed here. Install the build to test, such as: pip install paddlepaddle")
+    require_paddle()
 
     console = make_console()
     results, stopped = run_with_progress(console, plan, selection, worker_count)

@@ -41,6 +41,8 @@ _NO_PIR_GRAD = re.compile(r"op '(?:pd_op\.)?(\w+)' has no grad op|has no grad op
 _NO_PIR_GRAD_FOR_OPTION = re.compile(r"(\w+) op could not run backward (with \w+)")
 _NO_LEGACY_OP = re.compile(r'Operator "(\w+)" has not been registered|Operator \((\w+)\) is not registered')
 _RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[\w.]*Variable|None)")
+# What 3.3's attention and FFT functions raise in legacy mode, which they were rewritten without.
+_LEGACY_BRANCH_BROKEN = re.compile(r"'tuple' object has no attribute 'numel'|local variable 'ret'")
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
 _UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported")
 _FAILED_OPERATOR = re.compile(r"\[operator < (?:pd_kernel\.|pd_op\.)?(\w+) > error\]")
@@ -156,6 +158,9 @@ def _missing_from_legacy(scene: Scene) -> Explanation | None:
         return None
     if _RETIRED.search(scene.failure.text):
         return Explanation("blocked", "legacy-retired", f"legacy support is retired: {summary(scene.failure)}")
+    if _LEGACY_BRANCH_BROKEN.search(scene.failure.text):
+        message = f"the function's legacy branch no longer works: {summary(scene.failure)}"
+        return Explanation("blocked", "legacy-retired", message)
     if match := _NO_LEGACY_OP.search(scene.failure.text):
         name = match[1] or match[2]
         message = f"this build has no legacy operator {name}"
@@ -197,9 +202,11 @@ def _refused(scene: Scene) -> Explanation | None:
 
 
 def _as_in_dynamic_mode(scene: Scene) -> Explanation | None:
-    """An executor that finds no kernel may say something else, but it names the operator."""
+    """An executor that finds no kernel may say something else, but it names the operator or says nothing."""
     witness = scene.failure_in(DYNAMIC)
-    if scene.mode == DYNAMIC or witness is None or not _FAILED_OPERATOR.search(scene.failure.text):
+    if scene.mode == DYNAMIC or witness is None:
+        return None
+    if not _FAILED_OPERATOR.search(scene.failure.text) and scene.failure.text != "std::exception":
         return None
     return _no_kernel(Scene(DYNAMIC, scene.trial, witness, scene.observations, scene.host, scene.dtype))
 

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from support import IS_GPU_BUILD, pirmatrix, refusal
+
+pytestmark = pytest.mark.per_build
+
+
+@pytest.fixture(scope="module")
+def operators():
+    return {row["name"]: row for row in json.loads(pirmatrix("kernels", "--json").stdout)}
+
+
+def test_the_whole_build_is_listed(operators):
+    assert len(operators) > 700
+    assert "matmul_grad" not in operators
+    matmul = operators["matmul"]
+    assert (matmul["kernel"], matmul["pir"], matmul["status"]) == ("phi", "api", "registered")
+    assert "matmul_v2" in matmul["legacy_names"]
+    assert "float32" in matmul["devices"]["cpu"]
+    assert "cpu" in matmul["backward"]
+    assert operators["argmax"]["backward"] is None
+
+
+def test_gpu_only_ops(operators):
+    rope = operators["fused_rotary_position_embedding"]
+    assert list(rope["devices"]) == (["gpu"] if IS_GPU_BUILD else [])
+    if IS_GPU_BUILD:
+        assert rope["kernel"] == "phi"
+        assert operators["fused_multi_transformer"]["status"] == "fluid-kernel"
+        assert operators["fused_gemm_epilogue"]["status"] == "fluid-kernel"
+
+
+def test_filters_combine():
+    lines = pirmatrix("kernels", "ROTARY_position", "matmul", "--device", "CPU", "--status", "no-kernel").stdout
+    names = [line.split()[0] for line in lines.splitlines() if line]
+    assert "fused_rotary_position_embedding" in names
+    assert "matmul" not in names
+
+
+def test_a_wrong_filter_is_one_message():
+    assert "Did you mean no-kernel?" in refusal(pirmatrix("kernels", "--status", "nokernel"))
+    assert "Did you mean softmax?" in refusal(pirmatrix("kernels", "sofmax"))
