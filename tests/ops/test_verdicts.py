@@ -12,11 +12,40 @@ pytestmark = pytest.mark.per_build
 
 @pytest.fixture(scope="module")
 def matrix(tmp_path_factory):
-    return run(tmp_path_factory.mktemp("matrix"))
+    # On 2.6 the PIR backward of gqa_attention hangs, which costs a minute for each cell.
+    ops = ["fused_[lmr]*", "swiglu", "softmax_mask_fuse"] if RELEASE.startswith("2.") else []
+    return run(tmp_path_factory.mktemp("matrix"), *ops)
 
 
 def test_no_cell_ends_in_an_unexplained_error(matrix):
-    assert [cell for cell in matrix.results["cells"] if cell["outcome"] in ("error", "timeout")] == []
+    unexplained = {
+        (cell["op"], cell["case"], cell["mode"])
+        for cell in matrix.results["cells"]
+        # What oneDNN does with bfloat16 depends on the processor.
+        if cell["outcome"] in ("error", "timeout") and cell["dtype"] != "bfloat16"
+        if "partial-backward" not in cell.get("causes", ())
+    }
+    # Paddle's shape inference for this backward reads operands that are absent.
+    assert unexplained <= {("fused_bias_dropout_residual_layer_norm", "bare", "pir")}
+
+
+@on_latest
+def test_faults_in_real_cpu_kernels(matrix):
+    assert "grad" in matrix.kinds("LSTM", case="lengths")
+    assert matrix.cell("LSTM", "dynamic", case="basic", dtype="float32")["causes"] == ["partial-backward"]
+    assert matrix.kinds("rnnt_loss", case="unknown_batch") == {"value", "grad"}
+    assert matrix.verdict("rnnt_loss") == ("diverged", [])
+
+
+@with_stand_ins
+def test_a_decomposed_op_is_not_migrated(matrix):
+    assert matrix.verdict("fused_dropout_add") == ("unverified", ["decomposed"])
+
+
+def test_covered_functions_are_not_counted_as_uncovered(matrix):
+    names = {name.rpartition(".")[2] for name in matrix.results["uncovered"]}
+    assert "block_multihead_attention" in names
+    assert not names & {ROPE, TRANSFORMER, "fused_feedforward"}
 
 
 @with_stand_ins

@@ -19,6 +19,7 @@ from .._kernels import Operator
 from .._text import counted
 from .options import make_console, require_paddle
 
+MAX_COLUMN = 44
 STATUSES = ("registered", "no-kernel", "fluid-kernel", "no-pir-op")
 # The current folder may hold a `paddle` source tree, and Paddle 2.6 breaks a zlib that is loaded after it.
 _LIST = "import sys, zlib; sys.path[:] = filter(None, sys.path); from pirmatrix._paddle.operators import main; main()"
@@ -80,7 +81,7 @@ def _print(operators: list[Operator], device: str | None) -> None:
         backward = "-" if it.backward is None else ",".join(it.backward) or "no kernel"
         dtypes = "; ".join(f"{name}: {' '.join(found)}" for name, found in it.devices.items())
         rows.append((it.name, it.status(device), it.kernel, it.pir, backward, dtypes))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [min(max(map(len, column)), MAX_COLUMN) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     counts = Counter(operator.status(device) for operator in operators)
     tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES)

@@ -34,6 +34,7 @@ _NO_PIR_API = re.compile(
     r"Cannot interpret '<DataType\.|module 'paddle\.[\w.]*(?:pir\.ops|_C_ops|_pir_ops)' has no attribute"
     r"|'paddle\.base\.libpaddle\.pir\.\w+' object has no attribute"
     r"|(?:received|got|not|found) (?:is |type )?<class 'paddle\.base\.libpaddle\.pir\.(?:Value|OpResult)'>"
+    r"|set_dtype\(\): incompatible function arguments|the new data type is DataType\."
     r"|but received : .*(?:OpResult|pir\.Value)"
 )
 _NO_PIR_OP = re.compile(r"should have corresponding OpInfo pd_op\.(\w+)")

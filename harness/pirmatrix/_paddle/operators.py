@@ -14,7 +14,7 @@ from paddle.base import core
 from .._kernels import KernelTable, Operator
 from . import compat
 
-_BACKWARD = re.compile(r"_grad(?:_|\d|$)")
+_BACKWARD = re.compile(r"_grad\d?$")
 
 
 def operators() -> list[Operator]:
