@@ -25,8 +25,8 @@ def operators() -> list[Operator]:
     for name in core.get_all_op_names():
         # A legacy name may be another phi kernel's own: legacy `sum` is phi's `add_n`.
         legacy.setdefault(table.aliases.get(name, name), []).append(name)
-    in_pir, bound = _pir_operators(), {name.rstrip("_") for name in dir(core.pir.ops)}
-    known = {*table.phi, *table.fluid, *legacy, *in_pir}
+    in_pir, bound = _pir_operators(), {name.rstrip("_") for name in dir(core.pir.ops) if not name.startswith("_")}
+    known = {*table.phi, *table.fluid, *legacy, *bound}
 
     def operator(name: str) -> Operator:
         spellings = {name, *(alias for alias in legacy.get(name, []) if alias not in table.phi)}
@@ -35,7 +35,7 @@ def operators() -> list[Operator]:
             legacy_names=sorted(legacy.get(name, [])),
             kernel=table.kind(name),
             devices=table.devices(name),
-            backward=sorted(table.devices(f"{name}_grad")) if f"{name}_grad" in known else None,
+            backward=sorted(table.devices(f"{name}_grad")) if f"{name}_grad" in known | in_pir else None,
             pir="api" if spellings & bound else "op" if spellings & in_pir else "none",
         )
 
@@ -43,7 +43,7 @@ def operators() -> list[Operator]:
 
 
 def _pir_operators() -> set[str]:
-    """Python cannot ask PIR's registry, but each operator's name is a string in the library."""
+    """Python cannot ask PIR's registry, but each operator's name is a string in the library. So is some debris."""
     library = Path(paddle.base.libpaddle.__file__)
     with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         return {name.decode().rstrip("_") for name in re.findall(rb"pd_op\.([a-z]\w+)\0", data)}
