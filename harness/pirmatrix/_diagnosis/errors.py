@@ -33,7 +33,7 @@ _NO_OPTION = re.compile(r"got an unexpected keyword argument '\w+'|takes .*posit
 _NO_PIR_API = re.compile(
     r"Cannot interpret '<DataType\.|module 'paddle\.[\w.]*(?:pir\.ops|_C_ops|_pir_ops)' has no attribute"
     r"|'paddle\.base\.libpaddle\.pir\.\w+' object has no attribute"
-    r"|(?:received|got|not|found) (?:is |type )?<class 'paddle\.base\.libpaddle\.pir\.(?:Value|OpResult)'>"
+    r"|(?:received|got|not|found) (?:is |type (?:of \w+: )?)?<class 'paddle[\w.]*\.pir\.(?:Value|OpResult)'>"
     r"|set_dtype\(\): incompatible function arguments|the new data type is DataType\."
     r"|but received : .*(?:OpResult|pir\.Value)"
 )
