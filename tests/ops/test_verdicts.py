@@ -64,7 +64,8 @@ def test_ropes_wiring_is_right_but_for_one_crash(matrix):
     for cell in matrix.cells(ROPE):
         assert (cell["forward"], cell["evidence"]) == ("pass", "stand-in")
         # The eager backward reads the dtype of q's cotangent, which is null when q's result is unused.
-        known = ["backward, with only out[1] used: the process was killed by SIGSEGV"]
+        unused = 2 if cell["case"] == "q_and_v" else 1
+        known = [f"backward, with only out[{unused}] used: the process was killed by SIGSEGV"]
         assert [finding["message"] for finding in cell["findings"]] in ([], known if cell["mode"] == "dynamic" else [])
 
 
