@@ -13,24 +13,25 @@ P = 0.25
 
 
 def inputs(rng: np.random.Generator, draw: str = "dropout", shape: Sequence[int] = (32, 64)) -> dict[str, Any]:
-    """`draw` is dropout, uniform or normal. The last two take only their shape and dtype from x."""
-    return {"x": away_from_zero(rng, shape), "draw": draw}
+    """`draw` is dropout, of x, or else uniform or normal, which take their shape and dtype from `like`."""
+    array = away_from_zero(rng, shape)
+    return {"x": array, "draw": draw} if draw == "dropout" else {"x": None, "draw": draw, "like": array}
 
 
-def call(paddle: Any, x: Any, draw: str) -> Any:
+def call(paddle: Any, x: Any, draw: str, like: Any = None) -> Any:
     if draw == "dropout":
         return paddle.nn.functional.dropout(x, P)
-    return {"uniform": paddle.rand, "normal": paddle.randn}[draw](list(x.shape), x.dtype)
+    return {"uniform": paddle.rand, "normal": paddle.randn}[draw](list(like.shape), like.dtype)
 
 
-def reference(drawn: list[Any], x: Any, draw: str) -> Any:
+def reference(drawn: list[Any], x: Any, draw: str, like: Any = None) -> Any:
     (out,) = drawn
     if draw == "dropout":
         return x * dropout_factor(out != 0, P, True, "upscale_in_train")
     mean, variance, fourth_moment = {"uniform": (1 / 2, 1 / 12, 1 / 80), "normal": (0.0, 1.0, 3.0)}[draw]
     assert_mean(out, mean, variance, "the mean")
     assert_mean((out - mean) ** 2, variance, fourth_moment - variance**2, "the variance")
-    return (np.clip(out, 0, 1) if draw == "uniform" else out).reshape(x.shape)
+    return (np.clip(out, 0, 1) if draw == "uniform" else out).reshape(like.shape)
 
 
 op = Op(

@@ -78,8 +78,8 @@ def test_rope_builds_under_pir_and_has_no_backward(built_in):
 @needs_gpu_wheel
 def test_nothing_is_migrated_or_unexplained(built_in):
     assert "migrated" not in {op["status"] for op in built_in.ops.values()}
-    # Paddle's own fault: this backward operator insists on a gradient for the weight.
     for cell in built_in.results["cells"]:
-        if cell["outcome"] == "error":
-            assert (cell["op"], cell["mode"]) == ("fused_linear", "legacy")
-            assert "No Output(DY)" in cell["findings"][0]["message"]
+        if cell["outcome"] == "error" and "partial-backward" not in cell.get("causes", ()):
+            # Paddle's own fault: this backward's shape inference reads an operand that is absent.
+            assert (cell["op"], cell["mode"]) == ("fused_feedforward", "pir")
+            assert any("MetaTensor is not initialized" in finding["message"] for finding in cell["findings"])

@@ -22,6 +22,6 @@ def test_numpys_draws_are_accepted_over_many_seeds_and_skewed_ones_are_not(draw)
         x = rng_state.inputs(rng)["x"]
         uniform = rng.random(x.shape)
         out = {"dropout": x * (uniform > 0.25) / 0.75, "uniform": uniform, "normal": rng.normal(size=x.shape)}[draw]
-        np.testing.assert_allclose(rng_state.reference([out], x, draw), out)
+        np.testing.assert_allclose(rng_state.reference([out], x, draw, like=x), out)
     with pytest.raises(AssertionError, match="give or take"):
-        rng_state.reference([out + 0.3], x, draw)
+        rng_state.reference([out + 0.3], x, draw, like=x)
