@@ -46,6 +46,11 @@ class Failure:
     text: str
     origin: Literal["paddle", "harness", "op-bug", "executor", "stand-in"] = "paddle"
 
+    @property
+    def is_opaque(self) -> bool:
+        """The PIR executor reduces some exceptions to their C++ type. Another mode may say what they are."""
+        return self.text == "std::exception"
+
     def __str__(self) -> str:
         return f"{self.type}: {self.text}"
 

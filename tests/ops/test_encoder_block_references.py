@@ -13,6 +13,7 @@ import pytest
 import tomli
 
 from pirmatrix_ops._encoder import thawed
+from support import SWITCHES
 
 
 def norm(x: Any, scale: Any, bias: Any, epsilon: float) -> Any:
@@ -69,7 +70,7 @@ CASES = [
 def test_reference_agrees_with_unfused_ops(name: str, case: dict[str, Any]) -> None:
     op = import_module(f"pirmatrix_ops.{name}").op
     rng = np.random.default_rng(0)
-    options = {key: value for key, value in case.items() if key not in ("dtypes", "extended", "unknown_dims")}
+    options = {key: value for key, value in case.items() if key not in SWITCHES}
     arguments = op.inputs(rng, dtype="float64", **options)
     tensors = {
         key: paddle.to_tensor(value, place="cpu", stop_gradient=False) if isinstance(value, np.ndarray) else value

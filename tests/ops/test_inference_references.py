@@ -12,6 +12,7 @@ import pytest
 import tomli
 
 from pirmatrix_ops import fused_rms_norm_ext
+from support import SWITCHES
 
 
 @pytest.fixture(autouse=True)
@@ -128,7 +129,7 @@ def every_case() -> Iterator[Any]:
     for name in UNFUSED:
         cases = tomli.loads((resources.files("pirmatrix_cases") / f"{name}.toml").read_text())["cases"]
         for case, table in cases.items():
-            parameters = {key: table[key] for key in table.keys() - {"dtypes", "extended", "unknown_dims"}}
+            parameters = {key: table[key] for key in table.keys() - set(SWITCHES)}
             yield pytest.param(name, parameters, id=f"{name}-{case}")
 
 

@@ -11,12 +11,13 @@ import pytest
 import tomli
 
 from pirmatrix_ops._layers import replace_parameters
+from support import SWITCHES
 
 
 def cases(name: str) -> Iterator[Any]:
     op = import_module(f"pirmatrix_ops.{name}").op
     for case, table in tomli.loads((resources.files("pirmatrix_cases") / f"{name}.toml").read_text())["cases"].items():
-        options = {key: value for key, value in table.items() if key not in ("dtypes", "extended", "unknown_dims")}
+        options = {key: value for key, value in table.items() if key not in SWITCHES}
         yield pytest.param(op, op.inputs(np.random.default_rng(0), **options), id=f"{name}-{case}")
 
 

@@ -11,15 +11,15 @@ import tomli
 from scipy import special
 
 from pirmatrix_ops import _legendre, rnnt_loss, spherical_harmonics
+from support import SWITCHES
 
 
 def cases(name: str) -> list[Any]:
     op = import_module(f"pirmatrix_ops.{name}").op
     listed = tomli.loads((resources.files("pirmatrix_cases") / f"{name}.toml").read_text())["cases"]
-    switches = ("dtypes", "extended", "unknown_dims")
     return [
         pytest.param(
-            op, op.inputs(np.random.default_rng(0), **{k: v for k, v in case.items() if k not in switches}), id=n
+            op, op.inputs(np.random.default_rng(0), **{k: v for k, v in case.items() if k not in SWITCHES}), id=n
         )
         for n, case in listed.items()
     ]

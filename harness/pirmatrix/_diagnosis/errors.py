@@ -139,7 +139,7 @@ def _no_kernel(scene: Scene) -> Explanation | None:
 
 def _beyond_this_processor(scene: Scene) -> Explanation | None:
     """For bfloat16 the static modes turn to oneDNN, which has it only with AVX-512."""
-    failures = [scene.failure, *([scene.failure_in(LEGACY)] if scene.failure.text == "std::exception" else [])]
+    failures = [scene.failure, *([scene.failure_in(LEGACY)] if scene.failure.is_opaque else [])]
     refused = any(failure and "could not create a primitive descriptor" in failure.text for failure in failures)
     if refused and scene.dtype == "bfloat16" and scene.host.lacks_avx512:
         return Explanation("blocked", "no-kernel", "the only bfloat16 cpu kernel is oneDNN's, which needs AVX-512")
@@ -194,9 +194,8 @@ def _refused(scene: Scene) -> Explanation | None:
         if dtype == scene.dtype:
             return Explanation("blocked", "dtype-rejected", summary(scene.failure))
     witness = scene.failure_in(DYNAMIC)
-    # The PIR executor reduces some exceptions to their C++ type.
     if witness and _UNIMPLEMENTED.search(witness.text):
-        is_same = _UNIMPLEMENTED.search(scene.failure.text) or scene.failure.text == "std::exception"
+        is_same = _UNIMPLEMENTED.search(scene.failure.text) or scene.failure.is_opaque
         if is_same:
             return Explanation("blocked", "unimplemented", f"the kernel refuses the call: {summary(witness)}")
     return None
@@ -207,7 +206,7 @@ def _as_in_dynamic_mode(scene: Scene) -> Explanation | None:
     witness = scene.failure_in(DYNAMIC)
     if scene.mode == DYNAMIC or witness is None:
         return None
-    if not _FAILED_OPERATOR.search(scene.failure.text) and scene.failure.text != "std::exception":
+    if not _FAILED_OPERATOR.search(scene.failure.text) and not scene.failure.is_opaque:
         return None
     return _no_kernel(Scene(DYNAMIC, scene.trial, witness, scene.observations, scene.host, scene.dtype))
 

@@ -40,15 +40,13 @@ class Runner:
             return self._dry_run(job, brief)
         # Dynamic mode runs even if it was not asked for: it tells a missing API from a missing PIR branch.
         observations = {mode: self._observe(job, mode, brief) for mode in dict.fromkeys([DYNAMIC, *modes])}
-        if LEGACY not in observations and any(map(_is_opaque, observations.get(PIR, []))):
+        if LEGACY not in observations and any(t.failure and t.failure.is_opaque for t in observations.get(PIR, [])):
             observations[LEGACY] = self._observe(job, LEGACY, brief)
         cells = judge(job, brief, observations, host, modes)
         if brief.expectation is not None and any(map(_has_wrong_number, cells.values())):
             brief = self._prepare(Prepare(job, conditioned=True))
             cells = judge(job, brief, observations, host, modes)
-        for mode, cell in cells.items():
-            if _needs_confirming(cell) and not self._repeats(job, brief, observations, mode):
-                cell.causes.append("flaky")
+        self._mark_flaky(job, brief, observations, cells)
         return list(cells.values())
 
     def _dry_run(self, job: Job, brief: Brief) -> list[Cell]:
@@ -57,10 +55,13 @@ class Runner:
         # Both programs are built even if one was asked for, since each is the other's witness.
         observations = {mode: self._observe(job, mode, brief) for mode in (LEGACY, PIR) if static}
         cells = judge(job, brief, observations, self.host, static, dry_run=True)
+        self._mark_flaky(job, brief, observations, cells)
+        return [cells.get(mode) or unrun_cell(job, mode, "dry-run") for mode in modes]
+
+    def _mark_flaky(self, job: Job, brief: Brief, observations: Observations, cells: dict[str, Cell]) -> None:
         for mode, cell in cells.items():
             if _needs_confirming(cell) and not self._repeats(job, brief, observations, mode):
                 cell.causes.append("flaky")
-        return [cells.get(mode) or unrun_cell(job, mode, "dry-run") for mode in modes]
 
     def _repeats(self, job: Job, brief: Brief, observations: Observations, mode: str) -> bool:
         self.supervisor.retire_worker()
@@ -85,11 +86,6 @@ class Runner:
             started = [answer for answer in answers if isinstance(answer, Variant)] or [FORWARD]
             trials = [trial for trial in trials if trial.variant != started[-1]] + [Trial(started[-1], death=death)]
         return trials
-
-
-def _is_opaque(trial: Trial) -> bool:
-    """The PIR executor reduces some exceptions to their C++ type, and the legacy one says what they are."""
-    return trial.failure is not None and trial.failure.text == "std::exception"
 
 
 def _has_wrong_number(cell: Cell) -> bool:

@@ -16,9 +16,7 @@ from . import compat, device
 
 def describe_host(settings: Settings) -> Host:
     build = Build(paddle.__version__, paddle.version.commit, device.accelerator())
-    kernels = KernelTable(
-        compat.registered_kernels("function"), compat.registered_kernels("structure"), compat.kernel_aliases()
-    )
+    kernels = compat.kernel_table()
     chosen = device.choose(settings, kernels)
     if chosen.name not in ("cpu", "gpu", "xpu"):
         kernels = KernelTable(

@@ -13,6 +13,7 @@ from paddle.base import core
 
 from .. import _dtypes as dtypes
 from .._dtypes import Array
+from .._kernels import KernelTable
 
 _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}
 _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
@@ -190,6 +191,10 @@ def legacy_gradients(outputs: Sequence[Any], inputs: Sequence[Any], cotangents: 
     ]
     by_input = {grad.name.partition("@GRAD")[0]: grad for grad in grads}
     return [by_input.get(value.name) for value in inputs]
+
+
+def kernel_table() -> KernelTable:
+    return KernelTable(registered_kernels("function"), registered_kernels("structure"), kernel_aliases())
 
 
 def registered_kernels(kind: str) -> dict[str, dict[str, list[str]]]:

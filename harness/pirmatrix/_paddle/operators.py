@@ -11,22 +11,21 @@ import msgspec
 import paddle
 from paddle.base import core
 
-from .._kernels import KernelTable, Operator
+from .._kernels import Operator
 from . import compat
 
 _BACKWARD = re.compile(r"_grad\d?$")
 
 
 def operators() -> list[Operator]:
-    table = KernelTable(
-        compat.registered_kernels("function"), compat.registered_kernels("structure"), compat.kernel_aliases()
-    )
+    table = compat.kernel_table()
     legacy: dict[str, list[str]] = {}
     for name in core.get_all_op_names():
         # A legacy name may be another phi kernel's own: legacy `sum` is phi's `add_n`.
         legacy.setdefault(table.aliases.get(name, name), []).append(name)
     in_pir, bound = _pir_operators(), {name.rstrip("_") for name in dir(core.pir.ops) if not name.startswith("_")}
     known = {*table.phi, *table.fluid, *legacy, *bound}
+    anywhere = known | in_pir
 
     def operator(name: str) -> Operator:
         spellings = {name, *(alias for alias in legacy.get(name, []) if alias not in table.phi)}
@@ -35,7 +34,7 @@ def operators() -> list[Operator]:
             legacy_names=sorted(legacy.get(name, [])),
             kernel=table.kind(name),
             devices=table.devices(name),
-            backward=sorted(table.devices(f"{name}_grad")) if f"{name}_grad" in known | in_pir else None,
+            backward=sorted(table.devices(f"{name}_grad")) if f"{name}_grad" in anywhere else None,
             pir="api" if spellings & bound else "op" if spellings & in_pir else "none",
         )
 
