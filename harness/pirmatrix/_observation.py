@@ -151,10 +151,15 @@ class Host:
     build: Build
     device: str
     kernels: KernelTable
-    lacks_avx512: bool = False
+    avx512: bool = False
+    is_x86: bool = True
     cards: tuple[int, ...] = ()
     fused_functions: tuple[str, ...] = ()  # the public ones, by their dotted names
     notes: tuple[str, ...] = ()  # what the user should know before the run
+
+    @property
+    def lacks_avx512(self) -> bool:
+        return self.is_x86 and not self.avx512
 
 
 Observations = dict[str, list[Trial]]  # by mode, the forward trial first

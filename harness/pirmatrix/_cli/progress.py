@@ -13,11 +13,13 @@ from .._execution.scheduler import schedule
 from .._registry.loader import load
 from .._registry.plan import Plan
 from .._report.terminal import plain
-from .._results.schema import Cell, Results, Selection
+from .._results.schema import Cell, Results, Selection, Shards
 from .._text import counted
 
 
-def run_with_progress(console: Console, plan: Plan, selection: Selection, workers: int) -> tuple[Results, str | None]:
+def run_with_progress(
+    console: Console, plan: Plan, selection: Selection, shards: Shards | None, workers: int
+) -> tuple[Results, str | None]:
     """The results, and why the run stopped early if it did."""
     follower = _Follower(console, plan)
     try:
@@ -36,12 +38,14 @@ def run_with_progress(console: Console, plan: Plan, selection: Selection, worker
     results = Results(
         build=follower.hello.build,
         device=device,
+        avx512=follower.hello.avx512,
         dry_run=settings.dry_run,
         seed=settings.seed,
         complete=stopped is None,
+        shards=shards,
         selection=selection,
         uncovered=[name for name in follower.hello.fused_functions if name not in covered],
-        ops=verdicts(cells, device),
+        ops=verdicts(cells, device, shards),
         cells=cells,
     )
     return results, stopped

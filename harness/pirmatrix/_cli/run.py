@@ -36,6 +36,7 @@ def run(
     workers: Annotated[
         str, typer.Option("--workers", "-n", metavar="N", help="Worker processes. auto: one for each core.")
     ] = "auto",
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Run only the I-th of N equal parts.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Inputs depend on this and the cell's id alone.")] = 0,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long one cell may take.")] = 60,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a cell fails.")] = False,
@@ -46,6 +47,7 @@ def run(
     from .._files import check_writable
     from .._registry.plan import Plan, Settings
     from .._registry.selection import select
+    from .._registry.sharding import take_shard
     from .._report import terminal
     from .._results.schema import Selection
     from .._results.store import write_results
@@ -55,17 +57,21 @@ def run(
         raise UsageError("--timeout takes a number of seconds above 0")
     if abs(seed) >= 2**63:
         raise UsageError("--seed takes a number that fits in 64 bits")
-    selection = Selection(names or [], split(case), split(dtype), [str(path) for path in ops or ()], full)
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
     settings = Settings(_modes(modes), seed, device.strip(), timeout, ops_paths, dry_run, stand_ins)
-    plan = Plan(settings, select(selection))
+    typed_paths, typed_modes = [str(path) for path in ops or ()], list(settings.modes if modes else ())
+    selection = Selection(names or [], split(case), split(dtype), typed_paths, full, typed_modes, stand_ins)
+    jobs, shards = select(selection), None
+    if shard is not None:
+        jobs, shards = take_shard(jobs, settings.modes, shard)
+    plan = Plan(settings, jobs)
     worker_count = _worker_count(workers)
     out = out or _default_out()
     check_writable(out)
     require_paddle()
 
     console = make_console()
-    results, stopped = run_with_progress(console, plan, selection, worker_count)
+    results, stopped = run_with_progress(console, plan, selection, shards, worker_count)
     write_results(out, results)
     console.print()
     terminal.print_matrix(console, results, everything=verbose)

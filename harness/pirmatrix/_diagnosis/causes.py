@@ -85,6 +85,7 @@ CAUSES = {
         "Map the legacy operator in op_compat.yaml, or give it a transcriber in op_translator.cc.",
     ),
     "interrupted": Cause("The run ended before this cell", "Run again."),
+    "missing-shard": Cause("Some of the op's cells are in other shards", "Give `report` or `gate` every shard."),
     "pir-not-run": Cause("PIR was not among the modes", "Add pir to --modes."),
 }
 

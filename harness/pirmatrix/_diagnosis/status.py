@@ -7,18 +7,19 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from .._registry.plan import PIR
-from .._results.schema import EVIDENCE, Cell, OpVerdict, Status
+from .._results.schema import EVIDENCE, Cell, OpVerdict, Shards, Status
 from .causes import blocks_pir
 
 NOT_PADDLES_FAULT = {"op-bug", "wrong-executor"}
 _DTYPE_CAUSES = {"no-kernel", "cpu-fallback", "dtype-rejected"}
 
 
-def verdicts(cells: Iterable[Cell], device: str) -> list[OpVerdict]:
+def verdicts(cells: Iterable[Cell], device: str, shards: Shards | None = None) -> list[OpVerdict]:
     by_op: dict[str, list[Cell]] = defaultdict(list)
     for cell in cells:
         by_op[cell.op].append(cell)
-    return [_verdict(name, by_op[name], device) for name in sorted(by_op)]
+    jobs = shards.jobs if shards else {}
+    return [_verdict(name, by_op[name], device, jobs.get(name, 0)) for name in sorted(by_op)]
 
 
 def is_fault(cell: Cell) -> bool:
@@ -26,11 +27,15 @@ def is_fault(cell: Cell) -> bool:
     return cell.failed and not NOT_PADDLES_FAULT.intersection(cell.causes)
 
 
-def _verdict(name: str, cells: Sequence[Cell], device: str) -> OpVerdict:
+def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) -> OpVerdict:
     pir = [cell for cell in cells if cell.mode == PIR]
     gaps = _gaps(cells, device)
     counted = [cell for cell in pir if cell.outcome != "absent" and cell.job_id not in gaps]
     status, causes = _status(cells, pir, counted)
+    # Another shard may hold the cell that fails, or the dtype or option that works.
+    is_open = status == "migrated" or all(_lacks_dtype(cell, device) for cell in counted)
+    if is_open and causes != ["no-api"] and len({cell.job_id for cell in cells}) < jobs_in_run:
+        status, causes = "unverified", ["missing-shard"]
     return OpVerdict(
         name,
         status,
@@ -77,17 +82,17 @@ def _causes(cells: Iterable[Cell]) -> list[str]:
     return list(dict.fromkeys(cause for cell in cells for cause in cell.causes))
 
 
+def _lacks_dtype(cell: Cell, device: str) -> bool:
+    blocking = set(filter(blocks_pir, cell.causes))
+    on_device = cell.kernel is None or device in cell.kernel.devices
+    return cell.outcome == "blocked" and bool(blocking) and blocking <= _DTYPE_CAUSES and on_device
+
+
 def _gaps(cells: Sequence[Cell], device: str) -> set[str]:
     """The jobs that no mode can run for want of their dtype, if PIR gets further in another dtype."""
-
-    def lacks_dtype(cell: Cell) -> bool:
-        blocking = set(filter(blocks_pir, cell.causes))
-        on_device = cell.kernel is None or device in cell.kernel.devices
-        return cell.outcome == "blocked" and bool(blocking) and blocking <= _DTYPE_CAUSES and on_device
-
     ran = {cell.job_id for cell in cells if cell.outcome in ("pass", "mismatch") and cell.evidence == "kernel"}
     ran |= {cell.job_id for cell in cells if cell.outcome == "pass" and "dry-run" in cell.causes}
     pir = [cell for cell in cells if cell.mode == PIR and cell.outcome != "absent"]
-    candidates = {cell.job_id: cell.dtype for cell in pir if lacks_dtype(cell) and cell.job_id not in ran}
+    candidates = {cell.job_id: cell.dtype for cell in pir if _lacks_dtype(cell, device) and cell.job_id not in ran}
     working = {cell.dtype for cell in pir if cell.job_id not in candidates}
     return {job for job, dtype in candidates.items() if working - {dtype}}

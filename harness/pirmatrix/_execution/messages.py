@@ -18,6 +18,7 @@ class Hello:
     cards: tuple[int, ...] = ()
     fused_functions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    avx512: bool = False
 
 
 @dataclass(frozen=True)

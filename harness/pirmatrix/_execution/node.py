@@ -41,7 +41,7 @@ class _Node:
     def pytest_collection(self, session: pytest.Session) -> bool:
         try:
             host = self.runner.start()
-            hello = Hello(host.build, host.device, None, host.cards, host.fused_functions, host.notes)
+            hello = Hello(host.build, host.device, None, host.cards, host.fused_functions, host.notes, host.avx512)
         except UsageError as error:
             hello = Hello(error=str(error))
         self.line.send(msgspec.msgpack.encode(hello))

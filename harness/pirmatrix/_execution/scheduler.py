@@ -39,7 +39,7 @@ class Listener(Protocol):
 def schedule(plan: Plan, workers: int, listener: Listener) -> str | None:
     """Run the plan. Returns why it stopped early, if it did."""
     controller = _Controller(plan, listener)
-    nodes = ["--tx", f"{min(workers, len(plan.jobs))}*popen"]
+    nodes = ["--tx", f"{min(workers, len(plan.jobs) or 1)}*popen"]
     log = io.StringIO()
     with mock.patch.dict(os.environ, _ENVIRONMENT), _signals_interrupt(), contextlib.redirect_stdout(log):
         pytest.main([*_ARGUMENTS, *nodes], plugins=[controller])

@@ -24,7 +24,7 @@ def describe_host(settings: Settings) -> Host:
         )
     fused = paddle.incubate.nn.functional
     functions = tuple(sorted(f"{fused.__name__}.{name}" for name in set(fused.__all__)))
-    return Host(build, chosen.name, kernels, _lacks_avx512(), chosen.cards, functions)
+    return Host(build, chosen.name, kernels, _has_avx512(), platform.machine() == "x86_64", chosen.cards, functions)
 
 
 def _for_plugin(table: dict[str, Devices], name: str) -> dict[str, Devices]:
@@ -38,6 +38,6 @@ def _for_plugin(table: dict[str, Devices], name: str) -> dict[str, Devices]:
     return merged
 
 
-def _lacks_avx512() -> bool:
+def _has_avx512() -> bool:
     found = np.show_config(mode="dicts").get("SIMD Extensions", {}).get("found", [])
-    return platform.machine() == "x86_64" and not any(name.startswith(("AVX512", "X86_V4")) for name in found)
+    return any(name.startswith(("AVX512", "X86_V4")) for name in found)

@@ -37,7 +37,7 @@ def print_matrix(console: Console, results: Results, *, everything: bool = False
         ops = sorted(ops, key=lambda op: _ATTENTION.index(op.status))[:MAX_ROWS]
     by_op = summary.cells_by_op(results.cells)
     modes = results.modes
-    name_width = min(max(len(op.name) for op in ops), max(console.width - MODE_WIDTH * len(modes), 16))
+    name_width = min(max((len(op.name) for op in ops), default=2), max(console.width - MODE_WIDTH * len(modes), 16))
 
     def row(name: str, columns: Iterable[Text]) -> Text:
         cells = (Text(" " * max(MODE_WIDTH - column.cell_len, 1)) + column for column in columns)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Struct
 
 SCHEMA = 1
+MAX_SHARDS = 10_000
 
 Outcome = Literal["crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass"]
 Evidence = Literal["kernel", "stand-in", "graph", "none"]
@@ -95,15 +96,32 @@ class Selection(Struct, omit_defaults=True):
     dtypes: list[str] = []
     ops_paths: list[str] = []
     full: bool = False
+    modes: list[str] = []
+    stand_ins: bool = True
+
+
+class Shards(Struct, frozen=True):
+    """Which parts of a run a file holds."""
+
+    held: list[int]
+    count: Annotated[int, msgspec.Meta(ge=1, le=MAX_SHARDS)]
+    plan: str  # a digest of the whole run's cells, the same in each of its shards
+    jobs: dict[str, int]  # for each op here, how many jobs it has in the whole run
+
+    @property
+    def missing(self) -> list[int]:
+        return sorted(set(range(1, self.count + 1)).difference(self.held))
 
 
 class Results(Struct, kw_only=True):
     schema: int = SCHEMA
     build: Build = Build()
     device: str = "cpu"
+    avx512: bool | None = None  # whether the processor has it; None: unknown, or shards differ
     dry_run: bool = False
     seed: int = 0
     complete: bool = True
+    shards: Shards | None = None
     selection: Selection = msgspec.field(default_factory=Selection)
     uncovered: list[str] = []  # the build's public fused functions that no op in the registry tests
     ops: list[OpVerdict]
