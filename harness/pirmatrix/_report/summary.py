@@ -1,4 +1,4 @@
-"""What every format says, worked out once: tallies, notes on a status, and findings in groups."""
+"""Cells in brief: tallies, notes on a status, and findings in groups."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from .._diagnosis.errors import lacking
 from .._diagnosis.status import is_fault
 from .._registry.plan import PIR
-from .._results.schema import OUTCOMES, STATUSES, Cell, Finding, OpVerdict, Outcome, Phase, Results
+from .._results.schema import EVIDENCE, OUTCOMES, STATUSES, Cell, Evidence, Finding, OpVerdict, Outcome, Phase, Results
 from .._text import mode_name
 
+ATTENTION = ("diverged", "blocked", "unverified", "migrated", "absent")
 _KINDS_WORST_FIRST = ("crash", "timeout", "value", "grad", "property", "input-changed", "missing-grad", "exception")
 
 
@@ -22,9 +23,26 @@ class Tally:
     passed: int
     total: int
     worst: Outcome
+    is_weak: bool  # some pass was not on Paddle's own kernel
 
     def __str__(self) -> str:
-        return f"{self.passed}/{self.total}" if self.total else "-"
+        return f"{'~' if self.is_weak else ''}{self.passed}/{self.total}" if self.total else "-"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One op in one mode."""
+
+    passed: int
+    total: int
+    worst: Outcome
+    rest: str  # how many cells had each other outcome, worst first
+    evidence: Evidence  # the weakest among the passes, or if none passed, the strongest
+
+    def __str__(self) -> str:
+        if not self.passed:
+            return f"0/{self.total}, {self.rest}{evidence_suffix(self.evidence)}"
+        return ", ".join(filter(None, [f"{self.passed}/{self.total} ({self.evidence})", self.rest]))
 
 
 @dataclass(frozen=True)
@@ -61,19 +79,44 @@ def cells_by_op(cells: Iterable[Cell]) -> dict[str, list[Cell]]:
 
 
 def tally(cells: Sequence[Cell], mode: str, phase: Phase) -> Tally:
-    found = [
-        cell.backward if phase == "backward" else cell.forward or cell.outcome for cell in cells if cell.mode == mode
-    ]
+    own = [cell for cell in cells if cell.mode == mode]
+    found = [cell.backward if phase == "backward" else cell.forward or cell.outcome for cell in own]
     outcomes = [outcome for outcome in found if outcome is not None]
-    return Tally(outcomes.count("pass"), len(outcomes), min(outcomes, key=OUTCOMES.index, default="not-run"))
+    is_weak = any(outcome == "pass" and cell.evidence != "kernel" for cell, outcome in zip(own, found, strict=True))
+    return Tally(outcomes.count("pass"), len(outcomes), min(outcomes, key=OUTCOMES.index, default="not-run"), is_weak)
 
 
-def notes(op: OpVerdict) -> list[str]:
+def mark(cells: Sequence[Cell], mode: str) -> Mark | None:
+    own = [cell for cell in cells if cell.mode == mode]
+    if not own:
+        return None
+    counts = Counter(cell.outcome for cell in own)
+    outcomes = sorted(counts, key=OUTCOMES.index)
+    rest = ", ".join(f"{counts[outcome]} {outcome}" for outcome in outcomes if outcome != "pass")
+    passes = [cell.evidence for cell in own if cell.outcome == "pass"]
+    strongest = min((cell.evidence for cell in own), key=EVIDENCE.index)
+    return Mark(len(passes), len(own), outcomes[0], rest, max(passes, key=EVIDENCE.index, default=strongest))
+
+
+def evidence_suffix(evidence: Evidence) -> str:
+    return "" if evidence == "none" else f" ({evidence})"
+
+
+def status_with_evidence(op: OpVerdict) -> str:
+    return op.status + (
+        " (no evidence)" if (op.status, op.evidence) == ("migrated", "none") else evidence_suffix(op.evidence)
+    )
+
+
+def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
     """What qualifies a status, most important first."""
     said = [*op.causes, *([f"wiring {op.wiring}"] if op.wiring else [])]
     others = ", ".join(mode for mode in op.faulty_modes if mode != PIR)
     if op.status == "diverged":
-        said.append(f"also {others}" if others else "PIR alone")
+        if others:
+            said.append(f"also {others}")
+        elif any(cell.mode != PIR for cell in cells):
+            said.append("PIR alone")
     elif op.faulty_modes:
         said.append(f"faults: {', '.join(map(mode_name, op.faulty_modes))}")
     if op.gaps:

@@ -12,12 +12,12 @@ from .._results.schema import FAILURES, Cell, OpVerdict, Results
 from .._text import counted, mode_name, printable, shortened
 from . import summary
 
-MODE_WIDTH = 12
+TALLY_WIDTH = 6
+MODE_WIDTH = 2 * TALLY_WIDTH + 2
 MAX_ROWS = 50
 MAX_GROUPS = 25
 DETAIL_LINES = 4
 STATUS_STYLES = {"migrated": "green", "diverged": "bold red", "blocked": "yellow", "unverified": "cyan"}
-_ATTENTION = ("diverged", "blocked", "unverified", "migrated", "absent")
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -34,7 +34,7 @@ def headline(results: Results) -> Text:
 def print_matrix(console: Console, results: Results, *, everything: bool = False) -> None:
     ops = results.ops
     if len(ops) > MAX_ROWS and not everything:
-        ops = sorted(ops, key=lambda op: _ATTENTION.index(op.status))[:MAX_ROWS]
+        ops = sorted(ops, key=lambda op: summary.ATTENTION.index(op.status))[:MAX_ROWS]
     by_op = summary.cells_by_op(results.cells)
     modes = results.modes
     name_width = min(max((len(op.name) for op in ops), default=2), max(console.width - MODE_WIDTH * len(modes), 16))
@@ -43,8 +43,9 @@ def print_matrix(console: Console, results: Results, *, everything: bool = False
         cells = (Text(" " * max(MODE_WIDTH - column.cell_len, 1)) + column for column in columns)
         return Text.assemble(plain(shortened(name, name_width).ljust(name_width)), *cells)
 
-    rows = [(row(op.name, (_tallies(by_op[op.name], mode) for mode in modes)), status_text(op)) for op in ops]
-    heading = row("op", [Text(f"{'fwd':>5} {'bwd':>5}")] * len(modes))
+    tallies = {op.name: [_tallies(by_op[op.name], mode) for mode in modes] for op in ops}
+    rows = [(row(op.name, tallies[op.name]), status_text(op, by_op[op.name])) for op in ops]
+    heading = row("op", [Text(f"{'fwd':>{TALLY_WIDTH}} {'bwd':>{TALLY_WIDTH}}")] * len(modes))
     console.print(row("", (plain(mode_name(mode)) for mode in modes)), style="bold", soft_wrap=True)
     if all(left.cell_len + 2 + status.cell_len <= console.width for left, status in rows):
         console.print(heading, " status (evidence) and cause", style="bold", soft_wrap=True)
@@ -53,34 +54,37 @@ def print_matrix(console: Console, results: Results, *, everything: bool = False
     else:
         # With no room for a status on each row, ops that share one stand under it.
         console.print(heading, style="bold", soft_wrap=True)
-        rows.sort(key=lambda pair: (_ATTENTION.index(pair[1].plain.split()[0]), pair[1].plain))
+        rows.sort(key=lambda pair: (summary.ATTENTION.index(pair[1].plain.split()[0]), pair[1].plain))
         for _, members in itertools.groupby(rows, key=lambda pair: pair[1].plain):
             lefts, statuses = zip(*members, strict=True)
             console.print(Text("> ") + statuses[0], *lefts, sep="\n", soft_wrap=True)
+    if any("~" in column.plain for columns in tallies.values() for column in columns):
+        console.print("~ passed around a stand-in or as a graph, not on Paddle's own kernel", style="dim")
     if len(ops) < len(results.ops):
         console.print(f"… and {counted(len(results.ops) - len(ops), 'more op')}, which --verbose shows.", style="dim")
 
 
-def status_text(op: OpVerdict) -> Text:
-    evidence = "" if op.evidence == "none" else f" ({op.evidence})"
-    return Text.assemble(
-        (op.status, STATUS_STYLES.get(op.status, "")), evidence, " ", plain("; ".join(summary.notes(op)), "dim")
-    )
+def status_text(op: OpVerdict, cells: Sequence[Cell]) -> Text:
+    status = Text(summary.status_with_evidence(op))
+    status.stylize(STATUS_STYLES.get(op.status, ""), 0, len(op.status))
+    return Text.assemble(status, " ", plain("; ".join(summary.notes(op, cells)), "dim"))
 
 
 def print_findings(console: Console, results: Results, *, everything: bool = False) -> None:
-    blocked = summary.blocked_groups(results.cells)
-    for heading, style, groups in (
-        ("Findings", "red", summary.failure_groups(results.cells)),
-        ("Blocked", "yellow", blocked),
-    ):
-        shown = groups if everything else groups[:MAX_GROUPS]
-        if shown:
-            console.print(f"\n{heading}", style="bold")
-        for group in shown:
-            _print_group(console, group, style)
-        if len(shown) < len(groups):
-            console.print(f"… and {len(groups) - len(shown):,} more, which --verbose shows.", style="dim")
+    print_groups(console, "Findings", "red", summary.failure_groups(results.cells), everything=everything)
+    print_groups(console, "Blocked", "yellow", summary.blocked_groups(results.cells), everything=everything)
+
+
+def print_groups(
+    console: Console, heading: str, style: str, groups: Sequence[summary.Group], *, everything: bool
+) -> None:
+    shown = groups if everything else groups[:MAX_GROUPS]
+    if shown:
+        console.print(f"\n{heading}", style="bold")
+    for group in shown:
+        _print_group(console, group, style)
+    if len(shown) < len(groups):
+        console.print(f"… and {len(groups) - len(shown):,} more, which --verbose shows.", style="dim")
 
 
 def print_uncovered(console: Console, results: Results) -> None:
@@ -105,6 +109,7 @@ def _print_group(console: Console, group: summary.Group, style: str) -> None:
 def _tallies(cells: Sequence[Cell], mode: str) -> Text:
     parts = []
     for tally in summary.tally(cells, mode, "forward"), summary.tally(cells, mode, "backward"):
-        style = "red" if tally.worst in FAILURES else {"pass": "green", "blocked": "yellow"}.get(tally.worst, "dim")
-        parts.append(Text(f"{tally!s:>5}", style))
+        styles = {"pass": "cyan" if tally.is_weak else "green", "blocked": "yellow"}
+        style = "red" if tally.worst in FAILURES else styles.get(tally.worst, "dim")
+        parts.append(Text(f"{tally!s:>{TALLY_WIDTH}}", style))
     return Text(" ").join(parts)

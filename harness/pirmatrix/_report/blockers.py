@@ -1,0 +1,89 @@
+"""What holds a run's blocked ops up, ranked by how many of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .._diagnosis.causes import CAUSES, blocks_pir
+from .._registry.plan import PIR
+from .._results.schema import Cell, Kernel, OpVerdict
+from .._text import listed
+
+NO_KERNEL_CAVEAT = (
+    "no-kernel describes this build and device. It does not mean that the op was never migrated: "
+    "a CPU wheel leaves out the GPU kernels."
+)
+# Each says more than the next, so it is the one to act on.
+_KERNEL_CAUSES = ("fluid-kernel", "cpu-fallback", "no-kernel")
+_UNKNOWN_STEP = "Read the findings of the blocked cells."
+
+
+@dataclass
+class Blocker:
+    """A kernel, or where none is to blame, a cause."""
+
+    name: str
+    device: str
+    kernel: Kernel | None = None
+    causes: list[str] = field(default_factory=list)
+    ops: list[str] = field(default_factory=list)
+
+    @property
+    def why(self) -> str:
+        kernel, cause = self.kernel, self.causes[0]
+        if kernel is None:
+            return f"{CAUSES[cause].meaning}." if cause in CAUSES else "No cause that this pirmatrix knows."
+        if self.device in kernel.devices:
+            has = f"This build has it on {self.device} for {listed(kernel.devices[self.device])}."
+        elif kernel.devices:
+            has = f"This build has it for {listed(kernel.devices)}, not {self.device}."
+        else:
+            has = f"Not in this build for {self.device}."
+        return has if cause == "no-kernel" else f"{CAUSES[cause].meaning}. {has}"
+
+    @property
+    def next_step(self) -> str:
+        return CAUSES[self.causes[0]].next_step if self.causes[0] in CAUSES else _UNKNOWN_STEP
+
+
+def rank_blockers(ops: Sequence[OpVerdict], cells: Mapping[str, Sequence[Cell]], device: str) -> list[Blocker]:
+    """An op counts once under each thing that holds it up."""
+    found: dict[tuple[bool, str], Blocker] = {}
+    for op in ops:
+        for cause, kernel in _holdups(op, cells.get(op.name, ()), device) if op.status == "blocked" else ():
+            name = kernel.name if kernel else cause
+            blocker = found.setdefault((kernel is None, name), Blocker(name, device, kernel))
+            if cause not in blocker.causes:
+                blocker.causes.append(cause)
+                if kernel:
+                    blocker.causes.sort(key=_KERNEL_CAUSES.index)
+            if blocker.ops[-1:] != [op.name]:
+                blocker.ops.append(op.name)
+    return sorted(found.values(), key=lambda blocker: (-len(blocker.ops), blocker.kernel is None, blocker.name))
+
+
+def _holdups(op: OpVerdict, cells: Sequence[Cell], device: str) -> Iterator[tuple[str, Kernel | None]]:
+    pir = [cell for cell in cells if cell.mode == PIR and not _is_gap(op, cell, device)]
+    named = op.causes or dict.fromkeys(cause for cell in pir for cause in cell.causes)
+    for cause in [cause for cause in named if blocks_pir(cause) or cause not in CAUSES] or ["unexplained"]:
+        kernels = [kernel for cell in pir if cause in cell.causes for kernel in _kernels(cell, cause)]
+        if kernels and cause in _KERNEL_CAUSES:
+            yield from ((cause, kernel) for kernel in kernels)
+        else:
+            yield cause, None
+
+
+def _is_gap(op: OpVerdict, cell: Cell, device: str) -> bool:
+    on_device = cell.kernel is None or device in cell.kernel.devices
+    return cell.outcome == "blocked" and cell.dtype in op.gaps and on_device
+
+
+def _kernels(cell: Cell, cause: str) -> Iterator[Kernel]:
+    """A layer may lack several. A gradient kernel goes with its forward one."""
+    if cell.kernel:
+        yield cell.kernel
+    for name in cell.stand_ins if cause == "no-kernel" else ():
+        is_gradient = name.endswith("_grad") and name.removesuffix("_grad") in cell.stand_ins
+        if not is_gradient and not (cell.kernel and cell.kernel.name == name):
+            yield Kernel(name, "none", {})

@@ -1,0 +1,168 @@
+"""A report's content, worked out once for every format."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from .._diagnosis.status import verdicts
+from .._registry.plan import DYNAMIC, LEGACY, PIR
+from .._results.merge import merge
+from .._results.schema import EVIDENCE, Cell, OpVerdict, Results
+from .._text import counted, listed, printable, shortened
+from . import summary
+from .blockers import NO_KERNEL_CAVEAT, Blocker, rank_blockers
+
+MISSING = "not in this run"
+EVIDENCE_LEGEND = {
+    "kernel": "Paddle's own kernel ran",
+    "stand-in": "Paddle's API, operator and executor ran around a kernel of pirmatrix's",
+    "graph": "the program was only built and inspected",
+    "none": "no kernel finished and no program was built",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    label: str  # distinct within a report
+    results: Results  # with a verdict for each op that has a cell
+    ops: dict[str, OpVerdict]
+    cells: dict[str, list[Cell]]  # by op
+    modes: list[str]
+    counts: dict[str, int]  # by status, and "not covered"
+    blockers: list[Blocker]
+    warnings: list[str]  # why the counts are not the whole answer
+
+    @property
+    def score(self) -> str:
+        """Migrated ops, out of those tested that the build has."""
+        return f"{self.counts['migrated']}/{len(self.ops) - self.counts.get('absent', 0)}"
+
+    @property
+    def headline(self) -> str:
+        others = (f"{count} {status}" for status, count in self.counts.items() if status != "migrated")
+        return ", ".join([f"{self.score} ops migrated", *others])
+
+    @property
+    def facts(self) -> str:
+        results, chosen = self.results, self.results.selection
+        narrowed = {"ops": chosen.ops, "cases": chosen.cases, "dtypes": chosen.dtypes, "modes": chosen.modes}
+        return "; ".join(
+            [
+                counted(len(results.cells), "cell"),
+                *([f"commit {results.build.commit[:10]}"] if results.build.commit else []),
+                *([f"ops from {shortened(', '.join(chosen.ops_paths), 80)}"] if chosen.ops_paths else []),
+                *(f"only {what} {shortened(', '.join(names), 80)}" for what, names in narrowed.items() if names),
+            ]
+        )
+
+    def marks(self, op: str) -> list[summary.Mark | None]:
+        """One for each mode."""
+        return [summary.mark(self.cells.get(op, ()), mode) for mode in self.modes]
+
+    def notes(self, op: str) -> str:
+        return "; ".join(summary.notes(self.ops[op], self.cells.get(op, ())))
+
+
+@dataclass(frozen=True)
+class Report:
+    runs: list[Run]
+    op_names: list[str]  # of all runs, those that most need attention first
+    changed: set[str]  # the ops whose status is not the same in every run
+
+    @property
+    def caveat(self) -> str:
+        lacks_kernel = any("no-kernel" in blocker.causes for run in self.runs for blocker in run.blockers)
+        return NO_KERNEL_CAVEAT if lacks_kernel else ""
+
+
+def build_report(files: Mapping[str, Results]) -> Report:
+    """`files` are by name, which tells two runs apart if nothing in them does."""
+    merged = merge(files.values())
+    runs = [_run(label, results) for label, results in zip(_labels(merged, files), merged, strict=True)]
+    statuses: dict[str, list[str]] = {}
+    for run in runs:
+        for op in run.ops.values():
+            statuses.setdefault(op.name, []).append(op.status)
+    moved = {name for name, seen in statuses.items() if len(set(seen)) > 1}
+    names = sorted(statuses, key=lambda name: (name not in moved, summary.ATTENTION.index(statuses[name][-1]), name))
+    return Report(runs, names, moved | {name for name, seen in statuses.items() if len(seen) < len(runs)})
+
+
+def _run(label: str, given: Results) -> Run:
+    ops = _completed_verdicts(given)
+    results = msgspec.structs.replace(given, ops=list(ops.values()))
+    cells = summary.cells_by_op(results.cells)
+    order = {DYNAMIC: 0, LEGACY: 1, PIR: 2}
+    return Run(
+        label,
+        results,
+        ops,
+        cells,
+        sorted(results.modes, key=lambda mode: order.get(mode, len(order))),
+        summary.status_counts(results) | {"not covered": len(results.uncovered)},
+        rank_blockers(results.ops, cells, results.device),
+        _warnings(given),
+    )
+
+
+def _completed_verdicts(results: Results) -> dict[str, OpVerdict]:
+    """The file's statuses stand. What a sparse file leaves out is read from its cells, but never "migrated"."""
+    ops = {op.name: op for op in results.ops}
+    pir = summary.cells_by_op(cell for cell in results.cells if cell.mode == PIR)
+    for derived in verdicts(results.cells, results.device):
+        op = ops.get(derived.name)
+        if op is None:
+            status = "unverified" if derived.status == "migrated" else derived.status
+            op = msgspec.structs.replace(derived, status=status, causes=[*derived.causes, "no-verdict"])
+        evidence = op.evidence
+        if evidence == "none" and derived.status == op.status:
+            evidence = derived.evidence
+        elif evidence == "none" and op.status != "absent" and "missing-shard" not in op.causes:
+            evidence = max((cell.evidence for cell in pir[op.name]), key=EVIDENCE.index, default="none")
+        ops[op.name] = msgspec.structs.replace(
+            op, evidence=evidence, faulty_modes=op.faulty_modes or derived.faulty_modes
+        )
+    return ops
+
+
+def _warnings(results: Results) -> list[str]:
+    warnings = []
+    if not results.complete:
+        warnings.append("The run is incomplete: it ended early, so the counts are partial.")
+    if results.shards and (missing := results.shards.missing):
+        which = f"{shortened(listed(map(str, missing)), 100)} of {results.shards.count}"
+        lack = f"shard {which} is" if len(missing) == 1 else f"shards {which} are"
+        warnings.append(f"The run is incomplete: {lack} missing, so the counts are partial.")
+    if not results.cells:
+        warnings.append("The run is empty: it holds no cells.")
+    return warnings
+
+
+def _labels(runs: Sequence[Results], files: Mapping[str, Results]) -> list[str]:
+    def file_name(run: Results) -> str:
+        cells = set(map(id, run.cells))
+        names = (name for name, part in files.items() if part is run or (part.cells and id(part.cells[0]) in cells))
+        return next(names, "")
+
+    def clean(text: str) -> str:
+        return " ".join(printable(text).split())
+
+    differences: Iterable[Callable[[Results], str]] = (
+        lambda run: run.build.commit and f"commit {run.build.commit[:10]}",
+        lambda run: f"seed {run.seed}",
+        file_name,
+    )
+    labels = [shortened(clean(summary.title(run)), 120) for run in runs]
+    for describe in differences:
+        details = [clean(describe(run)) for run in runs]
+        alike, still_alike = Counter(labels), Counter(zip(labels, details, strict=True))
+        labels = [
+            f"{label}, {detail}" if detail and still_alike[label, detail] < alike[label] else label
+            for label, detail in zip(labels, details, strict=True)
+        ]
+    alike = Counter(labels)
+    return [f"{label}, run {number}" if alike[label] > 1 else label for number, label in enumerate(labels, 1)]
