@@ -76,6 +76,26 @@ class Node:
     results: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Statement:
+    """One operator of a program, as a person reads it."""
+
+    operator: str
+    text: str  # "%1 = scale(x, 2): f32[4]"
+    attributes: str = ""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A program as far as it could be built."""
+
+    statements: tuple[Statement, ...] = ()
+    problem: str = ""  # why it ends early
+    has_startup: bool = True
+    is_whole: bool = False
+    lowered: tuple[tuple[str, str, str], ...] = ()  # each operator, with the kernel and key that PIR chose
+
+
 @dataclass
 class Trial:
     """One call in one mode, forward only or with one variant's backward. Filled in as far as it got."""

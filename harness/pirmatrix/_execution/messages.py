@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+from .._observation import Variant
 from .._registry.plan import Job
 from .._results.schema import Build
 
@@ -36,6 +38,36 @@ class Observe:
     job: Job
     mode: str
     fingerprint: str
+    flags: dict[str, Any] = field(default_factory=dict)  # Paddle's, set for the rest of the worker's life
+    zeroed_memory: bool = False  # likewise: fresh memory holds zeros in place of junk
+
+
+@dataclass(frozen=True)
+class ReadFlags:
+    """The answer is the value of each of these flags that the build has."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ListGraph:
+    """Build one variant's program. Each answer is a `Listing` that got further than the one before."""
+
+    job: Job
+    mode: str
+    variant: Variant
+    lower: bool  # run it too, to see which kernels PIR picks
+
+
+@dataclass(frozen=True)
+class Quote:
+    """The answer is the job's `Recipe`, or why it cannot be written down."""
+
+    job: Job
+    outputs: dict[str, tuple[tuple[int, ...], str]]  # the shape and dtype of each that gets a cotangent
+
+
+Request = Prepare | Observe | ReadFlags | ListGraph | Quote
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from .._diagnosis.cells import judge, op_bug_cell, unrun_cell
 from .._diff.compare import NUMERIC_KINDS
 from .._observation import FORWARD, Brief, Host, Observations, Trial, Variant
@@ -13,6 +15,15 @@ from .supervisor import Supervisor
 
 class _OpBug(Exception):
     """Its arguments are the message and the detail."""
+
+
+@dataclass
+class Examination:
+    """A job's cells, and what they were judged from. A broken op has no brief."""
+
+    cells: list[Cell]
+    brief: Brief | None
+    observations: Observations
 
 
 class Runner:
@@ -28,12 +39,22 @@ class Runner:
         self.supervisor.close()
 
     def run(self, job: Job) -> list[Cell]:
+        return self.examine(job).cells
+
+    def examine(self, job: Job) -> Examination:
         try:
             return self._run(job)
         except _OpBug as bug:
-            return [op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes]
+            return Examination([op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes], None, {})
 
-    def _run(self, job: Job) -> list[Cell]:
+    def observe_afresh(self, request: Observe) -> list[Trial]:
+        """In a worker that has run nothing before, and runs nothing after."""
+        self.supervisor.retire_worker()
+        trials = self._trials(request)
+        self.supervisor.retire_worker()
+        return trials
+
+    def _run(self, job: Job) -> Examination:
         modes, host = self.settings.modes, self.host
         brief = self._prepare(Prepare(job))
         if self.settings.dry_run:
@@ -47,16 +68,16 @@ class Runner:
             brief = self._prepare(Prepare(job, conditioned=True))
             cells = judge(job, brief, observations, host, modes)
         self._mark_flaky(job, brief, observations, cells)
-        return list(cells.values())
+        return Examination(list(cells.values()), brief, observations)
 
-    def _dry_run(self, job: Job, brief: Brief) -> list[Cell]:
+    def _dry_run(self, job: Job, brief: Brief) -> Examination:
         modes = self.settings.modes
         static = [mode for mode in modes if mode in (LEGACY, PIR)]
         # Both programs are built even if one was asked for, since each is the other's witness.
         observations = {mode: self._observe(job, mode, brief) for mode in (LEGACY, PIR) if static}
         cells = judge(job, brief, observations, self.host, static, dry_run=True)
         self._mark_flaky(job, brief, observations, cells)
-        return [cells.get(mode) or unrun_cell(job, mode, "dry-run") for mode in modes]
+        return Examination([cells.get(mode) or unrun_cell(job, mode, "dry-run") for mode in modes], brief, observations)
 
     def _mark_flaky(self, job: Job, brief: Brief, observations: Observations, cells: dict[str, Cell]) -> None:
         for mode, cell in cells.items():
@@ -64,9 +85,7 @@ class Runner:
                 cell.causes.append("flaky")
 
     def _repeats(self, job: Job, brief: Brief, observations: Observations, mode: str) -> bool:
-        self.supervisor.retire_worker()
-        again = observations | {mode: self._observe(job, mode, brief)}
-        self.supervisor.retire_worker()
+        again = observations | {mode: self.observe_afresh(Observe(job, mode, brief.fingerprint))}
         return _needs_confirming(judge(job, brief, again, self.host, [mode], self.settings.dry_run)[mode])
 
     def _prepare(self, request: Prepare) -> Brief:
@@ -80,7 +99,10 @@ class Runner:
         return answers[0]
 
     def _observe(self, job: Job, mode: str, brief: Brief) -> list[Trial]:
-        answers, death = self.supervisor.ask(Observe(job, mode, brief.fingerprint))
+        return self._trials(Observe(job, mode, brief.fingerprint))
+
+    def _trials(self, request: Observe) -> list[Trial]:
+        answers, death = self.supervisor.ask(request)
         trials = [answer for answer in answers if isinstance(answer, Trial)]
         if death is not None:
             started = [answer for answer in answers if isinstance(answer, Variant)] or [FORWARD]

@@ -16,7 +16,7 @@ from typing import Any
 from .._errors import UsageError
 from .._observation import Death, Host, Trial
 from .._registry.plan import Settings
-from .messages import Done, Observe, Prepare
+from .messages import Done, Request
 from .nursery import command
 
 STARTUP_SECONDS = 300
@@ -55,7 +55,7 @@ class Supervisor:
         self._tail = b""
         self._is_ready = False
 
-    def ask(self, request: Prepare | Observe) -> tuple[list[Any], Death | None]:
+    def ask(self, request: Request) -> tuple[list[Any], Death | None]:
         """The worker's answers, and how it died if it did not finish."""
         is_new = self._worker is None
         worker = self._worker or self._start_worker()
@@ -117,7 +117,7 @@ class Supervisor:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             pass_fds=[theirs.fileno()],
-            env=_environment(self._settings),
+            env=environment_for(self._settings),
             start_new_session=True,  # out of reach of Ctrl-C, which would look like a crash
         )
         theirs.close()
@@ -170,7 +170,7 @@ class Supervisor:
         return "\n".join(_CPP_ARGUMENTS.sub(r"\1", line)[-300:] for line in lines[-TAIL_LINES:])
 
 
-def _environment(settings: Settings) -> dict[str, str]:
+def environment_for(settings: Settings) -> dict[str, str]:
     environment = _DEFAULT_ENVIRONMENT | {name: value for name, value in os.environ.items() if name not in _MODE_FLAGS}
     if settings.dry_run or settings.device.lower() == "cpu":
         environment["CUDA_VISIBLE_DEVICES"] = ""  # so that the nursery opens no card, and can fork

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
 import os
 import resource
 import traceback
@@ -20,9 +22,10 @@ from .._reference.evaluation import evaluate, wide_inputs
 from .._reference.problem import Problem
 from .._registry.loader import Entry
 from .._registry.plan import Job, Settings
-from .messages import Done, Observe, Prepare
+from .messages import Done, ListGraph, Observe, Prepare, Quote, ReadFlags
 
 MAX_GROWTH_KIB = 2**17  # Paddle keeps a little of every program, so a worker is retired before that adds up
+_M_PERTURB = -6  # glibc fills fresh memory with the complement of this setting
 
 
 @dataclass
@@ -45,7 +48,7 @@ class Worker:
                 self.connection.send(self.prepare(request))
                 spent = False
             else:
-                self.observe(request)
+                (self.observe if isinstance(request, Observe) else self.assist)(request)
                 spent = _state() != clean or _peak_kib() - start > MAX_GROWTH_KIB
             self.connection.send(Done(spent))
 
@@ -76,6 +79,11 @@ class Worker:
             failure = Failure("inputs() is not repeatable", "it must draw from the rng that it is given", "op-bug")
             self.connection.send(Trial(FORWARD, failure=failure))
             return
+        if request.flags:
+            compat.set_flags(request.flags)
+        if request.zeroed_memory:
+            with contextlib.suppress(AttributeError):  # not glibc, so there was no junk either
+                ctypes.CDLL(None).mallopt(_M_PERTURB, 255)
         with self.stand_ins.registered(problem.op):
             for message in trials.observe(problem, request.mode, self.place, self.settings.dry_run):
                 if isinstance(message, Trial):
@@ -83,6 +91,21 @@ class Worker:
                     if problem.op.random and message.has_result:
                         follow_draw(problem, message)
                 self.connection.send(message)
+
+    def assist(self, request: ReadFlags | ListGraph | Quote) -> None:
+        """What only `explain` asks for, and so what a run need not import."""
+        from .._explain.recipe import recipe_of
+        from .._paddle.listing import listings
+
+        if isinstance(request, ReadFlags):
+            self.connection.send(compat.known_flags(request.names))
+        elif isinstance(request, Quote):
+            self.connection.send(recipe_of(self.problem_of(request.job), request.outputs))
+        else:
+            problem = self.problem_of(request.job)
+            with self.stand_ins.registered(problem.op):
+                for listing in listings(problem, request.mode, request.variant, self.place, request.lower):
+                    self.connection.send(listing)
 
 
 def _state() -> tuple[Any, ...]:

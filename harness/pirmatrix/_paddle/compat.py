@@ -80,6 +80,15 @@ def flags(values: dict[str, Any]) -> Iterator[None]:
         paddle.set_flags(before)
 
 
+def set_flags(values: dict[str, Any]) -> None:
+    paddle.set_flags(values)
+
+
+def known_flags(names: Sequence[str]) -> dict[str, Any]:
+    registry = core.globals()
+    return {name: registry[name] for name in names if name in registry and registry.is_public(name)}
+
+
 @contextlib.contextmanager
 def executors_used() -> Iterator[set[str]]:
     """Collects "legacy" or "pir" for each program that an executor takes on, from what its plan is given."""
@@ -244,6 +253,11 @@ def signature(op: Any) -> tuple[list[str], dict[str, Any], list[str | None]]:
 def is_absent_operand(value: Any) -> bool:
     """In 2.6 an operand that was not passed shows it only by having no operator behind it."""
     return is_absent(value) or value.get_defining_op() is None
+
+
+def value_key(value: Any) -> Any:
+    """What identifies a PIR value, whose `==` may build an operator."""
+    return value.hash() if hasattr(value, "hash") else hash(value)
 
 
 def pir_dtype(value: Any) -> str | None:

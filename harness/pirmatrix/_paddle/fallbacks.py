@@ -24,6 +24,7 @@ _STATEMENT = re.compile(
 _VALUE = re.compile(r"%\w+")
 _KEY = re.compile(r"<backend:(?P<backend>[^|]+)\|layout:[^|]+\|dtype:(?P<dtype>\w+)")
 _KERNEL_NAME = re.compile(r'kernel_name:"?(\w+)')
+_OP_NAME = re.compile(r'\bop_name:"?([\w.]+)')
 _PLUMBING = re.compile(r"data|feed|fetch|memcpy(?:_\w+)?|shadow_\w+")
 _SHAPES = ("shape", "shape64", "full_int_array")  # on the host by design
 
@@ -114,8 +115,8 @@ def _missing_from_device(program: Any, host: Host) -> Iterator[tuple[str, str]]:
 
 
 @contextlib.contextmanager
-def _lowering_read(trial: Trial) -> Iterator[None]:
-    """PIR tells which kernels it chose only by printing the lowered program."""
+def lowered_programs(programs: list[str]) -> Iterator[None]:
+    """Adds to `programs` on exit. PIR tells which kernels it chose only by printing the lowered program."""
     with tempfile.TemporaryFile() as log:
         stdout = os.dup(1)
         os.dup2(log.fileno(), 1)
@@ -126,9 +127,27 @@ def _lowering_read(trial: Trial) -> Iterator[None]:
             os.dup2(stdout, 1)
             os.close(stdout)
             log.seek(0)
-            programs = log.read().decode(errors="replace").split(_LOWERED)[1:]
-            for program in programs:
-                trial.fallbacks.update(_lowered_to_cpu(program.partition("\nIR ")[0]))
+            printed = log.read().decode(errors="replace").split(_LOWERED)[1:]
+            programs += [program.partition("\nIR ")[0] for program in printed]
+
+
+def chosen_kernels(program: str) -> Iterator[tuple[str, str, str]]:
+    """Each operator of a lowered program, with its kernel and that kernel's key."""
+    for line in program.splitlines():
+        operator, name, key = _OP_NAME.search(line), _KERNEL_NAME.search(line), _KEY.search(line)
+        if operator and name and key:
+            yield compat.plain_name(operator[1]), name[1], f"{key['backend']} {key['dtype']}"
+
+
+@contextlib.contextmanager
+def _lowering_read(trial: Trial) -> Iterator[None]:
+    programs: list[str] = []
+    try:
+        with lowered_programs(programs):
+            yield
+    finally:
+        for program in programs:
+            trial.fallbacks.update(_lowered_to_cpu(program))
     if not any(_KEY.search(program) and _KERNEL_NAME.search(program) for program in programs):
         raise RuntimeError("Paddle printed no lowered program, so a fallback to the CPU cannot be ruled out")
 

@@ -92,7 +92,7 @@ class _Reader:
         if op.name() == "builtin.combine":
             return f"[{', '.join(map(self.describe, op.operands_source()))}]" if op.num_operands() else ABSENT
         if op.name() in _CONSTANTS:
-            return _attribute(op.attrs()["value"])
+            return attribute_text(op.attrs()["value"])
         sources = " and ".join(sorted(self.sources_of(value)))
         if op.name() in _FEEDS:
             return sources
@@ -112,7 +112,7 @@ class _Reader:
             compat.plain_name(op.name()),
             _kernel_dtype(typed),
             {name: self.describe(value) for name, value in operands.items() if not self.is_saved_shape(value)},
-            {name: _attribute(value) for name, value in attributes.items() if name not in _UNTELLING},
+            {name: attribute_text(value) for name, value in attributes.items() if name not in _UNTELLING},
             {name: _type(value) for name, value in results.items()},
         )
 
@@ -137,9 +137,9 @@ def _kernel_dtype(operands: Iterable[tuple[str, str | None]]) -> str | None:
     return next((dtype for _, dtype in (*cotangents, *floats, *others, *known)), None)
 
 
-def _attribute(value: Any) -> str:
+def attribute_text(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_attribute, value))}]"
+        return f"[{', '.join(map(attribute_text, value))}]"
     if isinstance(value, float):
         return f"{value:.6g}"  # a legacy program keeps most floats as float32
     return compat.dtype_name(value) if hasattr(value, "name") else str(value)

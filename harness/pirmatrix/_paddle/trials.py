@@ -34,17 +34,21 @@ def observe(problem: Problem, mode: str, place: Any, dry_run: bool = False) -> I
     yield forward
     if not forward.finished:
         return
-    cotangents = {
+    cotangents = cotangents_for(problem, forward, dry_run)
+    for variant in problem.variants(list(cotangents)):
+        yield variant
+        used = {path: value for path, value in cotangents.items() if variant.output in (None, path)}
+        yield _try(Request(problem, place, used, dry_run), mode, variant, seed)
+
+
+def cotangents_for(problem: Problem, forward: Trial, dry_run: bool) -> dict[str, Array]:
+    return {
         path: problem.cotangent(path, value.shape, value.dtype.kind == "c").astype(value.dtype)
         for path, tensor in forward.outputs.items()
         if (value := _declared(tensor) if dry_run else tensor.value) is not None
         and dtypes.is_inexact(value)
         and not tensor.is_number
     }
-    for variant in problem.variants(list(cotangents)):
-        yield variant
-        used = {path: value for path, value in cotangents.items() if variant.output in (None, path)}
-        yield _try(Request(problem, place, used, dry_run), mode, variant, seed)
 
 
 def _declared(tensor: Tensor) -> Array | None:

@@ -1,0 +1,129 @@
+"""`pirmatrix explain`."""
+
+from __future__ import annotations
+
+import math
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .._errors import UsageError
+from .options import OpsPaths, Verbose, make_console, require_paddle
+from .run import DEFAULT_OUT
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from .._explain.study import Study
+
+MAX_ISSUE_CHARACTERS = 65_536
+
+
+def explain(
+    cell: Annotated[str, typer.Argument(metavar="CELL", help="A cell's id, in quotes: 'op[case-dtype-mode]'.")],
+    ops: OpsPaths = None,
+    results: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help=f"The run whose options fill in those not given. Default: {DEFAULT_OUT}."),
+    ] = None,
+    device: Annotated[str | None, typer.Option(metavar="NAME", help="As for run.")] = None,
+    dry_run: Annotated[bool | None, typer.Option("--dry-run/--no-dry-run", help="As for run.")] = None,
+    stand_ins: Annotated[bool | None, typer.Option("--stand-ins/--no-stand-ins", help="As for run.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="As for run.")] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long each rerun may take.")] = 60,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The script for a failing cell. Default: repro_CELL.py.")
+    ] = None,
+    verbose: Verbose = False,
+) -> None:
+    """Rerun one cell, show its findings, kernels and graphs, and write a script that shows its fault."""
+    from .._execution.runner import Runner
+    from .._explain import lookup, view
+    from .._explain.study import Study
+    from .._files import check_writable
+    from .._registry.plan import DEFAULT_MODES, Settings
+
+    if not (timeout > 0 and math.isfinite(timeout)):
+        raise UsageError("--timeout takes a number of seconds above 0")
+    if abs(seed or 0) >= 2**63:
+        raise UsageError("--seed takes a number that fits in 64 bits")
+    cell, console = cell.strip(), make_console()
+    if stored := lookup.stored_cell(cell, results, DEFAULT_OUT):
+        run, taken = stored.results, []
+        if not ops:
+            ops = stored.ops_paths
+            taken += [f"--ops={path}" for path in ops]
+        if device is None:
+            device = run.device
+            taken.append(f"--device={device}")
+        if seed is None:
+            seed = run.seed
+            taken.append(f"--seed={seed}")
+        if dry_run is None and run.dry_run and device == run.device:
+            dry_run = True
+            taken.append("--dry-run")
+        if stand_ins is None and not run.selection.stand_ins:
+            stand_ins = False
+            taken.append("--no-stand-ins")
+        if taken:
+            view.say(console, f"Taken from {stored.path}: {shlex.join(taken)}", "dim", indent=0)
+    ops_paths = tuple(str(path.resolve()) for path in ops or ())
+    job, mode = lookup.find_job(cell, ops_paths, DEFAULT_OUT)
+    modes = tuple(dict.fromkeys([*DEFAULT_MODES, mode]))
+    device = "auto" if device is None else device.strip()
+    settings = Settings(modes, seed or 0, device, timeout, ops_paths, bool(dry_run), stand_ins is not False)
+    if out:
+        check_writable(out)
+    require_paddle()
+
+    runner = Runner(settings)
+    try:
+        runner.start()
+        study = Study(runner, job, mode)
+        view.print_outcome(console, study, stored, verbose)
+        view.print_kernels(console, study)
+        view.print_graphs(console, study, verbose)
+        if study.pass_verdict:
+            view.heading(console, "Executor passes")
+            view.say(console, study.pass_verdict.text)
+        if study.cell.failed:
+            _write_script(console, study, out or lookup.script_name(cell))
+        elif out:
+            view.say(console, "\nThe cell does not fail, so no script is written.", indent=0)
+    finally:
+        runner.close()
+
+
+def _write_script(console: Console, study: Study, path: Path) -> None:
+    from .._explain.replay import replay
+    from .._explain.script import stand_in_caveat
+    from .._explain.sources import Unquotable
+    from .._explain.view import heading, say
+    from .._files import write_atomically
+    from .._text import counted
+
+    heading(console, "Script")
+    try:
+        script = study.script()
+    except Unquotable as reason:
+        say(console, f"None is written: {reason}.")
+        return
+    assert study.fault is not None
+    write_atomically(path, script.encode())
+    finding = study.fault.finding
+    which = f", for the {finding.kind} finding" + f" on {finding.subject}" * bool(finding.subject)
+    say(console, f"Wrote {path} ({counted(len(script.splitlines()), 'line')}){which * (len(study.cell.findings) > 1)}.")
+    if len(script) > MAX_ISSUE_CHARACTERS:
+        say(console, "Its arrays make it too long to paste into an issue, so attach it.")
+    if study.reads_junk:
+        say(console, "The wrong result changes with what fresh memory holds: uninitialised memory is read.")
+    study.runner.close()  # so that the script has the device to itself
+    found = replay(script, study.fault, study.settings)
+    if found.shows_fault:
+        say(console, f"Run here, it shows the fault: it {found.ending}", "green")
+    else:
+        say(console, f"Run here, it does not show the fault: it {found.ending}", "yellow")
+    if study.cell.stand_ins:
+        say(console, stand_in_caveat(study.cell.stand_ins), "yellow")

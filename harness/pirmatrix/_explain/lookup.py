@@ -1,0 +1,78 @@
+"""From a cell's id to its job, and to what a results file says of it."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._errors import UsageError, suggestion
+from .._registry.loader import load
+from .._registry.plan import MODES, Job
+from .._registry.selection import jobs_of
+from .._results.schema import Cell, Results
+from .._results.store import read_results
+
+
+@dataclass(frozen=True)
+class Stored:
+    path: Path
+    results: Results
+    cell: Cell
+
+    @property
+    def ops_paths(self) -> list[Path]:
+        """They are stored as typed, so from another folder they are looked for beside the file."""
+        paths = map(Path, self.results.selection.ops_paths)
+        return [path if path.exists() else self.path.parent / path for path in paths]
+
+
+def stored_cell(cell_id: str, given: Path | None, default: Path) -> Stored | None:
+    """A file that was named has to hold the cell. The default one may be anything."""
+    results = read_results(given) if given else None
+    if results is None and default.is_file():
+        with contextlib.suppress(UsageError):
+            results = read_results(default)
+    if results is None:
+        return None
+    cells = {cell.id: cell for cell in results.cells}
+    if cell_id in cells:
+        return Stored(given or default, results, cells[cell_id])
+    op = _op_of(cell_id)
+    same_op = [cell.id for cell in results.cells if cell.op == op]
+    if given:
+        raise UsageError(f"{given} has no cell {cell_id}.{_nearest(cell_id, same_op or cells)}")
+    return None
+
+
+def find_job(cell_id: str, ops_paths: Sequence[str], default: Path) -> tuple[Job, str]:
+    """The job and the mode. Ids are compared whole, since a case's name may hold '-'."""
+    entries, op = load(ops_paths), _op_of(cell_id)
+    if op not in entries:
+        ids: list[str] = []
+        with contextlib.suppress(UsageError):  # the user's own ops may be known from the last run alone
+            ids = [cell.id for cell in read_results(default).cells] if default.is_file() and not ops_paths else []
+        close = difflib.get_close_matches(op, entries, n=1, cutoff=0.8)
+        hint = _nearest(cell_id, ids, 0.8) or (f" Did you mean {cell_id.replace(op, close[0], 1)}?" if close else "")
+        raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, entries) or ' Name your own ops with --ops.'}")
+    jobs = jobs_of(entries, [op], extended=True)
+    cells = {f"{job.id[:-1]}-{mode}]": (job, mode) for job in jobs for mode in MODES}
+    if cell_id not in cells:
+        raise UsageError(f"there is no cell {cell_id}. An id is op[case-dtype-mode].{_nearest(cell_id, cells)}")
+    return cells[cell_id]
+
+
+def script_name(cell_id: str) -> Path:
+    return Path("repro_" + re.sub(r"\W+", "_", cell_id).strip("_")[:200] + ".py")
+
+
+def _op_of(cell_id: str) -> str:
+    return cell_id.partition("[")[0]
+
+
+def _nearest(cell_id: str, known: Iterable[str], cutoff: float = 0.0) -> str:
+    close = difflib.get_close_matches(cell_id, list(known), n=1, cutoff=cutoff)
+    return f" Did you mean {close[0]}?" if close else ""

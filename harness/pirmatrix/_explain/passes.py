@@ -1,0 +1,61 @@
+"""Finding the optional part of the PIR executor without which a fault goes away."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._text import listed
+
+CONFIRMATIONS = 5  # each way, so that a fault which shows every other time is blamed once in a thousand
+
+
+@dataclass(frozen=True)
+class Switch:
+    name: str
+    flag: str
+    off: Any
+
+
+SWITCHES = (
+    Switch("the inplace pass", "FLAGS_pir_apply_inplace_pass", False),
+    Switch("CINN", "FLAGS_use_cinn", False),
+    Switch("oneDNN", "FLAGS_use_onednn", False),
+    Switch("MKL-DNN", "FLAGS_use_mkldnn", False),
+    Switch("garbage collection", "FLAGS_eager_delete_tensor_gb", -1.0),
+    Switch("multi-threaded scheduling", "FLAGS_enable_pir_in_executor_trace_run", True),
+)
+FLAKY = "The fault does not show in every fresh worker, so no pass can be blamed."
+
+
+@dataclass(frozen=True)
+class Verdict:
+    text: str
+    cure: dict[str, Any] = field(default_factory=dict)
+
+
+def isolate(flags: Mapping[str, Any], is_gone: Callable[[dict[str, Any]], bool], is_slow: bool) -> Verdict:
+    """`flags` are the build's, and `is_gone` reruns with others. A slow fault, a hang, is repeated less often."""
+    active = [switch for switch in SWITCHES if flags.get(switch.flag, switch.off) != switch.off]
+    if not active:
+        return Verdict("This build's executor has no optional pass switched on.")
+    cures = [[switch] for switch in active if is_gone(_off([switch]))]
+    if len(active) > 1 and is_gone(_off(active)) and not cures:
+        cures = [active]
+    if not cures:
+        names = listed(switch.name for switch in active)
+        return Verdict(f"No optional pass matters: the fault stays with {names} off, each alone and all together.")
+    holds = all(is_gone(_off(cure)) for cure in cures for _ in range(CONFIRMATIONS))
+    if not holds or any(is_gone({}) for _ in range(1 if is_slow else CONFIRMATIONS)):
+        return Verdict(FLAKY)
+    return Verdict(f"The fault goes away {', and also '.join(map(_described, cures))}.", _off(cures[0]))
+
+
+def _off(switches: Sequence[Switch]) -> dict[str, Any]:
+    return {switch.flag: switch.off for switch in switches}
+
+
+def _described(switches: Sequence[Switch]) -> str:
+    settings = " ".join(f"{switch.flag}={switch.off:g}" for switch in switches)
+    return f"with {listed(switch.name for switch in switches)} off{' together' * (len(switches) > 1)} ({settings})"

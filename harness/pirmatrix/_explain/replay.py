@@ -1,0 +1,102 @@
+"""Running a script as its reader would, and telling the fault from any other way to fail."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from .._execution.supervisor import environment_for
+from .._registry.plan import Settings
+from .._text import shortened
+from .checks import complaint
+from .fault import Fault
+
+IMPORT_SECONDS = 60
+TAIL_BYTES = 2**17
+_RAISED = re.compile(r"^(?:\w+\.)*(\w+)(?::.*)?$", re.MULTILINE)
+_TRACEBACK = "Traceback (most recent call last):"
+
+
+@dataclass(frozen=True)
+class Replay:
+    shows_fault: bool
+    ending: str  # "was killed by SIGSEGV"
+
+
+def replay(script: str, fault: Fault, settings: Settings) -> Replay:
+    status, errors = _run(script, settings)
+    if status is None:
+        return Replay(False, "did not finish in time")
+    raised = _RAISED.search(errors.rpartition(_TRACEBACK)[2]) if _TRACEBACK in errors else None
+    if status < 0:
+        ending = f"was killed by {next((it.name for it in signal.Signals if it == -status), f'signal {-status}')}"
+    else:
+        ending = f"exited with status {status}"
+    kind, death, failure = fault.finding.kind, fault.trial.death, fault.trial.failure
+    if kind == "timeout":
+        shown = "Timeout (" in errors
+    elif kind == "crash":
+        shown = death is not None and death.how == ending and (status < 0 or raised is None)
+    elif kind == "exception":
+        shown = bool(failure and raised and raised[1] == failure.type and _echoes(failure.text, raised))
+    else:
+        shown = raised is not None and raised[0].startswith(f"AssertionError: {complaint(fault)}")
+    if raised and status > 0:
+        ending = f"raised {shortened(raised[0], 200)}"
+    return Replay(shown and status != 0, ending)
+
+
+def _echoes(message: str, raised: re.Match[str]) -> bool:
+    """The same error, though with other addresses and names of variables."""
+    words, printed = (re.findall("[A-Za-z]{3,}", text) for text in (message[-400:], raised.string[raised.start() :]))
+    return sum(map(set(printed).__contains__, words)) >= 0.85 * len(words)
+
+
+def _run(script: str, settings: Settings) -> tuple[int | None, str]:
+    """In an empty folder, so that nothing of the user's is on the import path, and without the workers' junk."""
+    environment = environment_for(settings)
+    for name in ("MALLOC_PERTURB_", "PYTHONOPTIMIZE"):
+        environment.pop(name, None)
+    if "PYTHONPATH" in environment:  # where a source build of Paddle may be
+        folders = (Path(folder).resolve() for folder in environment["PYTHONPATH"].split(os.pathsep))
+        environment["PYTHONPATH"] = os.pathsep.join(str(folder) for folder in folders if folder != Path.cwd())
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "script.py").write_text(script, encoding="utf-8")
+        process = subprocess.Popen(
+            [sys.executable, "script.py"],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+        tail = bytearray()
+        reader = threading.Thread(target=_keep_tail, args=(process.stderr, tail), daemon=True)
+        reader.start()
+        status = None
+        try:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                status = process.wait(settings.timeout + IMPORT_SECONDS)
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        reader.join(5)
+    return status, tail.decode(errors="replace")
+
+
+def _keep_tail(stream: IO[bytes], tail: bytearray) -> None:
+    with stream:
+        while chunk := os.read(stream.fileno(), TAIL_BYTES):
+            tail += chunk
+            del tail[:-TAIL_BYTES]

@@ -1,0 +1,98 @@
+"""A script that shows one fault with Paddle and NumPy alone."""
+
+from __future__ import annotations
+
+import io
+import re
+import sys
+import textwrap
+import tokenize
+from collections.abc import Iterable, Sequence
+
+from .._observation import Host
+from .._text import listed, printable
+from .checks import OUTLINE, check
+from .fault import ENDINGS
+from .literals import HELPERS, array_text
+from .modes import SCRIPT_MODES, Scene
+
+SCRIPTED_KINDS = (
+    *ENDINGS,
+    *("value", "grad", "missing-grad", "shape", "dtype", "declared-shape", "declared-dtype"),
+    *("structure", "input-changed"),
+)
+_JUNK = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc now fills fresh memory with junk, so the fault shows every time"
+
+
+def stand_in_caveat(names: Sequence[str]) -> str:
+    return (
+        f"This was seen around a stand-in for {listed(names)}, as this build has no such CPU kernel. "
+        "The script needs a build with the real kernel, and that build's device in paddle.set_device."
+    )
+
+
+def script_text(scene: Scene, host: Host, timeout: float, cure: dict[str, object], reads_junk: bool) -> str:
+    """`cure` holds the flags with which the fault goes away."""
+    fault, recipe = scene.fault, scene.recipe
+    mode, kind = SCRIPT_MODES[fault.cell.mode], fault.finding.kind
+    device = f"{host.device}:{host.cards[0]}" if host.cards else "cpu"
+    environment = mode.environment | ({"NVIDIA_TF32_OVERRIDE": "0"} if device.startswith("gpu") else {})
+
+    operands = [*recipe.inputs.values(), *recipe.cotangents.values()]
+    steps = ["arrays = {", *(f"    {it.name!r}: {array_text(it.value, indent=4)}," for it in operands), "}", ""]
+    steps += [f"place = paddle.set_device({device!r})"]
+    steps += [f"# paddle.set_flags({cure})  # with this the fault goes away"] if cure else []
+    steps += [_JUNK] if reads_junk else []
+    steps += [] if recipe.seed is None else [f"paddle.seed({recipe.seed})"]
+    if kind == "timeout":
+        steps.append(f"faulthandler.dump_traceback_later({timeout:g}, exit=True)  # a hang ends here, with status 1")
+    if kind in ENDINGS:
+        steps.append("print('expected: it runs to the end', flush=True)")
+    margin = "    " if mode.opening and mode.opening[-1].endswith(":") else ""
+    steps += [*mode.opening, *(margin + line for line in mode.body(mode, scene)), ""]
+    steps += check(fault, recipe, mode.access(scene))
+
+    absent = "def absent(x):\n    return x is None" + ("" if mode.absent == "False" else f" or ({mode.absent})")
+    parts = [*recipe.definitions, "\n".join(steps)]
+    for name, helper in {"outline": OUTLINE, "absent": absent, **HELPERS}.items():
+        if any(re.search(rf"(?<![\w.]){name}\(", part) for part in parts):
+            parts.insert(0, helper)
+    body = _double_quoted("\n\n\n".join(parts) + "\n")
+    used = [name for name in ("base64", "ctypes", "faulthandler", "zlib") if re.search(rf"\b{name}\.", body)]
+    return f"{_header(scene, host)}\n{_imports([*recipe.imports, *used], environment, body)}\n\n\n{body}"
+
+
+def _header(scene: Scene, host: Host) -> str:
+    cell, commit = scene.fault.cell, f", commit {host.build.commit[:10]}" if host.build.commit else ""
+    where = f"building for {host.device} without running" if scene.dry_run else f"on {host.device}"
+    paragraphs = [
+        f"{cell.id} fails on {host.build}{commit}, {where}.",
+        "Exits with 0 once that is fixed.",  # second, since Python would read an encoding from a message here
+        *scene.fault.finding.message.splitlines(),
+        *([stand_in_caveat(cell.stand_ins)] if cell.stand_ins else []),
+        *(["The fault does not show in every run."] if "flaky" in cell.causes else []),
+    ]
+    return "\n".join(f"# {line}" for text in paragraphs for line in textwrap.wrap(printable(text), 116))
+
+
+def _imports(modules: Iterable[str], environment: dict[str, str], body: str) -> str:
+    """The standard library comes first, as it must: Paddle 2.6 breaks a zlib that is loaded after it."""
+    names = {*modules, *(["os"] if environment else []), *(["paddle.autograd.ir_backward"] * ("ir_backward" in body))}
+    standard = sorted(name for name in names if name.partition(".")[0] in sys.stdlib_module_names)
+    groups = [
+        [f"import {name}" for name in standard],
+        [f'os.environ["{name}"] = "{value}"' for name, value in environment.items()],
+        ["import numpy as np", "import paddle", *(f"import {name}" for name in sorted(names.difference(standard)))],
+    ]
+    return "\n\n".join("\n".join(group) for group in groups if group)
+
+
+def _double_quoted(source: str) -> str:
+    """`repr` prefers single quotes, and Paddle's style does not."""
+    lines = [list(line) for line in source.split("\n")]
+    for token in tokenize.generate_tokens(io.StringIO(source).readline):
+        if token.type == tokenize.STRING and re.fullmatch(r"'[^'\"\\]*'", token.string):
+            line = lines[token.start[0] - 1]
+            if not re.search(r"\bf\"", token.line):  # it may be inside an f-string
+                line[token.start[1]] = line[token.end[1] - 1] = '"'
+    return "\n".join(map("".join, lines))
