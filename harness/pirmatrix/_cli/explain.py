@@ -91,7 +91,8 @@ def explain(
         if study.cell.failed:
             _write_script(console, study, out or lookup.script_name(cell))
         elif out:
-            view.say(console, "\nThe cell does not fail, so no script is written.", indent=0)
+            view.heading(console, "Script")
+            view.say(console, "None is written: the cell does not fail.")
     finally:
         runner.close()
 

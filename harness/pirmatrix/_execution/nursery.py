@@ -18,6 +18,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 from typing import NoReturn
 
+from .._dtypes import bfloat16_library
 from .._errors import UsageError
 from .._registry.loader import load
 from .._registry.plan import Settings
@@ -43,6 +44,8 @@ def main() -> None:
         except UsageError as error:
             control.send(error)
         else:
+            _raise_one(control, serve)
+            bfloat16_library()  # once for all later workers. A short run has only the first, and may not need it
             while True:
                 _raise_one(control, serve)
     os._exit(0)

@@ -13,7 +13,7 @@ from .._diff.tolerance import FLOAT32_ATTRIBUTE, MAX_RATIO, TOLERANCES, deviatio
 from .._dtypes import Array
 from .._observation import TENSOR, Target
 from .fault import ENDINGS, Fault
-from .literals import MAX_LITERAL, array_text
+from .literals import MAX_LITERAL, array_text, number_text
 from .recipe import Recipe
 
 OUTLINE = """\
@@ -106,7 +106,7 @@ def _numbers(fault: Fault, recipe: Recipe, access: Access) -> tuple[list[str], s
         return lines, "np.array_equal(got, expected, equal_nan=True)"
     precision = dtypes.coarsest([fault.brief.precision, target.dtype])
     if value is None:
-        rtol, atol = _envelope(target, TOLERANCES[precision or "float32"], 1.0, precision)
+        rtol, atol = _envelope(target, max(TOLERANCES[precision or "float32"], FLOAT32_ATTRIBUTE), 1.0, precision)
         return [f"got = {got}", _expected(fault, target.value, rtol)], f"got is not None and {_close(rtol, atol)}"
     precision = precision or dtypes.precision(value.dtype.name)
     return _compared(fault, got, value, target, precision)
@@ -156,7 +156,8 @@ def _expected(fault: Fault, value: Array, tolerance: float) -> str:
     source = fault.expectation.source if fault.expectation else ""
     digits = 3 - math.floor(math.log10(tolerance)) if tolerance else None
     origin = "from a reference implementation" if source == "reference" else f"what {source} mode gives"
-    return f"expected = {array_text(value, digits)}  # {origin}"
+    text = array_text(value, digits) if value.ndim else number_text(value[()], digits)
+    return f"expected = {text}  # {origin}"
 
 
 def _close(rtol: float, atol: float) -> str:

@@ -35,7 +35,7 @@ def array_text(array: Array, digits: int | None = None, indent: int = 0) -> str:
     if array.size == 0:
         return f"np.zeros({array.shape}, {dtype!r})"
     if array.size > 4 and flat.tobytes() == flat[:1].tobytes() * array.size:
-        return f"np.full({array.shape}, {_number(flat[0], digits)}, {dtype!r})"
+        return f"np.full({array.shape}, {number_text(flat[0], digits)}, {dtype!r})"
     if array.size > MAX_LITERAL:
         return f"unpack({dtype!r}, {array.shape}, {base64.b64encode(zlib.compress(array.tobytes(), 9)).decode()!r})"
     text = _nested(array, digits)
@@ -54,12 +54,12 @@ def _filled(text: str, margin: str) -> str:
 
 
 def _nested(array: Any, digits: int | None) -> str:
-    return f"[{', '.join(_nested(row, digits) for row in array)}]" if array.ndim else _number(array[()], digits)
+    return f"[{', '.join(_nested(row, digits) for row in array)}]" if array.ndim else number_text(array[()], digits)
 
 
-def _number(value: Any, digits: int | None) -> str:
+def number_text(value: Any, digits: int | None) -> str:
     if value.dtype.kind == "c":
-        return f"complex({_number(value.real, digits)}, {_number(value.imag, digits)})"
+        return f"complex({number_text(value.real, digits)}, {number_text(value.imag, digits)})"
     if value.dtype.kind != "f":
         return repr(value.item())
     if not np.isfinite(value):

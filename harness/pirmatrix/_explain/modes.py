@@ -10,9 +10,6 @@ from .checks import Access, complaint, needs_values
 from .fault import ENDINGS, Fault
 from .recipe import Recipe
 
-_PROGRAMS = "main, startup = paddle.static.Program(), paddle.static.Program()"
-_GUARD = "paddle.static.program_guard(main, startup)"
-
 
 @dataclass(frozen=True)
 class Scene:
@@ -66,7 +63,9 @@ def _static(mode: ScriptMode, scene: Scene) -> Iterator[str]:
         declared = f"{it.name!r}, {list(it.declared_shape)}, {it.value.dtype.name!r}"
         yield f"{it.name} = paddle.static.data({declared}){_frozen(scene, path)}"
     names = [recipe.inputs[path].name for path in trainable]
-    if names:
+    if len(names) > 3:
+        yield from (f"for trainable in [{', '.join(names)}]:", "    trainable.stop_gradient = False")
+    elif names:
         yield " = ".join([*(f"{name}.stop_gradient" for name in names), "False"])
     yield f"out = {mode.call.format(call=recipe.call)}"
     if names:
@@ -80,7 +79,11 @@ def _static(mode: ScriptMode, scene: Scene) -> Iterator[str]:
         return
     yield "executor = paddle.static.Executor(place)"
     if scene.has_startup:
-        yield from ("if startup.global_block().ops:", "    executor.run(startup)")
+        yield from (
+            "startup = paddle.static.default_startup_program()",
+            "if startup.global_block().ops:",
+            "    executor.run(startup)",
+        )
     # What is fetched decides which buffers the executor may reuse, so it is what the run fetched.
     subject, fetched = _static_access(scene).tensor, _outputs(fault)
     if names:
@@ -89,7 +92,7 @@ def _static(mode: ScriptMode, scene: Scene) -> Iterator[str]:
     else:
         fetched += [operand.name for operand in recipe.inputs.values()]
     fetched.sort(key=lambda text: text != subject)
-    yield f"values = executor.run(main, feed=arrays, fetch_list=[{', '.join(fetched)}])"
+    yield f"values = executor.run(feed=arrays, fetch_list=[{', '.join(fetched)}])"
 
 
 def _static_access(scene: Scene) -> Access:
@@ -140,7 +143,7 @@ SCRIPT_MODES = {
         _static_access,
         absent="False",
         environment={"FLAGS_enable_pir_api": "0"},
-        opening=("paddle.enable_static()", _PROGRAMS, f"with {_GUARD}:"),
+        opening=("paddle.enable_static()",),
         gradients=(
             "grads = paddle.static.gradients({outputs}, {inputs}, {cotangents})",
             "grads = {{grad.name.partition('@GRAD')[0]: grad for grad in grads if grad is not None}}",
@@ -151,11 +154,7 @@ SCRIPT_MODES = {
         _static,
         _static_access,
         absent="isinstance(x, paddle.pir.Value) and 'NULL' in str(x)",
-        opening=(
-            "with paddle.pir_utils.IrGuard(), paddle.static.program_guard(",
-            "    main := paddle.static.Program(), startup := paddle.static.Program()",
-            "):",
-        ),
+        opening=("with paddle.pir_utils.IrGuard():",),
         gradients=("grads = paddle.autograd.ir_backward.grad({outputs}, {inputs}, {cotangents}, allow_unused=True)",),
     ),
 }

@@ -45,7 +45,7 @@ def isolate(flags: Mapping[str, Any], is_gone: Callable[[dict[str, Any]], bool],
         cures = [active]
     if not cures:
         names = listed(switch.name for switch in active)
-        return Verdict(f"No optional pass matters: the fault stays with {names} off, each alone and all together.")
+        return Verdict(f"No optional pass matters: it still fails with {names} off, each alone and all together.")
     holds = all(is_gone(_off(cure)) for cure in cures for _ in range(CONFIRMATIONS))
     if not holds or any(is_gone({}) for _ in range(1 if is_slow else CONFIRMATIONS)):
         return Verdict(FLAKY)

@@ -20,8 +20,8 @@ from .sources import Unquotable
 
 # What the rest of a script calls its own.
 _RESERVED = (
-    "base64 ctypes faulthandler os zlib absent array arrays cotangents direction executor expected fetch fetched got "
-    "grad grads main out outline outputs place startup used values"
+    "base64 ctypes faulthandler os zlib absent array arrays cotangents direction executor expected got "
+    "grad grads out outline place startup trainable used values"
 )
 
 

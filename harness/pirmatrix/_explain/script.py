@@ -21,6 +21,8 @@ SCRIPTED_KINDS = (
     *("value", "grad", "missing-grad", "shape", "dtype", "declared-shape", "declared-dtype"),
     *("structure", "input-changed"),
 )
+WIDTH = 116
+_STRING = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _JUNK = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc now fills fresh memory with junk, so the fault shows every time"
 
 
@@ -41,7 +43,7 @@ def script_text(scene: Scene, host: Host, timeout: float, cure: dict[str, object
     operands = [*recipe.inputs.values(), *recipe.cotangents.values()]
     steps = ["arrays = {", *(f"    {it.name!r}: {array_text(it.value, indent=4)}," for it in operands), "}", ""]
     steps += [f"place = paddle.set_device({device!r})"]
-    steps += [f"# paddle.set_flags({cure})  # with this the fault goes away"] if cure else []
+    steps += [f"# paddle.set_flags({cure})  # with this the fault goes away".replace("'", '"')] if cure else []
     steps += [_JUNK] if reads_junk else []
     steps += [] if recipe.seed is None else [f"paddle.seed({recipe.seed})"]
     if kind == "timeout":
@@ -49,7 +51,7 @@ def script_text(scene: Scene, host: Host, timeout: float, cure: dict[str, object
     if kind in ENDINGS:
         steps.append("print('expected: it runs to the end', flush=True)")
     margin = "    " if mode.opening and mode.opening[-1].endswith(":") else ""
-    steps += [*mode.opening, *(margin + line for line in mode.body(mode, scene)), ""]
+    steps += [*mode.opening, *(_wrapped(margin + line) for line in mode.body(mode, scene)), ""]
     steps += check(fault, recipe, mode.access(scene))
 
     absent = "def absent(x):\n    return x is None" + ("" if mode.absent == "False" else f" or ({mode.absent})")
@@ -59,7 +61,7 @@ def script_text(scene: Scene, host: Host, timeout: float, cure: dict[str, object
             parts.insert(0, helper)
     body = _double_quoted("\n\n\n".join(parts) + "\n")
     used = [name for name in ("base64", "ctypes", "faulthandler", "zlib") if re.search(rf"\b{name}\.", body)]
-    return f"{_header(scene, host)}\n{_imports([*recipe.imports, *used], environment, body)}\n\n\n{body}"
+    return f"{_header(scene, host)}\n\n{_imports([*recipe.imports, *used], environment, body)}\n\n\n{body}"
 
 
 def _header(scene: Scene, host: Host) -> str:
@@ -72,7 +74,7 @@ def _header(scene: Scene, host: Host) -> str:
         *([stand_in_caveat(cell.stand_ins)] if cell.stand_ins else []),
         *(["The fault does not show in every run."] if "flaky" in cell.causes else []),
     ]
-    return "\n".join(f"# {line}" for text in paragraphs for line in textwrap.wrap(printable(text), 116))
+    return "\n".join(f"# {line}" for text in paragraphs for line in textwrap.wrap(printable(text), WIDTH))
 
 
 def _imports(modules: Iterable[str], environment: dict[str, str], body: str) -> str:
@@ -85,6 +87,19 @@ def _imports(modules: Iterable[str], environment: dict[str, str], body: str) -> 
         ["import numpy as np", "import paddle", *(f"import {name}" for name in sorted(names.difference(standard)))],
     ]
     return "\n\n".join("\n".join(group) for group in groups if group)
+
+
+def _wrapped(line: str) -> str:
+    """Broken after commas, where brackets allow it."""
+    rows, depth, margin = [""], 0, " " * (len(line) - len(line.lstrip()) + 4)
+    for piece in re.findall(rf"(?:{_STRING}|#.*|[^,])*,?", line) if "\n" not in line else [line]:
+        if depth and len(rows[-1]) + len(piece) > WIDTH:
+            rows.append(margin + piece.lstrip())
+        else:
+            rows[-1] += piece
+        code = re.sub(_STRING, "", piece)
+        depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+    return "\n".join(rows)
 
 
 def _double_quoted(source: str) -> str:

@@ -98,7 +98,10 @@ class Study:
         trials = self._rerun(fault, flags=flags)
         cell = judge(self.job, fault.brief, self.observations | {PIR: trials}, self.host, [PIR])[PIR]
         has_run = any(trial.variant == fault.trial.variant and trial.has_result for trial in trials)
-        return has_run and faults_of(cell) <= faults_of(self.cell) - {identity(fault.finding)}
+        left = faults_of(cell)
+        # A trial that never ended had no results in which other faults could have shown before.
+        is_changed = fault.trial.finished and not left <= faults_of(self.cell)
+        return has_run and identity(fault.finding) not in left and not is_changed
 
     def _listing(self, mode: str) -> Listing:
         has_died = any(trial.death for trial in self.observations.get(mode, ()))

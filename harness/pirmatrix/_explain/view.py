@@ -9,7 +9,6 @@ import textwrap
 from collections.abc import Iterator
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 
 from .._diagnosis.causes import CAUSES
@@ -26,7 +25,9 @@ _STYLES = {"pass": "green", "blocked": "yellow"}
 
 
 def say(console: Console, text: str, style: str = "", indent: int = 2) -> None:
-    console.print(Padding(plain(text, style), (0, 0, 0, indent), expand=False))
+    margin = " " * indent
+    lines = textwrap.wrap(text, max(console.width - indent, 20), break_on_hyphens=False, break_long_words=False)
+    console.print(plain("\n".join(margin + line for line in lines), style), soft_wrap=True)
 
 
 def heading(console: Console, text: str) -> None:
@@ -133,11 +134,18 @@ def print_graphs(console: Console, study: Study, everything: bool) -> None:
     legacy, pir = study.listings[LEGACY], study.listings[PIR]
     pairs = list(_aligned(legacy, pir, study.host.kernels))
     row([("legacy", "bold")], [("PIR", "bold")])
-    for left, right in pairs if everything else pairs[:MAX_ROWS]:
-        row(lines(left), lines(right))
+    shown = pairs if everything else pairs[:MAX_ROWS]
+    rest = ending(legacy), ending(pir)
+    if legacy.statements and pir.statements:
+        for left, right in shown:
+            row(lines(left), lines(right))
+    else:  # nothing to align, so the reason stands beside the other graph
+        one, other = ([line for pair in shown for line in lines(pair[side])] for side in (0, 1))
+        row(one + rest[0], other + rest[1])
+        rest = [], []
     if len(pairs) > MAX_ROWS and not everything:
         say(console, f"… and {counted(len(pairs) - MAX_ROWS, 'more row')}, which --verbose shows.", "dim")
-    row(ending(legacy), ending(pir))
+    row(*rest)
 
 
 def _aligned(legacy: Listing, pir: Listing, table: KernelTable) -> Iterator[tuple[Statement | None, Statement | None]]:

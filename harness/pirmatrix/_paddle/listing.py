@@ -100,6 +100,8 @@ def _pir(program: Any, fed: Mapping[str, str], fetched: list[tuple[str, Any]]) -
         is_fetched = any(map(names.__contains__, keys))
         if op.name() == "pd_op.data":
             names[keys[0]] = fed.get(op.attrs()["name"], op.attrs()["name"])
+        elif op.name() in ("builtin.parameter", "builtin.get_parameter"):
+            continue  # a legacy program has no operator for one either
         elif op.name() == "builtin.combine":
             names[keys[0]] = f"[{', '.join(operands)}]"
         elif op.name() == "builtin.split" and not is_fetched:

@@ -1,0 +1,11 @@
+import os
+
+FACTOR = 2.0
+
+
+def is_broken():
+    return not os.environ.get("MENDED")
+
+
+def twice(paddle, x):
+    return paddle.scale(x, FACTOR)

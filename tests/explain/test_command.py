@@ -1,0 +1,134 @@
+"""`pirmatrix explain`, as a user runs it."""
+
+import json
+import re
+
+import pytest
+
+from support import RELEASE, SPECIMENS, pirmatrix, refusal, run, write
+
+RELEASED, PLANTED = SPECIMENS / "released.py", SPECIMENS / "planted.py"
+
+
+def explain(folder, cell, *options, columns=200):
+    process = pirmatrix("explain", cell, "--device=cpu", *options, cwd=folder, env={"COLUMNS": str(columns)})
+    assert process.returncode == 0, process.stdout + process.stderr
+    return process.stdout
+
+
+@pytest.mark.parametrize(
+    ("cell", "hint"),
+    [
+        ("swiglu", "An id is op[case-dtype-mode]. Did you mean swiglu["),
+        ("LSTM[length-float32-pir]", "Did you mean LSTM[lengths-float32-pir]?"),
+        ("LSTM[lengths-float32-PIR]", "Did you mean LSTM[lengths-float32-pir]?"),
+        ("rnt_loss[unknown_batch-float32-pir]", "Did you mean rnnt_loss[unknown_batch-float32-pir]?"),
+        ("lstm[lengths-float32-pir]", "Did you mean LSTM"),
+    ],
+)
+def test_a_near_miss_gets_a_suggestion(tmp_path, cell, hint):
+    assert hint in refusal(pirmatrix("explain", cell, cwd=tmp_path))
+
+
+@pytest.mark.per_build
+@pytest.mark.skipif(RELEASE.startswith("2."), reason="a PIR value has no detach() yet")
+def test_the_inplace_pass_is_named(tmp_path):
+    text = explain(tmp_path, "shared_buffer[default-float64-pir]", "--ops", RELEASED)
+    assert "The fault goes away with the inplace pass off (FLAGS_pir_apply_inplace_pass=0)." in text
+    assert "it shows the fault" in text
+    script = (tmp_path / "repro_shared_buffer_default_float64_pir.py").read_text()
+    assert '# paddle.set_flags({"FLAGS_pir_apply_inplace_pass": False})' in script
+    assert f"Paddle {RELEASE}" in script
+    assert len(script.splitlines()) <= 50
+
+
+@pytest.mark.per_build
+def test_the_failing_variant_is_shown_side_by_side(tmp_path):
+    text = explain(tmp_path, "frozen_crash[default-float64-pir]", "--ops", RELEASED, "--out=x.py", columns=100)
+    assert max(map(len, text.splitlines())) <= 100
+    assert re.search(r"^Graphs: forward and backward with . frozen$", text, re.MULTILINE)
+    assert re.search(r"out:f64\[3\] = cross\(a, b\) +\| out:f64\[3\] = cross\(a, b\)", text)
+    assert re.search(r"cross_grad +phi .*cpu: .*f64", text)
+    assert "Executor passes" not in text  # every mode crashes
+    assert "it shows the fault: it was killed by SIGSEGV" in text
+
+
+def test_a_graph_that_crashes_leaves_the_other_and_no_pass_is_blamed(tmp_path):
+    text = explain(tmp_path, "a_segfault[default-float32-pir]", "--ops", SPECIMENS / "hazards.py")
+    assert "out:f32[4,6] = scale(x)" in text
+    assert "This graph cannot be built: the process was killed by SIGSEGV" in text
+    assert "No optional pass matters" in text
+
+
+def test_a_flaky_fault_blames_no_pass(tmp_path):
+    """It shows in the first run and in the one that confirms it, and never again."""
+    op = """
+        from pathlib import Path
+        import numpy as np
+        from pirmatrix import Op
+
+        def call(paddle, x):
+            if type(x).__name__ in ("Tensor", "Variable"):
+                return paddle.scale(x, 2.0)
+            with open("calls", "a") as calls:
+                calls.write(".")
+            return paddle.scale(x, 3.0 if len(Path("calls").read_text()) <= 2 else 2.0)
+
+        op = Op("fickle", lambda rng: {"x": np.ones(2)}, call, lambda x: 2 * x)
+    """
+    text = explain(tmp_path, "fickle[default-float64-pir]", "--ops", write(tmp_path / "fickle.py", op))
+    assert "no pass can be blamed" in text
+    assert "FLAGS_" not in (tmp_path / "repro_fickle_default_float64_pir.py").read_text()
+
+
+def test_options_come_from_the_last_run_and_differences_are_told(tmp_path):
+    op = """
+        from pirmatrix import Op
+        op = Op("twice", lambda rng: {"x": rng.normal(size=3)}, lambda paddle, x: paddle.scale(x, 2.0), lambda x: 2 * x)
+    """
+    write(tmp_path / "twice.py", op)
+    write(tmp_path / "twice.toml", '[cases.a-float32]\ndtypes = ["float32"]\nextended = true\n')
+    done = run(tmp_path, "--ops=twice.py", "--seed=7", "--full", "-n1")
+    done.results["build"]["version"] = "1.2.3"
+    done.cell("twice")["outcome"] = "crash"
+    done.path.write_text(json.dumps(done.results))
+
+    text = explain(tmp_path, "twice[a-float32-float32-pir]")
+    assert "Taken from results.json: --ops=twice.py --seed=7" in text
+    assert "twice[a-float32-float32-pir]: pass" in text
+    assert "The outcome differs: results.json has crash." in text
+    assert "The build differs: results.json is from Paddle 1.2.3" in text
+    assert re.search(r"scale +phi +CPU float32", text)
+    assert not list(tmp_path.glob("repro*"))
+    for options in ([], ["--results=results.json"]):
+        message = refusal(pirmatrix("explain", "twice[a-float32-pir]", *options, cwd=tmp_path))
+        assert "Did you mean twice[a-float32-float32-pir]?" in message
+
+
+def test_a_blocked_cell_shows_its_next_step(tmp_path):
+    (tmp_path / "results.json").write_text("another program's")
+    op = """
+        import numpy as np
+        from pirmatrix import Op
+        op = Op("narrow", lambda rng: {"x": np.ones(3, "float16")}, lambda paddle, x: paddle.erfinv(x))
+    """
+    text = explain(tmp_path, "narrow[default-float16-dynamic]", "--ops", write(tmp_path / "narrow.py", op))
+    assert "narrow[default-float16-dynamic]: blocked" in text
+    assert "Next step: Run on a build and device that have the kernel" in text
+    assert re.search(r"erfinv +phi .*cpu: f32 f64", text)
+
+
+def test_a_script_that_misses_the_fault_is_not_passed_off(tmp_path):
+    op = """
+        import sys
+        import numpy as np
+        from pirmatrix import Op
+
+        def call(paddle, x):
+            assert "pirmatrix" in sys.modules, "another failure"
+            return paddle.scale(x, 3.0)
+
+        op = Op("shy", lambda rng: {"x": np.ones(2)}, call, lambda x: 2 * x)
+    """
+    text = explain(tmp_path, "shy[default-float64-dynamic]", "--ops", write(tmp_path / "shy.py", op))
+    assert "it does not show the fault: it raised AssertionError: another failure" in text

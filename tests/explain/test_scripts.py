@@ -1,0 +1,82 @@
+"""Each kind of script fails while its fault is there, and passes once it is mended, with no pirmatrix to import."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from pirmatrix._execution.runner import Runner
+from pirmatrix._explain.lookup import find_job
+from pirmatrix._explain.sources import Unquotable
+from pirmatrix._explain.study import Study
+from pirmatrix._registry.plan import Settings
+from support import ROOT
+
+OPS = (str(ROOT / "tests" / "explain" / "mendable"),)
+# One interpreter runs a script both ways, each in a fork, since importing Paddle is most of the cost.
+DRIVER = """
+import os, sys, zlib
+sys.modules.update(dict.fromkeys(["pirmatrix", "pirmatrix_ops", "autograd", "ml_dtypes"]))
+source = sys.stdin.read()
+exec(source[: source.index("import paddle\\n")] + "import paddle")
+for mended in ("", "1"):
+    if not (pid := os.fork()):
+        os.environ["MENDED"] = mended
+        exec(source, {"__name__": "__main__"})
+        os._exit(0)
+    print("status", os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+"""
+
+
+@pytest.fixture(scope="module")
+def runner():
+    runner = Runner(Settings(device="cpu", timeout=5, ops_paths=OPS))
+    runner.start()
+    yield runner
+    runner.close()
+
+
+def study_of(runner, cell):
+    return Study(runner, *find_job(cell, OPS, ROOT / "no such file"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "kind", "sign"),
+    [
+        pytest.param("value[default-float32-legacy]", "value", "out: wrong value", marks=pytest.mark.per_build),
+        pytest.param("second_grad[default-float64-pir]", "grad", "of xs[1]: wrong value", marks=pytest.mark.per_build),
+        ("unjudged[default-float32-pir]", "value", "out: wrong value"),
+        ("among_huge[default-float32-dynamic]", "value", "out: wrong value"),
+        ("projected[default-float64-dynamic]", "grad", "gradient of x: wrong value"),
+        ("bfloat16[default-bfloat16-dynamic]", "value", "out: wrong value"),
+        ("no_grad[default-float32-legacy]", "missing-grad", "gradient of x: missing"),
+        ("shape[default-float32-pir]", "shape", "out: wrong shape"),
+        ("dtype[default-float32-legacy]", "dtype", "out: wrong dtype"),
+        ("declared_shape[default-float32-legacy]", "declared-shape", "out: wrong declared shape"),
+        ("declared_dtype[default-float32-legacy]", "declared-dtype", "out: wrong declared dtype"),
+        ("structure[default-float32-pir]", "structure", "the result: wrong structure"),
+        ("overwrites[default-float32-dynamic]", "input-changed", "input x: wrong value"),
+        ("raises[default-float32-pir]", "exception", "RuntimeError: coding: nonsense"),
+        ("crashes[default-float32-dynamic]", "crash", "status -6"),
+        ("hangs[default-float32-dynamic]", "timeout", "Timeout ("),
+    ],
+)
+def test_a_script_fails_until_the_fault_is_mended(runner, tmp_path, cell, kind, sign):
+    study = study_of(runner, cell)
+    assert study.fault.finding.kind == kind
+    script = study.script()
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    done = subprocess.run(
+        [sys.executable, "-uc", DRIVER], input=script, cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    output = done.stdout + done.stderr
+    broken, mended = (line for line in done.stdout.splitlines() if line.startswith("status"))
+    assert (broken != "status 0", mended) == (True, "status 0"), script + output
+    assert sign in output
+    assert "got:" in done.stdout and "expected:" in done.stdout
+
+
+def test_a_call_that_cannot_be_copied_says_why(runner):
+    with pytest.raises(Unquotable, match="it uses SETTINGS, a SimpleNamespace"):
+        study_of(runner, "opaque[default-float32-dynamic]").script()
