@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 Array = np.ndarray[Any, np.dtype[Any]]
@@ -16,7 +15,18 @@ NAMES = (*FLOATS, *COMPLEX, "bool", "int8", "int16", "int32", "int64", "uint8")
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
-    return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+    return np.dtype(bfloat16_library().bfloat16 if name == "bfloat16" else name)
+
+
+def float_info(name: str) -> Any:
+    return (bfloat16_library() if name == "bfloat16" else np).finfo(numpy_dtype(name))
+
+
+def bfloat16_library() -> Any:
+    """Imported on first use, since that takes longer than all our other imports together."""
+    import ml_dtypes
+
+    return ml_dtypes
 
 
 def precision(name: str | None) -> str | None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from .. import _dtypes as dtypes
@@ -92,5 +91,5 @@ def _rms(size: Array) -> float:
 
 @cache
 def _limits(precision: str) -> tuple[float, float, float]:
-    info = ml_dtypes.finfo(dtypes.numpy_dtype(precision))
+    info = dtypes.float_info(precision)
     return float(info.max), float(info.smallest_normal), float(info.smallest_subnormal)

@@ -6,7 +6,6 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from .. import _dtypes as dtypes
@@ -45,7 +44,7 @@ def _tables(expectation: Expectation) -> dict[Any, dict[str, Any]]:
 
 
 def _nudged(problem: Problem, sample: int, sign: int) -> Expectation:
-    epsilon = float(ml_dtypes.finfo(dtypes.numpy_dtype(problem.precision or "float64")).eps)
+    epsilon = float(dtypes.float_info(problem.precision or "float64").eps)
 
     def nudge(path: str, value: Array) -> Array:
         if not dtypes.is_inexact(value):
