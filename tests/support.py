@@ -90,3 +90,10 @@ def processes_with(marker):
         except OSError:
             continue
     return found
+
+
+def cell(outcome="pass", *kinds, op="add", case="basic", dtype="float32", mode="pir", evidence="kernel", **more):
+    """A cell of a results file, for tests of what reads one."""
+    findings = [{"kind": kind, "message": f"the {kind} message"} for kind in kinds]
+    identity = {"op": op, "case": case, "dtype": dtype, "mode": mode}
+    return {**identity, "outcome": outcome, "evidence": evidence, "findings": findings, **more}

@@ -7,6 +7,7 @@ import pytest
 
 from pirmatrix import Op
 from pirmatrix._errors import UsageError
+from pirmatrix._gate.baseline import read_baseline, write_baseline
 from pirmatrix._registry.cases import Case, read_cases
 from pirmatrix._results.store import read_results, write_results
 
@@ -24,6 +25,22 @@ def test_results_1_round_trips(tmp_path):
     # The writer may add top-level fields, but must lose nothing.
     original, rewritten = json.loads(stored.read_text()), json.loads(copy.read_text())
     assert {key: rewritten.get(key) for key in original} == original
+
+
+def test_baseline_1_opens_whole(tmp_path):
+    baseline, _ = read_baseline(HERE / "baseline-1.json")
+    assert (baseline.build.version, baseline.device, baseline.avx512, len(baseline.cells)) == (
+        "3.3.1",
+        "cpu",
+        False,
+        14,
+    )
+    wrong = ("scale", "basic", "float64", "pir")
+    assert baseline.cells[wrong] == ("mismatch", "kernel", ("gradients", "reference"), ("grad", "value"), ())
+    assert baseline.reasons == {wrong: "The scalar is rounded to float32."}
+
+    write_baseline(tmp_path / "copy.json", baseline)
+    assert read_baseline(tmp_path / "copy.json")[0] == baseline
 
 
 def test_cases_1_opens_whole():

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import io
 import sys
 
 import typer
 
 from .._errors import UsageError
 from .._text import printable
+from .explain import explain
+from .gate import gate
 from .listing import list_ops
 from .operators import kernels
+from .report import report
 from .run import run
 
 app = typer.Typer(
@@ -22,10 +26,15 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command("list")(list_ops)
+app.command()(report)
+app.command()(gate)
+app.command()(explain)
 app.command()(kernels)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="pirmatrix")
     except UsageError as error:

@@ -1,0 +1,66 @@
+name: pirmatrix
+description: Install a Paddle wheel, run the PIR matrix on it, and fail if anything got worse.
+
+inputs:
+  wheel:
+    description: The build under test, as a wheel's path or URL, or a pip requirement.
+    required: true
+  baseline:
+    description: A baseline or results file to hold it to. Give this or base-wheel.
+    default: ""
+  base-wheel:
+    description: A second build to hold it to, such as that of a pull request's base.
+    default: ""
+  only:
+    description: Op names or globs, with commas. Only these are run and gated.
+    default: ""
+  run-args:
+    description: More arguments for `pirmatrix run`, separated by spaces.
+    default: ""
+  python-version:
+    description: A Python that the wheels fit.
+    default: "3.11"
+  name:
+    description: The name of the artifact, and of the folder that holds the results and reports.
+    default: pirmatrix-reports
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: ${{ inputs.python-version }}
+        update-environment: false
+
+    # Inputs travel in the environment, where the shell cannot take them for code.
+    - name: Run and gate
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        PADDLE: ${{ inputs.wheel }}
+        BASELINE: ${{ inputs.baseline }}
+        BASE_PADDLE: ${{ inputs.base-wheel }}
+        ONLY: ${{ inputs.only }}
+        RUN_ARGS: ${{ inputs.run-args }}
+        REPORTS: ${{ inputs.name }}
+      run: |
+        : "${PADDLE:?the wheel input is empty}"
+        read -rd '' -a arguments <<<"$RUN_ARGS" || true
+        "$GITHUB_ACTION_PATH/scripts/gate" "${arguments[@]}"
+
+    - name: Write the job summary
+      if: always()
+      shell: bash
+      env:
+        REPORTS: ${{ inputs.name }}
+      run: |
+        if [[ -f $REPORTS/summary.md ]]; then cat -- "$REPORTS/summary.md" >>"$GITHUB_STEP_SUMMARY"; fi
+
+    - name: Keep the reports
+      if: always()
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.name }}
+        path: ${{ inputs.name }}
+        if-no-files-found: ignore

@@ -1,0 +1,64 @@
+"""The GitHub Action: actionlint accepts it, and its own shell steps do the job."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from support import ROOT, pirmatrix, write
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+OP = """
+    import os
+    from pirmatrix import Op
+
+    factor = 3.0 if os.environ.get("PADDLE") == "broken" else 2.0
+    op = Op("double", lambda rng: {"x": rng.normal(size=3)}, lambda paddle, x: paddle.scale(x, factor), lambda x: 2 * x)
+"""
+
+
+def play(folder, **given):
+    """Run the action's shell steps as a runner would, with this environment for every wheel."""
+    shutil.copytree(ROOT / "scripts", folder / "action/scripts", dirs_exist_ok=True)
+    write(folder / "action/scripts/venv", f"#!/bin/sh\necho '{sys.prefix}'\n")
+    write(folder / "op.py", OP)
+    inputs = {name: spec.get("default", "") for name, spec in ACTION["inputs"].items()} | given
+    summary = write(folder / "step-summary.md", "")
+    runner = {"GITHUB_ACTION_PATH": str(folder / "action"), "GITHUB_STEP_SUMMARY": str(summary)}
+    status = 0
+    for step in ACTION["runs"]["steps"]:
+        if "run" in step and (not status or step.get("if") == "always()"):
+            named = {key: re.fullmatch(r"\$\{\{ inputs\.(\S+) }}", value) for key, value in step["env"].items()}
+            env = os.environ | runner | {key: inputs[match[1]] for key, match in named.items() if match}
+            code = subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=folder, env=env).returncode
+            status = status or code
+    return status, summary.read_text()
+
+
+def test_head_against_base_fails_and_leaves_the_summary_and_reports(tmp_path):
+    arguments = {"run-args": "--ops op.py\n--device cpu -n 1"}
+    status, summary = play(tmp_path, wheel="broken", **{"base-wheel": "sound"}, **arguments)
+    assert status == 1
+    assert summary.startswith("## Gate failed")
+    assert "double[default-float64-dynamic]  passed, now mismatch" in summary
+    assert {"report.html", "junit.xml", "results.json"} <= {p.name for p in (tmp_path / "pirmatrix-reports").iterdir()}
+
+    pirmatrix("gate", "pirmatrix-reports/base.json", "--baseline", "kept.json", "--update", cwd=tmp_path)
+    status, summary = play(tmp_path, wheel="sound", baseline="kept.json", only="dou*", **arguments)
+    assert (status, summary.splitlines()[0]) == (0, "## Gate passed")
+    # The files of the job that passed must not carry one that never ran.
+    assert play(tmp_path, wheel="sound", baseline="kept.json", only="misspelt", **arguments) == (2, "")
+
+
+def test_with_nothing_to_gate_against_it_fails(tmp_path):
+    assert play(tmp_path, wheel="sound") == (2, "")
+
+
+@pytest.mark.skipif(not (shutil.which("actionlint") or "CI" in os.environ), reason="needs actionlint")
+def test_actionlint_accepts_the_workflow_and_its_use_of_the_action():
+    done = subprocess.run(["actionlint"], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
