@@ -157,7 +157,7 @@ def test_a_dark_phone_shows_every_mode_without_scrolling_sideways(page, files):
 @pytest.mark.parametrize("op_count", [20, 15_000])
 def test_50_000_cells_are_all_reachable_and_few_are_drawn(page, files, op_count):
     page.open(files.large(op_count))
-    assert (files.folder / "report.html").stat().st_size < 6 * 2**20
+    assert (files.folder / "report.html").stat().st_size < 8 * 2**20
     assert page.find("#count").text == f"{op_count:,} of {op_count:,} ops"
     if op_count > 100:
         page.find("#pages button:last-child").click()

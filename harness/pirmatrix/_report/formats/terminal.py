@@ -57,8 +57,8 @@ def _print_blockers(console: Console, run: Run) -> None:
         ops = ", ".join(blocker.ops[:MAX_NAMED_OPS]) + (f" and {more:,} more" if more > 0 else "")
         causes = f" ({', '.join(blocker.causes)})" if blocker.kernel else ""
         count = f"{counted(len(blocker.ops), 'op'):>7}  "
-        console.print(Text.assemble(count, plain(blocker.name, "yellow"), plain(f"{causes}: {blocker.why}")))
-        for text in plain(f"Holds up {ops}", "dim"), Text(f"Next: {blocker.next_step}"):
+        console.print(Text.assemble(count, plain(blocker.name, "yellow"), plain(causes)), soft_wrap=True)
+        for text in plain(blocker.why), plain(f"Holds up {ops}", "dim"), Text(f"Next: {blocker.next_step}"):
             for line in text.wrap(console, max(console.width - len(count), 20)):
                 line.rstrip()
                 console.print(Text(" " * len(count)) + line)
