@@ -132,3 +132,19 @@ def test_a_script_that_misses_the_fault_is_not_passed_off(tmp_path):
     """
     text = explain(tmp_path, "shy[default-float64-dynamic]", "--ops", write(tmp_path / "shy.py", op))
     assert "it does not show the fault: it raised AssertionError: another failure" in text
+
+
+def test_a_read_of_unwritten_memory_is_told_and_made_to_repeat(tmp_path):
+    op = """
+        import numpy as np
+        from pirmatrix import Op
+
+        def call(paddle, x):
+            assert not (np.empty(5000, "uint8")[100:-100] == 0x5A).all(), "read junk"
+            return paddle.scale(x, 2.0)
+
+        op = Op("junk", lambda rng: {"x": np.ones(2)}, call, lambda x: 2 * x)
+    """
+    text = explain(tmp_path, "junk[default-float64-dynamic]", "--ops", write(tmp_path / "junk.py", op))
+    assert "The fault depends on what fresh or freed memory holds" in text
+    assert "it shows the fault: it raised AssertionError: read junk" in text

@@ -119,7 +119,7 @@ def _write_script(console: Console, study: Study, path: Path) -> None:
     if len(script) > MAX_ISSUE_CHARACTERS:
         say(console, "Its arrays make it too long to paste into an issue, so attach it.")
     if study.reads_junk:
-        say(console, "The wrong result changes with what fresh memory holds: uninitialised memory is read.")
+        say(console, "The fault depends on what fresh or freed memory holds, so the script fills that with junk.")
     study.runner.close()  # so that the script has the device to itself
     found = replay(script, study.fault, study.settings)
     if found.shows_fault:

@@ -39,7 +39,7 @@ class Observe:
     mode: str
     fingerprint: str
     flags: dict[str, Any] = field(default_factory=dict)  # Paddle's, set for the rest of the worker's life
-    zeroed_memory: bool = False  # likewise: fresh memory holds zeros in place of junk
+    perturb: int | None = None  # likewise, glibc's MALLOC_PERTURB_
 
 
 @dataclass(frozen=True)

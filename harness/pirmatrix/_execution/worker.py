@@ -25,7 +25,7 @@ from .._registry.plan import Job, Settings
 from .messages import Done, ListGraph, Observe, Prepare, Quote, ReadFlags
 
 MAX_GROWTH_KIB = 2**17  # Paddle keeps a little of every program, so a worker is retired before that adds up
-_M_PERTURB = -6  # glibc fills fresh memory with the complement of this setting
+_M_PERTURB = -6
 
 
 @dataclass
@@ -81,9 +81,9 @@ class Worker:
             return
         if request.flags:
             compat.set_flags(request.flags)
-        if request.zeroed_memory:
+        if request.perturb is not None:
             with contextlib.suppress(AttributeError):  # not glibc, so there was no junk either
-                ctypes.CDLL(None).mallopt(_M_PERTURB, 255)
+                ctypes.CDLL(None).mallopt(_M_PERTURB, request.perturb)
         with self.stand_ins.registered(problem.op):
             for message in trials.observe(problem, request.mode, self.place, self.settings.dry_run):
                 if isinstance(message, Trial):

@@ -23,6 +23,7 @@ from .fault import Fault
 IMPORT_SECONDS = 60
 TAIL_BYTES = 2**17
 _RAISED = re.compile(r"^(?:\w+\.)*(\w+)(?::.*)?$", re.MULTILINE)
+_HUNG_AT = re.compile(r'Timeout \(.*?File "(?P<file>[^"]+)", line (?P<line>\d+) in (?P<function>\S+)', re.DOTALL)
 _TRACEBACK = "Traceback (most recent call last):"
 
 
@@ -44,6 +45,8 @@ def replay(script: str, fault: Fault, settings: Settings) -> Replay:
     kind, death, failure = fault.finding.kind, fault.trial.death, fault.trial.failure
     if kind == "timeout":
         shown = "Timeout (" in errors
+        if place := _HUNG_AT.search(errors):
+            ending = f"hung in {place['function']} ({Path(place['file']).name}:{place['line']})"
     elif kind == "crash":
         shown = death is not None and death.how == ending and (status < 0 or raised is None)
     elif kind == "exception":

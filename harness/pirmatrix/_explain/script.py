@@ -23,7 +23,7 @@ SCRIPTED_KINDS = (
 )
 WIDTH = 116
 _STRING = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
-_JUNK = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc now fills fresh memory with junk, so the fault shows every time"
+_JUNK = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc now fills fresh and freed memory with junk, which this fault reads"
 
 
 def stand_in_caveat(names: Sequence[str]) -> str:
@@ -41,8 +41,8 @@ def script_text(scene: Scene, host: Host, timeout: float, cure: dict[str, object
     environment = mode.environment | ({"NVIDIA_TF32_OVERRIDE": "0"} if device.startswith("gpu") else {})
 
     operands = [*recipe.inputs.values(), *recipe.cotangents.values()]
-    steps = ["arrays = {", *(f"    {it.name!r}: {array_text(it.value, indent=4)}," for it in operands), "}", ""]
-    steps += [f"place = paddle.set_device({device!r})"]
+    arrays = ["arrays = {", *(f"    {it.name!r}: {array_text(it.value, indent=4)}," for it in operands), "}", ""]
+    steps = [f"place = paddle.set_device({device!r})"]
     steps += [f"# paddle.set_flags({cure})  # with this the fault goes away".replace("'", '"')] if cure else []
     steps += [_JUNK] if reads_junk else []
     steps += [] if recipe.seed is None else [f"paddle.seed({recipe.seed})"]
@@ -53,6 +53,8 @@ def script_text(scene: Scene, host: Host, timeout: float, cure: dict[str, object
     margin = "    " if mode.opening and mode.opening[-1].endswith(":") else ""
     steps += [*mode.opening, *(_wrapped(margin + line) for line in mode.body(mode, scene)), ""]
     steps += check(fault, recipe, mode.access(scene))
+    if any(re.search(r"\barrays\b", step) for step in steps):  # a program that is only built is fed nothing
+        steps = arrays + steps
 
     absent = "def absent(x):\n    return x is None" + ("" if mode.absent == "False" else f" or ({mode.absent})")
     parts = [*recipe.definitions, "\n".join(steps)]

@@ -19,6 +19,8 @@ from .modes import SCRIPT_MODES, Scene
 from .script import SCRIPTED_KINDS, script_text
 from .sources import Unquotable
 
+_NO_FILL, _ZERO_FILL = 0, 255  # glibc fills fresh memory with the complement of its setting, unless that is 0
+
 
 class Study:
     def __init__(self, runner: Runner, job: Job, mode: str) -> None:
@@ -51,7 +53,9 @@ class Study:
         if "flaky" in cell.causes:
             return passes.Verdict(passes.FLAKY)
         answers, _ = self.runner.supervisor.ask(ReadFlags(tuple(switch.flag for switch in passes.SWITCHES)))
-        return passes.isolate(answers[0], lambda flags: self._is_gone(fault, flags), fault.finding.kind == "timeout")
+        return passes.isolate(
+            answers[0], lambda flags: self._is_gone(fault, flags=flags), fault.finding.kind == "timeout"
+        )
 
     def script(self) -> str:
         """For a failing cell. Raises `Unquotable` with the reason if there can be none."""
@@ -73,31 +77,33 @@ class Study:
 
     @cached_property
     def reads_junk(self) -> bool:
-        """Whether a wrong number changes with what fresh memory holds."""
+        """Whether the fault depends on the junk with which workers fill fresh and freed memory."""
         fault = self.fault
-        if fault is None or fault.finding.kind not in NUMERIC_KINDS or "flaky" in self.cell.causes:
+        if fault is None or "flaky" in self.cell.causes:
             return False
+        if fault.finding.kind not in NUMERIC_KINDS:
+            return all(self._is_gone(fault, perturb=_NO_FILL) for _ in range(3)) and not self._is_gone(fault)
 
         def seen(trials: list[Trial]) -> list[bytes]:
             tensors = [fault.tensor_in(trial) for trial in trials if trial.variant == fault.trial.variant]
             return [tensor.value.tobytes() for tensor in tensors if tensor is not None and tensor.value is not None]
 
-        first, zeroed = seen([fault.trial]), seen(self._rerun(fault, zeroed_memory=True))
+        first, zeroed = seen([fault.trial]), seen(self._rerun(fault, perturb=_ZERO_FILL))
+        if first == zeroed:
+            return False
         # A result that merely varies from run to run is the same twice in neither setting.
-        return (
-            first != zeroed
-            and zeroed == seen(self._rerun(fault, zeroed_memory=True))
-            and first == seen(self._rerun(fault))
-        )
+        return zeroed == seen(self._rerun(fault, perturb=_ZERO_FILL)) and first == seen(self._rerun(fault))
 
     def _rerun(self, fault: Fault, **options: Any) -> list[Trial]:
         return self.runner.observe_afresh(Observe(self.job, self.cell.mode, fault.brief.fingerprint, **options))
 
-    def _is_gone(self, fault: Fault, flags: dict[str, Any]) -> bool:
+    def _is_gone(self, fault: Fault, **options: Any) -> bool:
         """Gone, and neither hidden by an earlier failure nor turned into another."""
-        trials = self._rerun(fault, flags=flags)
-        cell = judge(self.job, fault.brief, self.observations | {PIR: trials}, self.host, [PIR])[PIR]
-        has_run = any(trial.variant == fault.trial.variant and trial.has_result for trial in trials)
+        trials, mode, dry_run = self._rerun(fault, **options), self.cell.mode, self.settings.dry_run
+        cell = judge(self.job, fault.brief, self.observations | {mode: trials}, self.host, [mode], dry_run)[mode]
+        has_run = any(
+            it.variant == fault.trial.variant and (it.finished if dry_run else it.has_result) for it in trials
+        )
         left = faults_of(cell)
         # A trial that never ended had no results in which other faults could have shown before.
         is_changed = fault.trial.finished and not left <= faults_of(self.cell)
