@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import keyword
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import FunctionType
@@ -20,7 +21,7 @@ from .sources import Unquotable
 
 # What the rest of a script calls its own.
 _RESERVED = (
-    "base64 ctypes faulthandler os zlib absent array arrays cotangents direction executor expected got "
+    "absent arrays cotangents direction executor expected got "
     "grad grads out outline place startup trainable used values"
 )
 
@@ -57,7 +58,7 @@ def call_text(op: Op, arguments: Mapping[str, str], namespace: Namespace) -> str
 
 
 def recipe_of(problem: Problem, outputs: Mapping[str, tuple[tuple[int, ...], str]]) -> Recipe | str:
-    op, namespace = problem.op, Namespace([*_RESERVED.split(), *HELPERS, *vars(builtins)])
+    op, namespace = problem.op, Namespace([*_RESERVED.split(), *HELPERS, *vars(builtins), *sys.stdlib_module_names])
     inputs = {
         path: Operand(namespace.fresh(path), array, problem.declared_shape(array), tree.argument_of(path) in op.inplace)
         for path, array in problem.arrays.items()
