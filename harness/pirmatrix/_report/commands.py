@@ -22,7 +22,7 @@ def run_options(results: Results) -> list[str]:
     return [
         *(f"--ops={path}" for path in selection.ops_paths),
         f"--device={results.device}",
-        *([f"--seed={results.seed}"] if results.seed else []),
+        f"--seed={results.seed}",
         *(["--dry-run"] if results.dry_run else []),
         *([] if selection.stand_ins else ["--no-stand-ins"]),
     ]
