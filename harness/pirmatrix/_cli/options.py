@@ -26,6 +26,12 @@ OpsPaths = Annotated[
     list[Path] | None,
     typer.Option("--ops", metavar="PATH", help="A file or folder of your own ops, in place of the built-in ones."),
 ]
+CallLists = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--calls", metavar="FILE", help="A call list in PaddleAPITest's format, in place of the built-in ops."
+    ),
+]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show everything, however long.")]
 
 

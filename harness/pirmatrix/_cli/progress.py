@@ -34,7 +34,8 @@ def run_with_progress(
         for job in plan.jobs
         for cell in follower.cells.get(job.id) or [unrun_cell(job, mode, "interrupted") for mode in settings.modes]
     ]
-    covered = {entry.op.api for entry in load(settings.ops_paths).values()}
+    registry = load(settings.ops_paths) if settings.ops_paths or not selection.calls else {}
+    covered = {entry.op.api for entry in registry.values()} | {job.op for job in plan.jobs}
     results = Results(
         build=follower.hello.build,
         device=device,

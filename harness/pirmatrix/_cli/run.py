@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 
 from .._errors import UsageError, suggestion
-from .options import OpNames, OpsPaths, Verbose, make_console, require_paddle, split
+from .._text import counted
+from .options import CallLists, OpNames, OpsPaths, Verbose, make_console, require_paddle, split
 
 DEFAULT_OUT = Path("results.json")
 
@@ -18,6 +19,7 @@ DEFAULT_OUT = Path("results.json")
 def run(
     names: OpNames = None,
     ops: OpsPaths = None,
+    calls: CallLists = None,
     case: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these cases, by name or glob.")] = None,
     dtype: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these dtypes.")] = None,
     modes: Annotated[
@@ -46,24 +48,35 @@ def run(
     """Put ops through dynamic, legacy static and PIR mode on the installed Paddle."""
     from .._files import check_writable
     from .._registry.plan import Plan, Settings
-    from .._registry.selection import select
+    from .._registry.selection import registry_ops, select
     from .._registry.sharding import take_shard
     from .._report import terminal
     from .._results.schema import Selection
     from .._results.store import write_results
     from .progress import run_with_progress
+    from .refusals import RefusalLog
 
     if not (timeout > 0 and math.isfinite(timeout)):
         raise UsageError("--timeout takes a number of seconds above 0")
     if abs(seed) >= 2**63:
         raise UsageError("--seed takes a number that fits in 64 bits")
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
-    settings = Settings(_modes(modes), seed, device.strip(), timeout, ops_paths, dry_run, stand_ins)
-    typed_paths, typed_modes = [str(path) for path in ops or ()], list(settings.modes if modes else ())
-    selection = Selection(names or [], split(case), split(dtype), typed_paths, full, typed_modes, stand_ins)
-    jobs, shards = select(selection), None
+    chosen_modes = _modes(modes)
+    selection = Selection(
+        ops=names or [],
+        cases=split(case),
+        dtypes=split(dtype),
+        ops_paths=[str(path) for path in ops or ()],
+        full=full,
+        modes=list(chosen_modes if modes else ()),
+        stand_ins=stand_ins,
+        calls=[str(path) for path in calls or ()],
+    )
+    refused = RefusalLog(everything=verbose)
+    jobs, shards = select(selection, refused.add), None
     if shard is not None:
-        jobs, shards = take_shard(jobs, settings.modes, shard)
+        jobs, shards = take_shard(jobs, chosen_modes, shard)
+    settings = Settings(chosen_modes, seed, device.strip(), timeout, ops_paths, dry_run, stand_ins, registry_ops(jobs))
     plan = Plan(settings, jobs)
     worker_count = _worker_count(workers)
     out = out or _default_out()
@@ -72,18 +85,23 @@ def run(
 
     console = make_console()
     results, stopped = run_with_progress(console, plan, selection, shards, worker_count)
+    results.refused = refused.lines
     write_results(out, results)
     console.print()
     terminal.print_matrix(console, results, everything=verbose)
     terminal.print_findings(console, results, everything=verbose)
-    if not (ops or names):
+    if not (ops or names or calls):
         terminal.print_uncovered(console, results)
     console.print()
     console.print(terminal.headline(results), terminal.plain(f"Results: {out}", "dim"), sep=". ")
+    if refused.lines:
+        console.print(terminal.plain(f"{counted(len(refused.lines), 'line')} of the calls could not be run.", "yellow"))
     if stopped:
         raise UsageError(f"the run is incomplete: {stopped}")
     if strict and any(cell.failed for cell in results.cells):
         raise typer.Exit(1)
+    if strict and refused.lines:
+        raise UsageError("--strict takes no call list with refused lines")
 
 
 def _modes(given: list[str] | None) -> tuple[str, ...]:

@@ -23,12 +23,14 @@ def worst(outcomes: Iterable[Outcome]) -> Outcome:
 
 
 def unrun_cell(job: Job, mode: str, cause: str) -> Cell:
-    return Cell(job.op, job.case, job.dtype, mode, "not-run", "none", [], [cause], forward="not-run")
+    return Cell(job.op, job.case, job.dtype, mode, "not-run", "none", [], [cause], forward="not-run", call=job.call)
 
 
 def op_bug_cell(job: Job, mode: str, message: str, detail: str = "") -> Cell:
     finding = Finding("op-bug", printable(f"a bug in the op, not in Paddle: {message}"), detail=printable(detail))
-    return Cell(job.op, job.case, job.dtype, mode, "error", "none", [finding], ["op-bug"], forward="error")
+    return Cell(
+        job.op, job.case, job.dtype, mode, "error", "none", [finding], ["op-bug"], forward="error", call=job.call
+    )
 
 
 def judge(
@@ -55,6 +57,7 @@ class _Judgement:
 
     def cell(self) -> Cell:
         cell, forward = self.result, self.trials[0]
+        cell.call = self.job.call
         cell.graph = list(dict.fromkeys(name for trial in self.trials for name in trial.ops))
         if self.mode == LEGACY and forward.structure == "None" and not forward.ops:
             message = "legacy support is retired: the function builds nothing and returns None"

@@ -20,7 +20,7 @@ from typing import NoReturn
 
 from .._dtypes import bfloat16_library
 from .._errors import UsageError
-from .._registry.loader import load
+from .._registry.loader import load_for
 from .._registry.plan import Settings
 
 POLL_SECONDS = 0.2
@@ -53,7 +53,7 @@ def main() -> None:
 
 def _prepare(control: Connection, settings: Settings, seat: int, seats: int) -> Callable[[Connection], None]:
     environment = dict(os.environ)  # before Paddle adds to it
-    entries = load(settings.ops_paths)
+    entries = load_for(settings)
     try:
         import paddle  # noqa: F401 (only to see that it can be done)
     except Exception as error:
@@ -87,7 +87,7 @@ def work_on_card() -> None:
 
 def _serve_on_card(connection: Connection) -> None:
     settings, host, seat = connection.recv()
-    entries = load(settings.ops_paths)
+    entries = load_for(settings)
     from .._paddle import device, fallbacks, stand_ins
     from .worker import Worker
 

@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from .._calls.op import op_of
 from .._observation import FORWARD, Brief, Failure, Trial
 from .._paddle import compat, trials
 from .._paddle.stand_ins import Kit
@@ -54,7 +55,7 @@ class Worker:
 
     def problem_of(self, job: Job) -> Problem:
         if self.problem is None or self.problem.job.id != job.id:
-            self.problem = Problem(self.entries[job.op].op, job, self.settings.seed)
+            self.problem = Problem(op_of(job.call) if job.call else self.entries[job.op].op, job, self.settings.seed)
         return self.problem
 
     def prepare(self, request: Prepare) -> Brief | Failure:
@@ -68,6 +69,8 @@ class Worker:
                 conditioned(problem) if request.conditioned else evaluate(problem, wide_inputs(problem))
             )
         except Exception as error:
+            if request.job.call:
+                return Failure(f"making the inputs failed with {type(error).__name__}", str(error), "op-bug")
             source = self.entries[request.job.op].source.resolve()
             frames = [f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).parent == source.parent]
             where = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""

@@ -16,6 +16,7 @@ from pathlib import Path
 from .._errors import UsageError, suggestion
 from .cases import DEFAULT_CASES, Case, read_cases
 from .op import Op
+from .plan import Settings
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,12 @@ def load(paths: Sequence[str | Path] = ()) -> dict[str, Entry]:
         elif (other := entries[op.name]).op is not op:
             raise UsageError(f"two ops are named {op.name}: in {other.source} and in {source}")
     return dict(sorted(entries.items()))
+
+
+def load_for(settings: Settings) -> dict[str, Entry]:
+    """The ops that a run needs. One that has only call lists needs none."""
+    entries = {} if settings.ops == () else load(settings.ops_paths)
+    return entries if settings.ops is None else {name: entries[name] for name in settings.ops}
 
 
 def case_folders_of(source: Path) -> list[Path]:

@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
-DYNAMIC, LEGACY, PIR = "dynamic", "legacy", "pir"
+DYNAMIC, LEGACY, PIR, TRANSLATED, TO_STATIC = "dynamic", "legacy", "pir", "translated", "to_static"
 DEFAULT_MODES = (DYNAMIC, LEGACY, PIR)
-MODES = DEFAULT_MODES
+MODES = (*DEFAULT_MODES, TRANSLATED, TO_STATIC)
+UNKNOWN_DTYPE = "none"
 
 
 class Job(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -18,6 +19,7 @@ class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     parameters: dict[str, Any] = {}
     cast: bool = False  # whether the case asks for `dtype`, or `inputs` just happens to return it
     unknown_dims: bool = False  # whether static modes declare the batch as -1
+    call: str = ""  # a line of a call list, from which the op is made
 
     @property
     def id(self) -> str:
@@ -32,6 +34,7 @@ class Settings(msgspec.Struct, frozen=True):
     ops_paths: tuple[str, ...] = ()
     dry_run: bool = False
     stand_ins: bool = True
+    ops: tuple[str, ...] | None = None  # those of the registry that will run, if that is known
 
 
 class Plan(msgspec.Struct, frozen=True):

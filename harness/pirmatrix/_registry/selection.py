@@ -5,21 +5,21 @@ from __future__ import annotations
 import fnmatch
 import multiprocessing
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from multiprocessing.connection import Connection
 
 import numpy as np
 
+from .._calls.lists import jobs_in
 from .._dtypes import is_inexact
 from .._errors import UsageError, suggestion
-from .._results.schema import Selection
+from .._results.schema import Refusal, Selection
 from .._tree import arrays
 from .cases import Case
 from .loader import Entry, load
 from .op import Op
-from .plan import Job
+from .plan import UNKNOWN_DTYPE, Job
 
-UNKNOWN_DTYPE = "none"
 PROBE_SECONDS = 10
 
 
@@ -36,10 +36,21 @@ def matching(patterns: Sequence[str], names: Iterable[str], what: str) -> list[s
     return [name for name in known if name in chosen or not patterns]
 
 
-def select(selection: Selection) -> list[Job]:
+def select(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: None) -> list[Job]:
+    """`refuse` hears of each line of a call list that cannot be run."""
+    entries = load(selection.ops_paths) if selection.ops_paths or not selection.calls else {}
+    calls = list(jobs_in(selection.calls, refuse))
+    if selection.calls and not calls:
+        raise UsageError(f"--calls {selection.calls[0]}: there is no call to run")
+    names = set(matching(selection.ops, [*entries, *(job.op for job in calls)], "op"))
     # A case that is asked for by name runs even if it is extended.
-    jobs = jobs_of(load(selection.ops_paths), selection.ops, extended=selection.full or bool(selection.cases))
-    return narrowed(jobs, selection.cases, selection.dtypes)
+    extended = selection.full or bool(selection.cases)
+    jobs = jobs_of({name: entry for name, entry in entries.items() if name in names}, extended=extended)
+    return narrowed(jobs + [job for job in calls if job.op in names], selection.cases, selection.dtypes)
+
+
+def registry_ops(jobs: Iterable[Job]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(job.op for job in jobs if not job.call))
 
 
 def jobs_of(entries: Mapping[str, Entry], ops: Sequence[str] = (), *, extended: bool = False) -> list[Job]:

@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._dtypes import NAMES as DTYPES
-
 
 @dataclass(frozen=True)
 class StandIn:
@@ -25,6 +23,8 @@ class StandIn:
     dtypes: Sequence[str]
 
     def __post_init__(self) -> None:
+        from .._dtypes import NAMES as DTYPES  # here, so that `import pirmatrix` loads no NumPy
+
         object.__setattr__(self, "dtypes", (self.dtypes,) if isinstance(self.dtypes, str) else tuple(self.dtypes))
         if not callable(self.body):
             raise TypeError(f"{self.kernel}: `body` must be a function, not {type(self.body).__name__}")

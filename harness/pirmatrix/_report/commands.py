@@ -21,6 +21,7 @@ def run_options(results: Results) -> list[str]:
     selection = results.selection
     return [
         *(f"--ops={path}" for path in selection.ops_paths),
+        *(f"--calls={path}" for path in selection.calls),
         f"--device={results.device}",
         f"--seed={results.seed}",
         *(["--dry-run"] if results.dry_run else []),

@@ -63,6 +63,7 @@ class Cell(Struct, omit_defaults=True):
     stand_ins: list[str] = []  # the kernels of ours that it rests on
     against: str = ""  # "reference", or the mode that stood in for one
     errors: dict[str, float] = {}  # the largest error over its tolerance, by subject
+    call: str = ""  # its line, if it comes from a call list
 
     @property
     def job_id(self) -> str:
@@ -98,6 +99,18 @@ class Selection(Struct, omit_defaults=True):
     full: bool = False
     modes: list[str] = []
     stand_ins: bool = True
+    calls: list[str] = []
+
+
+class Refusal(Struct, frozen=True):
+    """A line of a call list that was not run."""
+
+    file: str
+    line: int
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.why}"
 
 
 class Shards(Struct, frozen=True):
@@ -124,6 +137,7 @@ class Results(Struct, kw_only=True):
     shards: Shards | None = None
     selection: Selection = msgspec.field(default_factory=Selection)
     uncovered: list[str] = []  # the build's public fused functions that no op in the registry tests
+    refused: list[Refusal] = []
     ops: list[OpVerdict]
     cells: list[Cell]
 

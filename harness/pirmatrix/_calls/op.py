@@ -1,0 +1,71 @@
+"""A line of a call list as an op."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .. import _dtypes as dtypes
+from .. import _tree as tree
+from .._registry.op import Op
+from .inputs import make_inputs
+from .policy import METHODS, is_tensor_function
+from .syntax import Call, DtypeSpec, TensorSpec, parse
+
+
+class NotCalled(Exception):
+    """In this build the name is not that of a tensor function."""
+
+
+def op_of(line: str) -> Op:
+    call = parse(line)
+    arguments = call.arguments
+    inexact = [
+        name
+        for name, value in arguments.items()
+        if any(isinstance(leaf, TensorSpec) and dtypes.precision(leaf.dtype) for _, leaf in tree.leaves(value, name))
+    ]
+    caller = Caller(call)
+    inplace = list(arguments)[:1] if caller.is_inplace else []
+    return Op(call.api, functools.partial(make_inputs, call), caller, grad=inexact, api=call.api, inplace=inplace)
+
+
+@dataclass(frozen=True)
+class Caller:
+    call: Call
+
+    @property
+    def name(self) -> str:
+        return self.call.api.rpartition(".")[2]
+
+    @property
+    def is_method(self) -> bool:
+        return self.call.api.startswith(f"{METHODS}.")
+
+    @property
+    def is_inplace(self) -> bool:
+        is_augmented = self.name.startswith("__i") and hasattr(operator, f"__{self.name[3:]}")
+        return self.name == "__setitem__" or is_augmented or (self.name.endswith("_") and self.name[0] != "_")
+
+    def split(self, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """Positional and keyword arguments. A method's tensor comes first, however it was given."""
+        count = max(len(self.call.positional), self.is_method)
+        return list(arguments.values())[:count], dict(list(arguments.items())[count:])
+
+    def __call__(self, paddle: Any, /, **arguments: Any) -> Any:
+        def resolved(_: str, leaf: Any) -> Any:
+            if not isinstance(leaf, DtypeSpec):
+                return leaf
+            return dtypes.numpy_dtype(leaf.name).type if leaf.is_numpy else getattr(paddle, leaf.name)
+
+        positional, keywords = self.split(tree.map_leaves(resolved, arguments, ""))
+        if self.is_method:
+            result = getattr(positional[0], self.name)(*positional[1:], **keywords)
+            return positional[0] if self.name == "__setitem__" else result
+        function = functools.reduce(getattr, self.call.api.split(".")[1:], paddle)
+        if not is_tensor_function(function):
+            raise NotCalled(f"{self.call.api} is not a tensor function in this build, so it was not called")
+        return function(*positional, **keywords)
