@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import shutil
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -41,6 +42,10 @@ def is_graph_value(value: Any) -> bool:
     return isinstance(value, core.pir.Value | paddle.base.framework.Variable) and not is_eager_tensor(value)
 
 
+def is_pir_program(program: Any) -> bool:
+    return isinstance(program, core.pir.Program)
+
+
 def is_absent(value: Any) -> bool:
     """An optional output that the op did not produce. Each mode has its own way to say None."""
     if is_eager_tensor(value):
@@ -68,6 +73,22 @@ def legacy_ir(*, pir_executor: bool = False) -> Iterator[None]:
 def pir() -> Iterator[None]:
     with pir_utils.IrGuard(), flags({_PIR_EXECUTOR_FLAG: True}):
         yield
+
+
+@contextlib.contextmanager
+def to_static_on_pir() -> Iterator[None]:
+    """Dynamic mode, in which `to_static` builds PIR programs."""
+    from paddle.jit.dy2static.utils import get_temp_dir
+
+    try:
+        if paddle.framework.use_pir_api():
+            yield
+        else:
+            with pir(), paddle.base.dygraph.guard(paddle.framework._current_expected_place()):
+                yield
+    finally:
+        # It writes the rewritten source to the user's cache, to be removed at an exit that workers never reach.
+        shutil.rmtree(get_temp_dir(), ignore_errors=True)
 
 
 @contextlib.contextmanager

@@ -1,0 +1,46 @@
+"""Eager code that `paddle.jit.to_static` turns into one PIR program. Most users meet PIR this way."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import paddle
+
+from ... import _tree as tree
+from ..._observation import Trial
+from .. import compat
+from . import Request, WrongExecutor, dynamic
+
+
+def run(request: Request, trial: Trial) -> None:
+    with compat.to_static_on_pir():
+        dynamic.run_eagerly(functools.partial(_call_converted, request, trial), request, trial)
+
+
+def _call_converted(request: Request, trial: Trial, arguments: dict[str, Any]) -> Any:
+    problem = request.problem
+    leaves = dict(leaf for name, value in arguments.items() for leaf in tree.leaves(value, name))
+    tensors = [leaves[path] for path in problem.arrays]
+    specs = [
+        paddle.static.InputSpec(problem.declared_shape(array), tensor.dtype, stop_gradient=tensor.stop_gradient)
+        for array, tensor in zip(problem.arrays.values(), tensors, strict=True)
+    ]
+    programs = []
+
+    # Paddle rewrites the source of what it calls, lambdas apart. Only the op's own code is meant for that.
+    bind = lambda values: tree.substitute(arguments, dict(zip(problem.arrays, values, strict=True)))  # noqa: E731
+    note = lambda: programs.append(None if paddle.in_dynamic_mode() else paddle.static.default_main_program())  # noqa: E731
+    call = problem.op.call
+
+    def function(values: list[Any]) -> Any:
+        note()
+        return call(paddle, **bind(values))
+
+    try:
+        result = paddle.jit.to_static(function, input_spec=[specs], full_graph=True)(tensors)
+    finally:
+        trial.ops = [name for program in programs[:1] if program is not None for name in compat.op_names(program)]
+    if not programs or not all(map(compat.is_pir_program, programs)):
+        raise WrongExecutor("to_static did not turn the call into a PIR program")
+    return result
