@@ -44,7 +44,7 @@ class Failure:
 
     type: str
     text: str
-    origin: Literal["paddle", "harness", "op-bug", "executor", "stand-in"] = "paddle"
+    origin: Literal["paddle", "harness", "op-bug", "executor", "stand-in", "policy"] = "paddle"
 
     @property
     def is_opaque(self) -> bool:
@@ -135,6 +135,7 @@ class Target:
     slack: Array | float = 0.0  # error allowed beyond the dtype's tolerance
     directions: Array | None = None  # if set, `value` holds a gradient's projections on these rows
     shape: tuple[int, ...] | None = None  # the gradient's own shape, if it is projected
+    free: Literal["values", "shape"] | None = None  # what may differ: its values, or its shape as well
 
 
 @dataclass
@@ -150,6 +151,16 @@ class Expectation:
 
 
 @dataclass(frozen=True)
+class Latitude:
+    """What a call from a list may do and not be at fault."""
+
+    unset: dict[str, str] = field(default_factory=dict)  # the outputs that may hold anything, each with the cause
+    any_shape: frozenset[str] = frozenset()  # those of them whose size is random too
+    signs: dict[str, int] = field(default_factory=dict)  # a decomposition's factors, each with its vectors' axis
+    is_dynamic_only: bool = False
+
+
+@dataclass(frozen=True)
 class Brief:
     """What is known of a job before Paddle runs."""
 
@@ -162,6 +173,7 @@ class Brief:
     fused: tuple[str, ...] = ()
     random: bool = False
     expectation: Expectation | None = None
+    latitude: Latitude | None = None  # None for an op of the registry, whose author vouches for the call
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,8 @@ from .. import _dtypes as dtypes
 from .. import _tree as tree
 from .._registry.op import Op
 from .inputs import make_inputs
-from .policy import METHODS, is_tensor_function
+from .policy import METHODS, NotCalled, is_tensor_function
 from .syntax import Call, DtypeSpec, TensorSpec, parse
-
-
-class NotCalled(Exception):
-    """In this build the name is not that of a tensor function."""
 
 
 def op_of(line: str) -> Op:

@@ -11,6 +11,7 @@ from .._text import shortened
 from .syntax import BadCall, Call, TensorSpec
 
 MAX_ELEMENTS = 2**24  # in a call's inputs together, and likewise in its results
+MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during one
 METHODS = "paddle.Tensor"
 
 _NAMESPACE = re.compile(
@@ -23,7 +24,7 @@ _OPERATOR = re.compile(
 )
 # What those namespaces hold besides tensor functions: files, devices, global state, hooks and classes.
 _NOT_A_TENSOR_API = re.compile(
-    r"[A-Z_].*|.*(save|load|file|dlpack|seed|rng_state|autocast|hook|memory|compat|proxy|device).*"
+    r"[A-Z_].*|.*(save|load|file|dlpack|seed|rng_state|autocast|hook|pin_memory|share_memory|compat|proxy|device).*"
     r"|(get|enable|disable|monkey_patch|is_compiled|check|clear)_.*|set_(?!value$).+"
     r"|batch|summary|flops|inference|no_grad|cuda|xpu|data_ptr|apply_?|backward"
 )
@@ -38,6 +39,10 @@ _TENSOR_MODULES = (
 _SIZED_BY_SHAPE = re.compile(
     r"(new_)?(zeros|ones|full|empty)|rand(n|int)?|uniform|(standard_|log_)?normal|expand|broadcast_to"
 )
+
+
+class NotCalled(Exception):
+    """In this build the name is not that of a tensor function."""
 
 
 def admit(call: Call) -> None:

@@ -58,6 +58,18 @@ CAUSES = {
         "Run on a processor with AVX-512.",
         blocks=True,
     ),
+    "dynamic-only": Cause("The API is for dynamic mode only, by design", "Nothing, for PIR.", blocks=True),
+    "rejected": Cause(
+        "No mode accepts the listed call with the inputs made for it",
+        "Check the call, or write an op whose inputs() suits it.",
+    ),
+    "random": Cause(
+        "An output depends on the seed and the modes drew differently, so its values were not compared",
+        "Write a random op, whose reference checks each draw.",
+    ),
+    "uninitialised": Cause("The API leaves its result unset, so its values were not compared", "Nothing."),
+    "not-a-tensor-api": Cause("In this build the listed name is no tensor function", "Remove the line."),
+    "too-large": Cause("The listed call's result is past the limit of size", "Use smaller tensors."),
     "no-legacy-op": Cause("This build has no such legacy operator", "Nothing, for PIR."),
     "legacy-retired": Cause("This release has retired the function's legacy support", "Nothing, for PIR."),
     "no-api": Cause("This release has no such API", "Use a later release."),
@@ -87,6 +99,14 @@ CAUSES = {
     "interrupted": Cause("The run ended before this cell", "Run again."),
     "missing-shard": Cause("Some of the op's cells are in other shards", "Give `report` or `gate` every shard."),
     "pir-not-run": Cause("PIR was not among the modes", "Add pir to --modes."),
+}
+
+
+# What a pass with one of these did not check.
+UNCHECKED = {
+    "decomposed": "other operators now run in place of the fused one",
+    "random": "its values are no longer compared",
+    "uninitialised": "its values are no longer compared",
 }
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .._diff.anchor import anchored
+from .._diff.anchor import expectation_for
 from .._diff.compare import compare
-from .._observation import Brief, Death, Expectation, Host, Observations, Trial
-from .._registry.plan import DYNAMIC, LEGACY, PIR, Job
+from .._diff.latitude import without_idle_backward
+from .._observation import Brief, Death, Failure, Host, Observations, Trial
+from .._registry.plan import BUILT_IN_LEGACY, DYNAMIC, LEGACY, PIR, Job
 from .._results.schema import OUTCOMES, Cell, Evidence, Finding, Outcome, Phase
 from .._text import listed, printable
+from .calls import explain_call
 from .causes import blocks_pir
 from .dry_run import graph_faults, missing_kernels, translation_failure
 from .errors import Explanation, Scene, explain, fallen_back, kernel_named, missing_pir_op
@@ -36,8 +38,7 @@ def op_bug_cell(job: Job, mode: str, message: str, detail: str = "") -> Cell:
 def judge(
     job: Job, brief: Brief, observations: Observations, host: Host, modes: Iterable[str], dry_run: bool = False
 ) -> dict[str, Cell]:
-    expectation = None if brief.random else brief.expectation or anchored(observations)
-    return {mode: _Judgement(job, brief, observations, host, mode, expectation, dry_run).cell() for mode in modes}
+    return {mode: _Judgement(job, brief, observations, host, mode, dry_run).cell() for mode in modes}
 
 
 @dataclass
@@ -47,10 +48,12 @@ class _Judgement:
     observations: Observations
     host: Host
     mode: str
-    expectation: Expectation | None
     dry_run: bool
 
     def __post_init__(self) -> None:
+        self.expectation = expectation_for(self.mode, self.brief, self.observations)
+        if self.brief.latitude:
+            self.observations = without_idle_backward(self.observations)
         self.trials = self.observations[self.mode]
         self.result = Cell(self.job.op, self.job.case, self.job.dtype, self.mode, "pass", self.evidence(), [])
         self.outcomes: dict[Phase, list[Outcome]] = {trial.variant.phase: [] for trial in self.trials}
@@ -59,7 +62,7 @@ class _Judgement:
         cell, forward = self.result, self.trials[0]
         cell.call = self.job.call
         cell.graph = list(dict.fromkeys(name for trial in self.trials for name in trial.ops))
-        if self.mode == LEGACY and forward.structure == "None" and not forward.ops:
+        if self.mode in BUILT_IN_LEGACY and forward.structure == "None" and not forward.ops:
             message = "legacy support is retired: the function builds nothing and returns None"
             self.add(Explanation("blocked", "legacy-retired", message), Finding("exception", message))
         else:
@@ -71,6 +74,7 @@ class _Judgement:
         if self.dry_run:
             self.inspect_graphs()
         self.note_decomposition()
+        self.note_unset_outputs()
         self.note_stand_ins()
         self.note_fallbacks()
 
@@ -118,8 +122,7 @@ class _Judgement:
             explanation = self.explain_death(trial.death)
             kind, detail = trial.death.outcome, trial.death.output
         elif trial.failure is not None:
-            scene = Scene(self.mode, trial, trial.failure, self.observations, self.host, self.job.dtype)
-            explanation = explain(scene)
+            explanation = explain_call(self.scene(self.mode, trial, trial.failure))
             kind = "op-bug" if explanation.cause == "op-bug" else "exception"
             detail = str(trial.failure) if explanation.outcome == "error" else ""
         else:
@@ -133,6 +136,9 @@ class _Judgement:
         else:
             self.add(explanation, None, phase)
 
+    def scene(self, mode: str, trial: Trial, failure: Failure) -> Scene:
+        return Scene(mode, trial, failure, self.observations, self.host, self.job.dtype, self.brief)
+
     def explain_death(self, death: Death) -> Explanation:
         if death.signal == "SIGILL" and self.host.lacks_avx512:
             return Explanation("blocked", "cpu-instruction", "the kernel needs instructions that this processor lacks")
@@ -141,7 +147,7 @@ class _Judgement:
     def add(self, explanation: Explanation, finding: Finding | None, phase: Phase = "forward") -> None:
         if finding is not None:
             finding.message, phase = explanation.message, finding.phase
-            finding.blocks = explanation.outcome in ("blocked", "absent")
+            finding.blocks = explanation.outcome in ("blocked", "absent", "not-run")
             self.result.findings.append(finding)
         self.outcomes[phase].append(explanation.outcome)
         self.result.kernel = self.result.kernel or explanation.kernel
@@ -156,7 +162,7 @@ class _Judgement:
         cell = self.result
         for trial in self.observations.get(DYNAMIC, [])[:1]:
             if trial.failure and cell.kernel is None:
-                found = explain(Scene(DYNAMIC, trial, trial.failure, self.observations, self.host, self.job.dtype))
+                found = explain(self.scene(DYNAMIC, trial, trial.failure))
                 if found.kernel and self.host.device not in found.kernel.devices:
                     cell.kernel = found.kernel
                     cell.findings[-1].message += f"\nAlso, {found.message}"
@@ -205,6 +211,11 @@ class _Judgement:
                 seen.add(name)
                 if not self.host.kernels.has(name, self.host.device, dtype):
                     self.note("no-kernel")
+
+    def note_unset_outputs(self) -> None:
+        if self.brief.latitude and self.trials[0].has_result:
+            for cause in self.brief.latitude.unset.values():
+                self.note(cause)
 
     def note_decomposition(self) -> None:
         forward = self.trials[0]

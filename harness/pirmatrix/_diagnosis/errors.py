@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from .._observation import Failure, Host, Observations, Trial
-from .._registry.plan import DYNAMIC, LEGACY, PIR
+from .._observation import Brief, Failure, Host, Observations, Trial
+from .._registry.plan import BUILT_IN_LEGACY, BUILT_IN_PIR, DYNAMIC, LEGACY
 from .._results.schema import Kernel, Outcome
 from .._text import listed, shortened
 
@@ -67,6 +67,7 @@ class Scene:
     observations: Observations
     host: Host
     dtype: str
+    brief: Brief
 
     def failure_in(self, mode: str) -> Failure | None:
         """How the same trial failed in another mode, or the forward trial if it never got that far."""
@@ -74,16 +75,21 @@ class Scene:
         same = [trial for trial in trials if trial.variant == self.trial.variant] or trials[:1]
         return same[0].failure if same else None
 
+    def as_in(self, mode: str) -> Scene | None:
+        failure = self.failure_in(mode)
+        return replace(self, mode=mode, failure=failure) if failure else None
+
     def fails_everywhere(self, pattern: re.Pattern[str]) -> bool:
         modes = [DYNAMIC] if DYNAMIC in self.observations else self.observations
         return all((failure := self.failure_in(mode)) and pattern.search(failure.text) for mode in modes)
 
 
 def explain(scene: Scene) -> Explanation:
-    for rule in _RULES:
-        if explanation := rule(scene):
-            return explanation
-    return Explanation("error", None, f"raised {summary(scene.failure)}")
+    return by_rule(scene) or Explanation("error", None, f"raised {summary(scene.failure)}")
+
+
+def by_rule(scene: Scene) -> Explanation | None:
+    return next(filter(None, (rule(scene) for rule in _RULES)), None)
 
 
 def summary(failure: Failure) -> str:
@@ -122,6 +128,8 @@ def missing_pir_op(failure: Failure) -> str | None:
 def _our_side(scene: Scene) -> Explanation | None:
     if scene.failure.origin == "stand-in":
         return Explanation("mismatch", None, shortened(str(scene.failure), 400))
+    if scene.failure.origin == "policy":
+        return Explanation("not-run", "not-a-tensor-api", scene.failure.text)
     cause = {"op-bug": "op-bug", "executor": "wrong-executor"}.get(scene.failure.origin)
     return Explanation("error", cause, str(scene.failure)) if cause else None
 
@@ -155,7 +163,7 @@ def _absent(scene: Scene) -> Explanation | None:
 
 
 def _missing_from_legacy(scene: Scene) -> Explanation | None:
-    if scene.mode != LEGACY:
+    if scene.mode not in BUILT_IN_LEGACY:
         return None
     if _RETIRED.search(scene.failure.text):
         return Explanation("blocked", "legacy-retired", f"legacy support is retired: {summary(scene.failure)}")
@@ -175,7 +183,7 @@ def _missing_from_pir(scene: Scene) -> Explanation | None:
         return Explanation(
             "blocked", "no-pir-op", f"PIR has no operator {match[1]}", kernel_named(match[1], scene.host)
         )
-    if scene.mode != PIR:
+    if scene.mode not in BUILT_IN_PIR:
         return None
     if match := _NO_PIR_GRAD.search(text):
         name = match[1] or listed(scene.trial.ops_without_backward)
@@ -191,7 +199,9 @@ def _refused(scene: Scene) -> Explanation | None:
     if match := _DTYPE_REJECTED.search(scene.failure.text):
         dtype = "bfloat16" if match[1] == "uint16" else match[1]
         # Another dtype than the cell's was made inside Paddle, and that is a fault.
-        if dtype == scene.dtype:
+        if dtype == scene.dtype or (
+            scene.brief.latitude and any(dtype == own for _, own in scene.brief.inputs.values())
+        ):
             return Explanation("blocked", "dtype-rejected", summary(scene.failure))
     witness = scene.failure_in(DYNAMIC)
     if witness and _UNIMPLEMENTED.search(witness.text):
@@ -203,12 +213,12 @@ def _refused(scene: Scene) -> Explanation | None:
 
 def _as_in_dynamic_mode(scene: Scene) -> Explanation | None:
     """An executor that finds no kernel may say something else, but it names the operator or says nothing."""
-    witness = scene.failure_in(DYNAMIC)
+    witness = scene.as_in(DYNAMIC)
     if scene.mode == DYNAMIC or witness is None:
         return None
     if not _FAILED_OPERATOR.search(scene.failure.text) and not scene.failure.is_opaque:
         return None
-    return _no_kernel(Scene(DYNAMIC, scene.trial, witness, scene.observations, scene.host, scene.dtype))
+    return _no_kernel(witness)
 
 
 def _partial_backward(scene: Scene) -> Explanation | None:

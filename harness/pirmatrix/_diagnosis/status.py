@@ -8,7 +8,7 @@ from typing import Literal
 
 from .._registry.plan import PIR
 from .._results.schema import EVIDENCE, Cell, OpVerdict, Shards, Status
-from .causes import blocks_pir
+from .causes import UNCHECKED, blocks_pir
 
 NOT_PADDLES_FAULT = {"op-bug", "wrong-executor"}
 _DTYPE_CAUSES = {"no-kernel", "cpu-fallback", "dtype-rejected"}
@@ -30,7 +30,7 @@ def is_fault(cell: Cell) -> bool:
 def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) -> OpVerdict:
     pir = [cell for cell in cells if cell.mode == PIR]
     gaps = _gaps(cells, device)
-    counted = [cell for cell in pir if cell.outcome != "absent" and cell.job_id not in gaps]
+    counted = [cell for cell in pir if _is_meant_to_run(cell) and cell.job_id not in gaps]
     status, causes = _status(cells, pir, counted)
     # Another shard may hold the cell that fails, or the dtype or option that works.
     is_open = status == "migrated" or all(_lacks_dtype(cell, device) for cell in counted)
@@ -43,9 +43,15 @@ def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) ->
         evidence=min((cell.evidence for cell in _telling(status, counted)), key=EVIDENCE.index, default="none"),
         faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
         gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
-        has_reference=not any(cell.against not in ("", "reference") for cell in cells),
+        has_reference=not any(cell.call or cell.against not in ("", "reference") for cell in cells),
         wiring=_wiring(counted),
     )
+
+
+def _is_meant_to_run(cell: Cell) -> bool:
+    """A call that this release lacks, or that no mode accepts, says nothing of PIR."""
+    is_rejected = cell.outcome == "blocked" and "rejected" in cell.causes and not any(map(blocks_pir, cell.causes))
+    return cell.outcome != "absent" and not is_rejected
 
 
 def _wiring(counted: Sequence[Cell]) -> Literal["verified", "faulty"] | None:
@@ -63,10 +69,12 @@ def _status(cells: Sequence[Cell], pir: Sequence[Cell], counted: Sequence[Cell])
         return "blocked", blocking
     if faults := [cell for cell in counted if is_fault(cell)]:
         return "diverged", _causes(faults)
+    if not pir:
+        return "unverified", ["pir-not-run"]
     if not counted:
-        return ("absent", _causes(pir)) if pir else ("unverified", ["pir-not-run"])
-    is_fused_somewhere = any("decomposed" not in cell.causes for cell in counted)
-    if is_fused_somewhere and all((cell.outcome, cell.evidence) == ("pass", "kernel") for cell in counted):
+        return "absent" if all(cell.outcome == "absent" for cell in pir) else "unverified", _causes(pir)
+    is_checked_somewhere = any(UNCHECKED.keys().isdisjoint(cell.causes) for cell in counted)
+    if is_checked_somewhere and all((cell.outcome, cell.evidence) == ("pass", "kernel") for cell in counted):
         return "migrated", []
     return "unverified", causes
 
@@ -92,7 +100,7 @@ def _gaps(cells: Sequence[Cell], device: str) -> set[str]:
     """The jobs that no mode can run for want of their dtype, if PIR gets further in another dtype."""
     ran = {cell.job_id for cell in cells if cell.outcome in ("pass", "mismatch") and cell.evidence == "kernel"}
     ran |= {cell.job_id for cell in cells if cell.outcome == "pass" and "dry-run" in cell.causes}
-    pir = [cell for cell in cells if cell.mode == PIR and cell.outcome != "absent"]
+    pir = [cell for cell in cells if cell.mode == PIR and _is_meant_to_run(cell)]
     candidates = {cell.job_id: cell.dtype for cell in pir if _lacks_dtype(cell, device) and cell.job_id not in ran}
     working = {cell.dtype for cell in pir if cell.job_id not in candidates}
     return {job for job, dtype in candidates.items() if working - {dtype}}

@@ -3,8 +3,17 @@
 from __future__ import annotations
 
 from .. import _dtypes as dtypes
-from .._observation import Expectation, Observations, Target, Tensor
+from .._observation import Brief, Expectation, Observations, Target, Tensor
 from .._registry.plan import DYNAMIC, LEGACY
+from .latitude import allowing
+
+
+def expectation_for(mode: str, brief: Brief, observations: Observations) -> Expectation | None:
+    """None for a random op, whose trials each bring their own."""
+    expectation = None if brief.random else brief.expectation or anchored(observations)
+    if expectation is None or brief.latitude is None:
+        return expectation
+    return allowing(brief.latitude, expectation, brief, observations, mode)
 
 
 def anchored(observations: Observations) -> Expectation | None:

@@ -129,6 +129,8 @@ class _Comparison:
 
         subject = _Subject(f"input {path}", "input-changed", find)
         tensor, target = find(self.trial), expectation.changed_inputs.get(path)
+        if target is not None and target.free:
+            return
         if tensor is None:
             self.report(subject.kind, subject.name, "was not updated in place")
         elif target is not None:
@@ -169,10 +171,12 @@ class _Comparison:
 
     def check_numbers(self, subject: _Subject, tensor: Tensor, target: Target, ambient: float) -> None:
         value, shape = tensor.value, target.shape or target.value.shape
-        if value is None:
+        if value is None or (target.free == "shape" and value.ndim == len(shape)):
             return
         if value.shape != shape:
             self.report("shape", subject.name, f"has shape {list(value.shape)}, expected {list(shape)}")
+            return
+        if target.free:
             return
         own = dtypes.precision(value.dtype.name)
         precision = dtypes.coarsest([self.brief.precision, target.dtype]) or own

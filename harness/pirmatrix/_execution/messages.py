@@ -43,6 +43,14 @@ class Observe:
 
 
 @dataclass(frozen=True)
+class Redraw:
+    """The answer names the outputs that depend on the seed in this mode, each with whether its shape does too."""
+
+    job: Job
+    mode: str
+
+
+@dataclass(frozen=True)
 class ReadFlags:
     """The answer is the value of each of these flags that the build has."""
 
@@ -67,7 +75,7 @@ class Quote:
     outputs: dict[str, tuple[tuple[int, ...], str]]  # the shape and dtype of each that gets a cotangent
 
 
-Request = Prepare | Observe | ReadFlags | ListGraph | Quote
+Request = Prepare | Observe | Redraw | ReadFlags | ListGraph | Quote
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .._diagnosis.cells import judge, op_bug_cell, unrun_cell
 from .._diff.compare import NUMERIC_KINDS
 from .._observation import FORWARD, Brief, Host, Observations, Trial, Variant
 from .._registry.plan import DYNAMIC, LEGACY, PIR, Job, Settings
 from .._results.schema import Cell
-from .messages import Observe, Prepare
+from .messages import Observe, Prepare, Redraw
 from .supervisor import Supervisor
 
 
@@ -61,14 +61,26 @@ class Runner:
             return self._dry_run(job, brief)
         # Dynamic mode runs even if it was not asked for: it tells a missing API from a missing PIR branch.
         observations = {mode: self._observe(job, mode, brief) for mode in dict.fromkeys([DYNAMIC, *modes])}
-        if LEGACY not in observations and any(t.failure and t.failure.is_opaque for t in observations.get(PIR, [])):
-            observations[LEGACY] = self._observe(job, LEGACY, brief)
+        for witness in (LEGACY, PIR):
+            if witness not in observations and _needs_witness(witness, brief, observations):
+                observations[witness] = self._observe(job, witness, brief)
         cells = judge(job, brief, observations, host, modes)
         if brief.expectation is not None and any(map(_has_wrong_number, cells.values())):
             brief = self._prepare(Prepare(job, conditioned=True))
             cells = judge(job, brief, observations, host, modes)
+        if anchor := next((cell.against for cell in cells.values() if job.call and _may_be_a_draw(cell)), None):
+            brief = self._allowing_draws(Redraw(job, anchor), brief)
+            cells = judge(job, brief, observations, host, modes)
         self._mark_flaky(job, brief, observations, cells)
         return Examination(list(cells.values()), brief, observations)
+
+    def _allowing_draws(self, request: Redraw, brief: Brief) -> Brief:
+        answers, _ = self.supervisor.ask(request)
+        if not answers or brief.latitude is None:
+            return brief
+        unset = dict.fromkeys(answers[0], "random") | brief.latitude.unset
+        any_shape = frozenset(path for path, varies in answers[0].items() if varies)
+        return replace(brief, latitude=replace(brief.latitude, unset=unset, any_shape=any_shape))
 
     def _dry_run(self, job: Job, brief: Brief) -> Examination:
         modes = self.settings.modes
@@ -108,6 +120,17 @@ class Runner:
             started = [answer for answer in answers if isinstance(answer, Variant)] or [FORWARD]
             trials = [trial for trial in trials if trial.variant != started[-1]] + [Trial(started[-1], death=death)]
         return trials
+
+
+def _needs_witness(mode: str, brief: Brief, observations: Observations) -> bool:
+    """Whether a mode that was not asked for could change what another mode's exception means."""
+    if brief.latitude and any(trial.failure for trial in observations[DYNAMIC]):
+        return True
+    return mode == LEGACY and any(trial.failure and trial.failure.is_opaque for trial in observations.get(PIR, []))
+
+
+def _may_be_a_draw(cell: Cell) -> bool:
+    return bool(cell.against) and any(finding.kind in ("value", "grad", "shape") for finding in cell.findings)
 
 
 def _has_wrong_number(cell: Cell) -> bool:

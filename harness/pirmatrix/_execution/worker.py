@@ -8,12 +8,14 @@ import os
 import resource
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from .._calls.op import op_of
+from .._calls.policy import MAX_MEMORY
+from .._calls.quirks import latitude_of
 from .._observation import FORWARD, Brief, Failure, Trial
 from .._paddle import compat, trials
 from .._paddle.stand_ins import Kit
@@ -23,10 +25,11 @@ from .._reference.evaluation import evaluate, wide_inputs
 from .._reference.problem import Problem
 from .._registry.loader import Entry
 from .._registry.plan import Job, Settings
-from .messages import Done, ListGraph, Observe, Prepare, Quote, ReadFlags
+from .messages import Done, ListGraph, Observe, Prepare, Quote, ReadFlags, Redraw
 
 MAX_GROWTH_KIB = 2**17  # Paddle keeps a little of every program, so a worker is retired before that adds up
 _M_PERTURB = -6
+_USERS_LIMITS = resource.getrlimit(resource.RLIMIT_DATA)
 
 
 @dataclass
@@ -48,6 +51,9 @@ class Worker:
             if isinstance(request, Prepare):
                 self.connection.send(self.prepare(request))
                 spent = False
+            elif isinstance(request, Redraw):
+                self.connection.send(trials.redraw(self.problem_of(request.job), request.mode, self.place))
+                spent = False
             else:
                 (self.observe if isinstance(request, Observe) else self.assist)(request)
                 spent = _state() != clean or _peak_kib() - start > MAX_GROWTH_KIB
@@ -55,6 +61,7 @@ class Worker:
 
     def problem_of(self, job: Job) -> Problem:
         if self.problem is None or self.problem.job.id != job.id:
+            _limit_memory(bool(job.call) and isinstance(self.place, compat.CPUPlace))
             self.problem = Problem(op_of(job.call) if job.call else self.entries[job.op].op, job, self.settings.seed)
         return self.problem
 
@@ -62,6 +69,8 @@ class Worker:
         culprit = "inputs()"
         try:
             problem = self.problem_of(request.job)
+            if request.job.call:
+                return replace(problem.brief(None), latitude=latitude_of(request.job.op))
             culprit = "reference()"
             if problem.op.reference is None or problem.op.random:
                 return problem.brief(None)
@@ -109,6 +118,13 @@ class Worker:
             with self.stand_ins.registered(problem.op):
                 for listing in listings(problem, request.mode, request.variant, self.place, request.lower):
                     self.connection.send(listing)
+
+
+def _limit_memory(is_limited: bool) -> None:
+    """A listed call can ask for any size, and the allocation then fails before it is filled."""
+    soft, hard = _USERS_LIMITS
+    is_tighter = is_limited and (soft == resource.RLIM_INFINITY or soft > MAX_MEMORY)
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY if is_tighter else soft, hard))
 
 
 def _state() -> tuple[Any, ...]:

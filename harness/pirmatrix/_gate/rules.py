@@ -7,6 +7,7 @@ import fnmatch
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from .._diagnosis.causes import UNCHECKED
 from .._registry.plan import DYNAMIC
 from .._results.schema import EVIDENCE, Results
 from .._text import counted, listed, shortened
@@ -104,8 +105,9 @@ def _weakening(old: Standing, new: Standing) -> str | None:
     for check, loss in _LOST_CHECKS.items():
         if check in old.checks and check not in new.checks:
             return f"evidence is weaker: {loss}"
-    if "decomposed" in new.causes and "decomposed" not in old.causes and old.outcome == "pass":
-        return "evidence is weaker: other operators now run in place of the fused one"
+    for cause, loss in UNCHECKED.items():
+        if cause in new.causes and cause not in old.causes and old.outcome == "pass":
+            return f"evidence is weaker: {loss}"
     return None
 
 

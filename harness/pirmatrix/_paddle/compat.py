@@ -16,6 +16,7 @@ from .. import _dtypes as dtypes
 from .._dtypes import Array
 from .._kernels import KernelTable
 
+CPUPlace = core.CPUPlace
 _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}
 _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
 

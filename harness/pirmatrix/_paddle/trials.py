@@ -12,10 +12,12 @@ import numpy as np
 import paddle
 
 from .. import _dtypes as dtypes
+from .._calls.policy import MAX_ELEMENTS, NotCalled
 from .._dtypes import Array
 from .._observation import FORWARD, Failure, Tensor, Trial, Variant
 from .._reference.problem import Problem
 from .modes import Request, WrongExecutor, mode_named
+from .redraw import random_outputs
 from .replay import replay_faults
 
 MAX_ERROR_TEXT = 20_000
@@ -39,6 +41,10 @@ def observe(problem: Problem, mode: str, place: Any, dry_run: bool = False) -> I
         yield variant
         used = {path: value for path, value in cotangents.items() if variant.output in (None, path)}
         yield _try(Request(problem, place, used, dry_run), mode, variant, seed)
+
+
+def redraw(problem: Problem, mode: str, place: Any) -> dict[str, bool]:
+    return random_outputs(functools.partial(_try, Request(problem, place, {}), mode, FORWARD))
 
 
 def cotangents_for(problem: Problem, forward: Trial, dry_run: bool) -> dict[str, Array]:
@@ -66,6 +72,8 @@ def _try(request: Request, mode: str, variant: Variant, seed: int | None) -> Tri
         mode_named(mode).run(request, trial)
     except Exception as error:
         trial.failure = _failure(error)
+    if problem.job.call and _is_too_large(trial):
+        return Trial(variant, failure=Failure("MemoryError", f"the results have over {MAX_ELEMENTS:,} elements"))
     before = problem.arrays
     trial.changed_inputs = {
         path: after
@@ -75,10 +83,16 @@ def _try(request: Request, mode: str, variant: Variant, seed: int | None) -> Tri
     return trial
 
 
+def _is_too_large(trial: Trial) -> bool:
+    return sum(tensor.value.size for tensor in trial.outputs.values() if tensor.value is not None) > MAX_ELEMENTS
+
+
 def _failure(error: Exception) -> Failure:
     text = str(error)[-MAX_ERROR_TEXT:]
     if isinstance(error, WrongExecutor):
         return Failure("wrong executor", text, "executor")
+    if isinstance(error, NotCalled):
+        return Failure("", text, "policy")
     frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
     file = frame.f_code.co_filename
     if file.startswith(_OUR_FOLDER):

@@ -9,6 +9,7 @@ import msgspec
 DYNAMIC, LEGACY, PIR, TRANSLATED, TO_STATIC = "dynamic", "legacy", "pir", "translated", "to_static"
 DEFAULT_MODES = (DYNAMIC, LEGACY, PIR)
 MODES = (*DEFAULT_MODES, TRANSLATED, TO_STATIC)
+BUILT_IN_LEGACY, BUILT_IN_PIR = (LEGACY, TRANSLATED), (PIR, TO_STATIC)  # by the IR that Python code meets
 UNKNOWN_DTYPE = "none"
 
 

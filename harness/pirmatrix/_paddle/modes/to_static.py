@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import paddle
@@ -26,7 +27,9 @@ def _call_converted(request: Request, trial: Trial, arguments: dict[str, Any]) -
         paddle.static.InputSpec(problem.declared_shape(array), tensor.dtype, stop_gradient=tensor.stop_gradient)
         for array, tensor in zip(problem.arrays.values(), tensors, strict=True)
     ]
-    programs = []
+    programs: list[Any] = []
+    bind: Callable[[list[Any]], dict[str, Any]]
+    note: Callable[[], None]
 
     # Paddle rewrites the source of what it calls, lambdas apart. Only the op's own code is meant for that.
     bind = lambda values: tree.substitute(arguments, dict(zip(problem.arrays, values, strict=True)))  # noqa: E731

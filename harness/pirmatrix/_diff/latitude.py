@@ -1,0 +1,83 @@
+"""A listed call has no reference, and nothing says that it is differentiable or that its result is unique."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from .. import _dtypes as dtypes
+from .. import _tree as tree
+from .._dtypes import Array
+from .._observation import Brief, Expectation, Latitude, Observations, Target, Trial, Variant
+from .._registry.plan import DYNAMIC, LEGACY
+
+
+def without_idle_backward(observations: Observations) -> Observations:
+    """Where dynamic mode has no gradient, another mode may have none or refuse to look for one."""
+    idle = {trial.variant for trial in observations.get(DYNAMIC, [])[1:] if trial.finished and not _has_gradient(trial)}
+    return {
+        mode: [trial for trial in trials if trial.variant not in idle or trial.death or _has_gradient(trial)]
+        for mode, trials in observations.items()
+    }
+
+
+def allowing(
+    latitude: Latitude, anchor: Expectation, brief: Brief, observations: Observations, mode: str
+) -> Expectation:
+    """The anchor's results, changed as far as the API leaves `mode` free to."""
+    outputs = anchor.outputs | _turned(anchor.outputs, observations[mode][0], latitude.signs)
+    for path in latitude.unset.keys() & outputs.keys():
+        outputs[path] = replace(outputs[path], free="shape" if path in latitude.any_shape else "values")
+    # In a graph, an in-place API may return a new value and leave its operand alone.
+    inputs = {
+        path: replace(target, free="values") if tree.argument_of(path) in brief.inplace else target
+        for path, target in anchor.changed_inputs.items()
+    }
+    is_same = all(outputs[path] is target for path, target in anchor.outputs.items())
+    grads = _gradients(observations, brief, is_same)
+    return replace(anchor, outputs=outputs, grads=grads, changed_inputs=inputs)
+
+
+def _has_gradient(trial: Trial) -> bool:
+    return any(grad is not None and (grad.value is None or np.any(grad.value)) for grad in trial.grads.values())
+
+
+def _gradients(observations: Observations, brief: Brief, is_same: bool) -> dict[Variant, dict[str, Target | None]]:
+    """The first anchor's to finish each variant, with zeros where it has none, so that a leak is a difference too."""
+    anchors = [trial for mode in (LEGACY, DYNAMIC) for trial in observations.get(mode, [])[1:] if trial.has_result]
+    grads: dict[Variant, dict[str, Target | None]] = {}
+    for trial in anchors:
+        grads[trial.variant] = targets = {}
+        for path, grad in trial.grads.items():
+            value = np.zeros(brief.inputs[path][0]) if grad is None or grad.value is None else dtypes.widen(grad.value)
+            targets[path] = Target(value, free=None if is_same else "values")
+    return grads
+
+
+def _turned(targets: Mapping[str, Target], forward: Trial, signs: Mapping[str, int]) -> dict[str, Target]:
+    """Those factors of a decomposition in which the trial chose other signs or phases, one choice for them all."""
+    turned, shared = {}, None
+    for path, axis in signs.items():
+        tensor, target = forward.outputs.get(path), targets.get(path)
+        if tensor is None or target is None or tensor.value is None:
+            continue
+        if tensor.value.shape != target.value.shape or target.value.ndim < 2:
+            continue
+        got, want = (_as_columns(dtypes.widen(value), axis) for value in (tensor.value, target.value))
+        overlap = np.sum(np.conj(want) * got, axis=-2, keepdims=True)
+        with np.errstate(all="ignore"):
+            phases = np.where(np.abs(overlap) > 0, overlap / np.abs(overlap), 1)
+        if shared is None:
+            shared = phases
+        elif shared.shape[:-1] == phases.shape[:-1]:
+            common = min(shared.shape[-1], phases.shape[-1])
+            phases[..., :common] = shared[..., :common]
+        if not np.allclose(phases, 1, rtol=0, atol=1e-6):
+            turned[path] = replace(target, value=_as_columns(want * phases, axis))
+    return turned
+
+
+def _as_columns(matrix: Array, axis: int) -> Array:
+    return matrix if axis == -1 else np.conj(np.swapaxes(matrix, -1, -2))
