@@ -37,6 +37,12 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None]) -> Iterator
             yield Job(call.api, case + suffix, _dtype(call), call=line)
 
 
+def job_of(line: str, case: str) -> Job:
+    """For a line that a results file holds, which is checked as one from a list is. Raises `BadCall`."""
+    call = _admitted(line)
+    return Job(call.api, case, _dtype(call), call=line)
+
+
 def _lines(path: Path) -> Iterator[str]:
     """Each without its margins. Of one that is too long, only enough is kept to show that."""
     try:

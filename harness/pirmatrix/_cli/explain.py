@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .._errors import UsageError
-from .options import OpsPaths, Verbose, make_console, require_paddle
+from .options import CallLists, OpsPaths, Verbose, make_console, require_paddle
 from .run import DEFAULT_OUT
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ MAX_ISSUE_CHARACTERS = 65_536
 def explain(
     cell: Annotated[str, typer.Argument(metavar="CELL", help="A cell's id, in quotes: 'op[case-dtype-mode]'.")],
     ops: OpsPaths = None,
+    calls: CallLists = None,
     results: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help=f"The run whose options fill in those not given. Default: {DEFAULT_OUT}."),
@@ -70,10 +71,14 @@ def explain(
         if taken:
             view.say(console, f"Taken from {stored.path}: {shlex.join(taken)}", "dim", indent=0)
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
-    job, mode = lookup.find_job(cell, ops_paths, DEFAULT_OUT)
+    if (calls and cell.startswith("paddle.")) or (stored and stored.cell.call):
+        job, mode = lookup.find_call(cell, calls or (), stored)
+    else:
+        job, mode = lookup.find_job(cell, ops_paths, DEFAULT_OUT)
     modes = tuple(dict.fromkeys([*DEFAULT_MODES, mode]))
     device = "auto" if device is None else device.strip()
-    settings = Settings(modes, seed or 0, device, timeout, ops_paths, bool(dry_run), stand_ins is not False)
+    needed = () if job.call else None
+    settings = Settings(modes, seed or 0, device, timeout, ops_paths, bool(dry_run), stand_ins is not False, needed)
     if out:
         check_writable(out)
     require_paddle()

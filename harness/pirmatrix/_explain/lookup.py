@@ -9,12 +9,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._calls.lists import job_of, jobs_in
+from .._calls.syntax import BadCall
 from .._errors import UsageError, suggestion
 from .._registry.loader import load
 from .._registry.plan import MODES, Job
 from .._registry.selection import jobs_of
 from .._results.schema import Cell, Results
 from .._results.store import read_results
+
+_WHERE = " Name your own ops with --ops, or a call list with --calls."
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,22 @@ def find_job(cell_id: str, ops_paths: Sequence[str], default: Path) -> tuple[Job
             ids = [cell.id for cell in read_results(default).cells] if default.is_file() and not ops_paths else []
         close = difflib.get_close_matches(op, entries, n=1, cutoff=0.8)
         hint = _nearest(cell_id, ids, 0.8) or (f" Did you mean {cell_id.replace(op, close[0], 1)}?" if close else "")
-        raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, entries) or ' Name your own ops with --ops.'}")
-    jobs = jobs_of(entries, [op], extended=True)
+        raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, entries) or _WHERE}")
+    return _among(jobs_of(entries, [op], extended=True), cell_id)
+
+
+def find_call(cell_id: str, lists: Sequence[Path], stored: Stored | None) -> tuple[Job, str]:
+    """As `find_job`, in these call lists. With none, the stored cell holds its own line."""
+    if stored and not lists:
+        try:
+            return job_of(stored.cell.call, stored.cell.case), stored.cell.mode
+        except BadCall as why:
+            raise UsageError(f"{stored.path}: the call of {cell_id} cannot be run: {why}") from None
+    jobs = [job for job in jobs_in(map(str, lists), lambda _: None) if job.op == _op_of(cell_id)]
+    return _among(jobs, cell_id)
+
+
+def _among(jobs: Iterable[Job], cell_id: str) -> tuple[Job, str]:
     cells = {f"{job.id[:-1]}-{mode}]": (job, mode) for job in jobs for mode in MODES}
     if cell_id not in cells:
         raise UsageError(f"there is no cell {cell_id}. An id is op[case-dtype-mode].{_nearest(cell_id, cells)}")

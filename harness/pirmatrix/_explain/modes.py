@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from .._registry.plan import DYNAMIC, LEGACY, PIR
+from .._registry.plan import DYNAMIC, LEGACY, PIR, TO_STATIC, TRANSLATED
 from .checks import Access, complaint, needs_values
 from .fault import ENDINGS, Fault
 from .recipe import Recipe
@@ -27,7 +27,11 @@ class ScriptMode:
     environment: dict[str, str] = field(default_factory=dict)  # set before Paddle is imported
     opening: tuple[str, ...] = ()  # if it ends in a `with`, the rest of the script is inside that
     gradients: tuple[str, ...] = ()  # sets `grads`, a list in the order of {inputs}
-    call: str = "{call}"
+    calling: tuple[str, ...] = ("out = {call}",)  # {names} are those of the inputs
+
+    def call(self, recipe: Recipe) -> list[str]:
+        names = ", ".join(operand.name for operand in recipe.inputs.values())
+        return [line.format(call=recipe.call, names=names) for line in self.calling]
 
 
 def _eager(mode: ScriptMode, scene: Scene) -> Iterator[str]:
@@ -39,7 +43,7 @@ def _eager(mode: ScriptMode, scene: Scene) -> Iterator[str]:
             yield f"{name} = ({name}_leaf := {tensor}).clone()  # a leaf may not be overwritten"
         else:
             yield f"{name} = {tensor}{_frozen(scene, path)}"
-    yield f"out = {mode.call.format(call=recipe.call)}"
+    yield from mode.call(recipe)
     if trainable:
         tensors = {path: f"paddle.to_tensor(arrays[{it.name!r}])" for path, it in recipe.cotangents.items()}
         # Before 3.3 the engine fails if one root lies upstream of another.
@@ -67,7 +71,7 @@ def _static(mode: ScriptMode, scene: Scene) -> Iterator[str]:
         yield from (f"for trainable in [{', '.join(names)}]:", "    trainable.stop_gradient = False")
     elif names:
         yield " = ".join([*(f"{name}.stop_gradient" for name in names), "False"])
-    yield f"out = {mode.call.format(call=recipe.call)}"
+    yield from mode.call(recipe)
     if names:
         for path, it in recipe.cotangents.items():
             yield f"{it.name} = paddle.static.data({it.name!r}, {path}.shape, {it.value.dtype.name!r})"
@@ -158,3 +162,15 @@ SCRIPT_MODES = {
         gradients=("grads = paddle.autograd.ir_backward.grad({outputs}, {inputs}, {cotangents}, allow_unused=True)",),
     ),
 }
+SCRIPT_MODES[TRANSLATED] = replace(
+    SCRIPT_MODES[LEGACY], environment={"FLAGS_enable_pir_api": "0", "FLAGS_enable_pir_in_executor": "1"}
+)
+SCRIPT_MODES[TO_STATIC] = replace(
+    SCRIPT_MODES[DYNAMIC],
+    environment={"FLAGS_enable_pir_api": "1"},
+    calling=(
+        "def function({names}):",
+        "    return {call}",
+        "out = paddle.jit.to_static(function, full_graph=True)({names})",
+    ),
+)

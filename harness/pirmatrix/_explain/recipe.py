@@ -12,6 +12,8 @@ from typing import Any
 
 from .. import _dtypes as dtypes
 from .. import _tree as tree
+from .._calls.op import Caller
+from .._calls.syntax import DtypeSpec
 from .._dtypes import Array
 from .._reference.problem import Problem
 from .._registry.op import Op
@@ -22,7 +24,7 @@ from .sources import Unquotable
 # What the rest of a script calls its own.
 _RESERVED = (
     "absent arrays cotangents direction executor expected got "
-    "grad grads out outline place startup trainable used values"
+    "function grad grads out outline place startup trainable used values"
 )
 
 
@@ -49,12 +51,23 @@ class Recipe:
 def call_text(op: Op, arguments: Mapping[str, str], namespace: Namespace) -> str:
     """The expression that makes the op's call, given each argument's text. What it needs goes into `namespace`."""
     call, passed = op.call, [_keyword(name, text) for name, text in arguments.items()]
+    if isinstance(call, Caller):
+        return _listed_call(call, arguments)
     if isinstance(call, FunctionType) and call.__code__.co_varnames[:1] == ("paddle",) and not vars(call):
         name = namespace.fresh("call")
         namespace.define(call, name, without_first=True)  # the script has `paddle` already
     else:
         name, passed = namespace.expression(call, "call"), ["paddle", *passed]
     return f"{name}({', '.join(passed)})"
+
+
+def _listed_call(caller: Caller, arguments: Mapping[str, str]) -> str:
+    positional, keywords = caller.split(arguments)
+    passed = [*positional, *(_keyword(name, text) for name, text in keywords.items())]
+    if not caller.is_method:
+        return f"{caller.call.api}({', '.join(passed)})"
+    text = f"{passed[0]}.{caller.name}({', '.join(passed[1:])})"
+    return f"({text}, {passed[0]})[1]" if caller.name == "__setitem__" else text
 
 
 def recipe_of(problem: Problem, outputs: Mapping[str, tuple[tuple[int, ...], str]]) -> Recipe | str:
@@ -69,6 +82,8 @@ def recipe_of(problem: Problem, outputs: Mapping[str, tuple[tuple[int, ...], str
         cotangents[path] = Operand(namespace.fresh(f"d_{path}"), value, shape)
 
     def leaf(path: str, value: Any) -> _Verbatim:
+        if isinstance(value, DtypeSpec):
+            return _Verbatim(f"np.dtype({value.name!r}).type" if value.is_numpy else f"paddle.{value.name}")
         return _Verbatim(inputs[path].name if path in inputs else namespace.expression(value, tree.argument_of(path)))
 
     try:

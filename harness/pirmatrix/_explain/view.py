@@ -39,6 +39,8 @@ def print_outcome(console: Console, study: Study, stored: Stored | None, everyth
     outcome = plain(cell.outcome, "bold red" if cell.failed else _STYLES.get(cell.outcome, ""))
     console.print(plain(cell.id, "bold"), outcome, sep=": ", soft_wrap=True)
     judge = {"": "", "reference": ", judged by the reference"}.get(cell.against, f", judged by {cell.against} mode")
+    if cell.call:
+        say(console, cell.call)
     say(console, f"{host.build} on {host.device}. Evidence: {cell.evidence}{judge}.")
     say(console, f"Other modes: {', '.join(f'{mode_name(it.mode)} {it.outcome}' for it in study.others)}.")
     for note in host.notes:
