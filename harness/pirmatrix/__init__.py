@@ -2,5 +2,6 @@
 
 from ._registry.op import Op
 from ._registry.stand_in import StandIn
+from ._suite.expansion import cells
 
-__all__ = ["Op", "StandIn"]
+__all__ = ["Op", "StandIn", "cells"]

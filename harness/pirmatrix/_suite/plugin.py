@@ -1,0 +1,41 @@
+"""The pytest plugin's options. pytest loads this wherever pirmatrix is installed, so it imports nothing until asked."""
+
+from __future__ import annotations
+
+import pytest
+
+_ASKING = "--pirmatrix, --pirmatrix-ops or --pirmatrix-calls"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("pirmatrix", "pirmatrix: Paddle's ops in dynamic, legacy static and PIR mode").addoption
+
+    def add_list(option: str, metavar: str, text: str) -> None:
+        add(option, action="append", default=[], metavar=metavar, help=text)
+
+    add("--pirmatrix", action="store_true", help="Add a test for each cell of the built-in ops.")
+    add_list("--pirmatrix-ops", "PATH", "Add a test for each cell of a file or folder of your own ops.")
+    add_list("--pirmatrix-calls", "FILE", "Add a test for each cell of a call list in PaddleAPITest's format.")
+    add("--pirmatrix-baseline", metavar="FILE", help="Hold cells to a baseline. Its known failures are xfails.")
+    add_list("--pirmatrix-only", "OP", "Only these ops, by name or glob.")
+    add_list("--pirmatrix-case", "NAME", "Only these cases, by name or glob.")
+    add_list("--pirmatrix-dtype", "NAME", "Only these dtypes.")
+    add_list("--pirmatrix-modes", "LIST", "Default: dynamic,legacy,pir.")
+    add("--pirmatrix-full", action="store_true", help="Take the extended cases too.")
+    add("--pirmatrix-device", default="auto", metavar="NAME", help="auto, cpu, gpu, gpu:0,1, xpu or a custom device.")
+    add("--pirmatrix-dry-run", action="store_true", help="Only inspect the programs. The device need not be there.")
+    add("--pirmatrix-no-stand-ins", action="store_true", help="Leave ops that lack a CPU kernel blocked.")
+    add("--pirmatrix-seed", type=int, default=0, metavar="N", help="Inputs depend on this and the cell's id alone.")
+    add("--pirmatrix-timeout", type=float, default=60, metavar="SECONDS", help="How long one cell may take.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.pirmatrix or config.option.pirmatrix_ops or config.option.pirmatrix_calls:
+        from .collection import Collection
+
+        config.pluginmanager.register(Collection(config), "pirmatrix-cells")
+        return
+    # Settings may wait in `addopts`. Whoever types one expects cells, and must not take a run without any for a pass.
+    for argument in map(str, config.invocation_params.args):
+        if argument.startswith("--pirmatrix-"):
+            raise pytest.UsageError(f"{argument.partition('=')[0]} needs {_ASKING}")
