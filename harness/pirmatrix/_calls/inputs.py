@@ -27,7 +27,10 @@ class _Inputs:
         self.rng = rng
         self.rule = rule_for(call.api)
         self.given = call.arguments
-        positions = dict(zip(list(self.given)[: len(call.positional)], self.rule, strict=False))
+        order = list(self.rule)
+        if order[:2] == ["x", "index"] and isinstance(self.given.get("arg1"), int):
+            order = ["x", "axis", "index"]  # PyTorch's order, which Paddle 3.3 takes too
+        positions = dict(zip(list(self.given)[: len(call.positional)], order, strict=False))
         self.names = {key: positions.get(key) or self._name(key) for key in self.given}
         self.keys = {name: key for key, name in self.names.items()}
         self.written = {name: self.given[key] for name, key in self.keys.items()}

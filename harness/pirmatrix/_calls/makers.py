@@ -16,6 +16,8 @@ from .. import _dtypes as dtypes
 from .. import _tree as tree
 from .syntax import TensorSpec
 
+_MAX_ENTRIES = 4096
+
 
 @dataclass
 class Slot:
@@ -44,6 +46,8 @@ class Slot:
 
     def entries(self) -> list[Any]:
         """The whole of its argument as one list, with None for each number that a tensor is to supply."""
+        if self.size > _MAX_ENTRIES:
+            raise ValueError(f"{self.name} is too long to be a list of sizes or axes")
         leaves = tree.leaves(self.written[self.name], "")
         return [n for _, leaf in leaves for n in ([None] * leaf.size if isinstance(leaf, TensorSpec) else [leaf])]
 
@@ -134,10 +138,15 @@ def nonzero(s: Slot) -> Any:
     return signed(s) if s.is_inexact else digits(s)
 
 
+def near_one(s: Slot) -> Any:
+    """So that a long product neither vanishes nor overflows."""
+    return signs(s) * (np.exp(signed(s) / 4) if s.is_inexact else 1 + 2 * coin(s))
+
+
 def distinct(s: Slot) -> Any:
     """No ties, as far as the dtype has room."""
     order = s.rng.permutation(s.size)
-    return (order + s.rng.uniform(0.2, 0.4) - s.size // 2) * 1.6 / s.size if s.is_inexact else order
+    return (order + s.rng.uniform(0.2, 0.4) - s.size // 2) * 1.6 / s.size if s.is_inexact else order + 1
 
 
 def ascending(s: Slot) -> Any:
@@ -174,6 +183,10 @@ def log_probabilities(s: Slot) -> Any:
 
 def below(count: Count) -> Maker:
     return lambda s: s.rng.integers(0, max(count(s), 1), s.shape)
+
+
+def in_order(s: Slot) -> Any:
+    return np.arange(s.shape[-1])
 
 
 def up_to(count: Count) -> Maker:
@@ -320,8 +333,7 @@ def lengths(longest: Count, within: str | None = None) -> Maker:
 
 
 def dominant(s: Slot) -> Any:
-    """A spread diagonal and smaller noise, so that each triangle is well conditioned too, and no determinant is far
-    from 1."""
+    """A diagonal spread around 1, plus noise. Each triangle is well conditioned too, and no determinant overflows."""
     rows, columns = s.shape[-2:]
     matrix = signed(s) * 0.5 / (rows**0.5 + columns**0.5)
     diagonal = np.arange(min(rows, columns))
@@ -356,6 +368,15 @@ def axes(s: Slot) -> Any:
     return free[entries[: s.start].count(None) :][: s.size]
 
 
+def divisible_axis(s: Slot) -> Any:
+    """The first axis of `x` that can be cut into `sections`."""
+    sections, sizes = s.written["sections"], np.array(s.shape_of("x"))
+    if isinstance(sections, int):
+        return np.argmax(sizes % sections == 0)
+    is_known = isinstance(sections, list | tuple) and all(isinstance(part, int) and part >= 0 for part in sections)
+    return np.argmax(sizes == sum(sections) if is_known else sizes)
+
+
 def factors_of(total: Count) -> Maker:
     """A shape with that many elements, given the sizes that the line has as numbers."""
 
@@ -382,6 +403,14 @@ def expanded(s: Slot) -> Any:
 def cropped(s: Slot) -> Any:
     """What the offsets leave of `x`, or half of that."""
     return s.share((np.subtract(s.shape_of("x"), s.numbers("offsets") or 0) + 1) // 2)
+
+
+def transposed_size(s: Slot) -> Any:
+    """The least height and width that a transposed convolution can give."""
+    sizes = s.shape_of("x")[1:3] if s.written.get("data_format") == "NHWC" else s.shape_of("x")[2:]
+    reach = np.subtract(s.shape_of("weight")[2:], 1) * (s.numbers("dilation") or 1) + 1
+    padding = np.multiply(s.numbers("padding") or 0, 2)
+    return s.share(np.subtract(sizes, 1) * (s.numbers("stride") or 1) + reach - padding)
 
 
 def grid_shape(s: Slot) -> Any:

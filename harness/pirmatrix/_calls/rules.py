@@ -21,6 +21,7 @@ ALIASES = {
     **dict.fromkeys(("dim", "dims", "axes"), "axis"),
     **dict.fromkeys(("labels", "target"), "label"),
     **dict.fromkeys(("size", "sizes", "shape_or_dtype"), "shape"),
+    **dict.fromkeys(("num_or_sections", "chunks"), "sections"),
     "indices": "index",
 }
 
@@ -51,23 +52,21 @@ NODE = below(lambda s: s.shape_of("colptr")[0] - 1)
 # fmt: off
 # Domains
 rule("log log2 log10 log1p sqrt rsqrt lgamma gammaln digamma polygamma standard_gamma poisson", x=POSITIVE)
-rule("gammainc gammaincc", x=POSITIVE, y=POSITIVE)
+rule("gammainc gammaincc lp_pool1d lp_pool2d", x=POSITIVE, y=POSITIVE)
 rule("acosh", x=between(1.1, 4))
 rule("multigammaln", x=m.above(given("p")), p=ANY)
-rule("logit bernoulli", x=PROBABILITY, p=PROBABILITY)
+rule("logit bernoulli top_p_sampling", x=PROBABILITY, p=PROBABILITY, ps=PROBABILITY)
 rule("pow float_power __pow__ __ipow__ __rpow__", x=POSITIVE, y=between(1, 3))
 rule("divide div true_divide __div__ __truediv__ __idiv__ __itruediv__", x=ANY, y=m.nonzero)
 rule("floor_divide mod floor_mod remainder __floordiv__ __ifloordiv__ __mod__ __imod__", x=WIDE, y=m.nonzero)
 rule("reciprocal __rdiv__ __rtruediv__ __rfloordiv__ __rmod__", x=m.nonzero, y=WIDE)
 rule("bitwise_left_shift bitwise_right_shift __lshift__ __rshift__", x=between(8, 15), y=between(0, 3))
-rule("polar", abs=POSITIVE, angle=ANY)
 rule("clip clamp", x=ANY, min=between(-0.6, -0.2), max=between(0.2, 0.6))
 rule("batch_norm instance_norm", x=ANY, running_mean=ANY, running_var=POSITIVE)
 rule("dropout", x=ANY, p=PROBABILITY)
 rule("normal log_normal", mean=ANY, std=POSITIVE, shape=m.small)
 rule("binomial", count=m.digits, prob=PROBABILITY)
 rule("multinomial", x=PROBABILITY, num_samples=ONE)
-rule("top_p_sampling", x=m.distribution(), ps=PROBABILITY)
 rule("quantile nanquantile", x=m.distinct, q=PROBABILITY)
 
 # Values without which a result would be constant, or arbitrary
@@ -75,19 +74,18 @@ rule("floor ceil round trunc frac frexp relu6 hardtanh hardswish hardsigmoid thr
 rule("cast astype __int__", x=between(0, 4))
 rule("equal not_equal isclose isin __eq__ __ne__ logical_and logical_or logical_xor", x=m.few, y=m.few, test_x=m.few)
 rule("logical_not nonzero count_nonzero unique unique_consecutive mode", x=m.few)
+rule("prod cumprod", x=m.near_one, axis=m.axes)
 rule("isnan isinf isfinite isneginf isposinf nan_to_num", x=m.special)
 rule("max min amax amin argmax argmin sort argsort median nanmedian cummax cummin", x=m.distinct, axis=m.axes)
 rule("topk kthvalue", x=m.distinct, k=m.up_to(dim("x", "axis", -1)), axis=m.axes)
-rule("searchsorted", sorted_sequence=m.ascending, values=ANY, sorter=m.offsets(lambda s: s.shape[-1] - 1))
+rule("searchsorted", sorted_sequence=m.ascending, values=ANY, sorter=m.in_order)
 rule("bucketize", x=ANY, sorted_sequence=m.ascending)
-rule("histogramdd", x=ANY, bins=m.ascending, ranges=ANY, density=ANY, weights=POSITIVE)
+rule("histogramdd", x=POSITIVE, bins=m.ascending, ranges=ANY, density=ANY, weights=POSITIVE)
 
 # Indices
-rule("gather index_select take_along_axis take_along_dim", x=ANY, index=below(ALONG_X), axis=m.axes)
+rule("gather index_select take_along_axis scatter_add scatter_reduce", x=ANY, index=below(ALONG_X), axis=m.axes)
 rule("index_add index_fill", x=ANY, index=unique_below(ALONG_X), axis=m.axes)
-rule("put_along_axis", x=ANY, index=unique_below(ALONG_X, "axis"), values=ANY, axis=m.axes)
-rule("scatter_add scatter_reduce", x=ANY, axis=m.axes, index=below(ALONG_X))
-rule("scatter", x=ANY, index=unique_below(ALONG_X), axis=m.axes)
+rule("put_along_axis scatter", x=ANY, index=unique_below(ALONG_X, "axis"), values=ANY, axis=m.axes)
 rule("index_sample", x=ANY, index=below(dim("x", 1)))
 rule("take", x=ANY, index=below(size("x")))
 rule("gather_nd scatter_nd_add", x=ANY, index=m.coordinates("x"))
@@ -114,7 +112,7 @@ rule("send_ue_recv", x=ANY, y=m.nonzero, src_index=ROW_OF_X, dst_index=below(m.r
      reduce_op=ANY, out_size=exactly(dim("x")))
 rule("send_uv", x=ANY, y=m.nonzero, src_index=ROW_OF_X, dst_index=below(dim("y")))
 rule("sample_neighbors graph_sample_neighbors graph_khop_sampler", row=NODE, colptr=m.offsets(size("row")),
-     input_nodes=NODE, perm_buffer=m.offsets(lambda s: s.size - 1))
+     input_nodes=NODE, sample_size=ANY, eids=m.in_order, return_eids=ANY, perm_buffer=m.in_order)
 rule("weighted_sample_neighbors", row=NODE, colptr=m.offsets(size("row")), edge_weight=POSITIVE, input_nodes=NODE)
 rule("reindex_graph graph_reindex", x=m.distinct, neighbors=ANY, count=m.parts_of(size("neighbors")))
 
@@ -132,7 +130,7 @@ rule("kl_div poisson_nll_loss", x=POSITIVE, label=POSITIVE)
 rule("gaussian_nll_loss", x=ANY, label=ANY, variance=POSITIVE)
 rule("soft_margin_loss hinge_embedding_loss", x=ANY, label=m.signs)
 rule("cosine_embedding_loss margin_ranking_loss", x=ANY, y=ANY, label=m.signs)
-rule("npair_loss", anchor=ANY, positive=ANY, label=m.few)
+rule("npair_loss", anchor=ANY, positive=ANY, label=m.coin)
 rule("hsigmoid_loss", x=ANY, label=below(given("num_classes")), num_classes=ANY, weight=ANY, bias=ANY,
      path_table=below(dim("weight")), path_code=m.coin)
 rule("adaptive_log_softmax_with_loss", x=ANY, label=below(given("cutoffs", -1)), head=ANY, tails=ANY, cutoffs=ANY)
@@ -152,21 +150,23 @@ rule("matrix_rank", x=ANY, tol=PROBABILITY, hermitian=ANY, atol=PROBABILITY, rto
 rule("cov", x=ANY, rowvar=ANY, ddof=ANY, fweights=m.digits, aweights=POSITIVE)
 
 # Shapes, axes and counts that are given as tensors
-rule("zeros ones empty full rand randn standard_normal uniform", shape=m.small, min=exactly(-1), max=ONE)
-rule("randint", low=ANY, high=ANY, shape=m.small)
+rule("zeros ones empty full rand randn standard_normal uniform", shape=m.small, dtype=ANY, min=m.zeros, max=ONE)
+rule("randint", low=ONE, high=between(5, 9), shape=m.small)
 rule("arange range", start=between(1, 2), end=between(5, 9), step=between(0.5, 2))
 rule("linspace logspace", start=ANY, stop=ANY, num=between(3, 9), base=between(2, 3))
 rule("reshape view", x=ANY, shape=m.factors_of(size("x")))
 rule("unflatten", x=ANY, axis=m.axes, shape=m.factors_of(ALONG_X))
 rule("expand broadcast_to", x=ANY, shape=m.expanded)
 rule("tile repeat repeat_interleave", x=ANY, repeats=m.small, axis=m.axes, repeat_times=m.small)
-rule("split chunk", x=ANY, num_or_sections=m.parts_of(ALONG_X), axis=m.axes)
+rule("split chunk", x=ANY, sections=m.parts_of(ALONG_X), axis=m.divisible_axis)
 rule("slice strided_slice", x=ANY, axes=m.axes, starts=m.zeros, ends=between(2, 4), strides=between(1, 2))
 rule("crop", x=ANY, shape=m.cropped, offsets=m.zeros)
-rule("sum nansum mean prod logsumexp cumsum cumprod all any flip reverse squeeze unsqueeze concat", x=ANY, axis=m.axes)
+rule("sum nansum mean std var logsumexp cumsum all any flip reverse squeeze unsqueeze concat", x=ANY, axis=m.axes)
 rule("roll", x=ANY, shifts=m.digits, axis=m.axes)
 rule("pad zeropad2d", x=ANY, pad=ONE, padding=ONE)
 rule("interpolate upsample", x=ANY, shape=between(2, 6), scale_factor=between(1, 2))
+rule("conv2d_transpose", x=ANY, weight=ANY, bias=ANY, stride=ANY, padding=ANY, output_padding=ANY, dilation=ANY,
+     groups=ANY, output_size=m.transposed_size, data_format=ANY)
 rule("affine_grid", theta=ANY, out_shape=m.grid_shape)
 
 # Detection
@@ -185,7 +185,8 @@ rule("distribute_fpn_proposals", fpn_rois=m.boxes(512), min_level=ANY, max_level
      refer_scale=ANY, pixel_offset=ANY, rois_num=m.parts_of(dim("fpn_rois")))
 
 # Attention
-rule("fused_rotary_position_embedding", q=ANY, k=ANY, v=ANY, sin=ANY, cos=ANY, position_ids=below(dim("position_ids", -1)))
+rule("fused_rotary_position_embedding", q=ANY, k=ANY, v=ANY, sin=ANY, cos=ANY,
+     position_ids=below(dim("position_ids", -1)))
 rule("flash_attn_unpadded", query=ANY, key=ANY, value=ANY, cu_seqlens_q=m.offsets(dim("query")),
      cu_seqlens_k=m.offsets(dim("key")))
 rule("variable_length_memory_efficient_attention", query=ANY, key=ANY, value=ANY, seq_lens=m.lengths(dim("query", 2)),
