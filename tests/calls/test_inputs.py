@@ -48,7 +48,7 @@ DEMANDING = [
     f"gather_nd({tensor(1, 4)}, {ints(9, 2)})",
     f"scatter_nd({ints(9, 1)}, {ints(9)}, list[3,])",
     f"put_along_axis(arr={ints(2, 3)}, indices={ints(2, 2)}, values={ints(2, 2)}, axis=1)",
-    f"Tensor.__getitem__({ints(9, 9, 2)}, tuple(Ellipsis,None,{ints(7)},))",
+    f"Tensor.__getitem__({ints(9, 9, 2)}, tuple(Ellipsis,{ints(7)},))",
     f"Tensor.__setitem__({tensor(20, 3)}, {mask(20)}, {tensor(3, 3)})",
     f"index_put({tensor(9, 9)}, tuple({mask(9)},{ints(2)},), {tensor(2)})",
     f"masked_scatter({tensor(8, 8)}, {mask(8, 8)}, {tensor(5)})",
