@@ -1,0 +1,47 @@
+"""One case in a worker that is already running, against a bare loop and against OpTest."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from pirmatrix._execution.runner import Runner
+from pirmatrix._registry.plan import Job, Settings
+
+from . import bare, under_op_test
+from .figures import Figure, medians
+
+OP = "softmax_mask_fuse"
+OP_TEST_TARGETS = {(1, 1, 4, 32): 2, (1, 1, 80, 128): 100}  # by shape
+_case_numbers = itertools.count()
+
+
+def figures(op_test: Path | None) -> Iterator[Figure]:
+    runner = Runner(Settings(device="cpu", ops=(OP,)))
+    runner.start()
+    try:
+        for shape, target in OP_TEST_TARGETS.items():
+            size, case = f"{math.prod(shape):,} elements", partial(_run, runner, shape)
+            loops = [partial(bare.run, shape, trials) for trials in (bare.SAME_CALLS, bare.FEWEST_CALLS)]
+            ours, same, fewest = medians([case, *loops], rounds=60)
+            yield Figure(f"Warm case / the same calls, {size}", ours / same, _ms(ours, same), at_most=1.5)
+            yield Figure(f"Warm case / one backward per mode, {size}", ours / fewest, _ms(ours, fewest))
+            if op_test:
+                theirs, ours = medians([under_op_test.case(op_test, shape), case], rounds=5)
+                yield Figure(f"OpTest / warm case, {size}", theirs / ours, _ms(theirs, ours), at_least=target)
+    finally:
+        runner.close()
+
+
+def _run(runner: Runner, shape: Sequence[int]) -> None:
+    """Under a new name each time, so that the inputs and the reference are made anew."""
+    cells = runner.run(Job(OP, f"case{next(_case_numbers)}", "float64", {"shape": shape}, cast=True))
+    if {(cell.outcome, cell.backward) for cell in cells} != {("pass", "pass")}:
+        raise RuntimeError(f"the case does not pass on this build, so its time means nothing: {cells}")
+
+
+def _ms(*seconds: float) -> str:
+    return " / ".join(f"{1000 * value:,.1f} ms" for value in seconds)
