@@ -51,7 +51,6 @@ DEMANDING = [
     f"Tensor.__getitem__({ints(9, 9, 2)}, tuple(Ellipsis,{ints(7)},))",
     f"Tensor.__setitem__({tensor(20, 3)}, {mask(20)}, {tensor(3, 3)})",
     f"index_put({tensor(9, 9)}, tuple({mask(9)},{ints(2)},), {tensor(2)})",
-    f"masked_scatter({tensor(8, 8)}, {mask(8, 8)}, {tensor(5)})",
     f"geometric.segment_mean({tensor(20, 2)}, {int32(20)})",
     f"geometric.send_u_recv({ints(3, 2)}, {ints(9)}, {ints(9)}, out_size=2)",
     f"{F}.one_hot({ints(20)}, 3)",
@@ -146,6 +145,10 @@ def test_matrices_are_well_conditioned(size):
     assert np.linalg.cond(np.triu(made(f"linalg.triangular_solve({matrices}, {matrices})")[0])).max() < 10
     (hermitian,) = made(f"linalg.cholesky({matrices})")
     assert np.array_equal(hermitian, hermitian.conj().swapaxes(1, 2)) and np.linalg.eigvalsh(hermitian).min() > 0.1
+
+
+def test_a_mask_selects_no_more_than_the_values_can_fill():
+    assert made(f"masked_scatter({tensor(2, 8, 8)}, {mask(8, 8)}, {tensor(7)})")[1].sum() == 3
 
 
 def test_a_shape_given_as_a_tensor_stays_small():
