@@ -9,6 +9,7 @@ import signal
 import socket
 import subprocess
 import time
+import weakref
 from multiprocessing.connection import Connection, Pipe, wait
 from multiprocessing.reduction import send_handle
 from typing import Any
@@ -121,6 +122,8 @@ class Supervisor:
             start_new_session=True,  # out of reach of Ctrl-C, which would look like a crash
         )
         theirs.close()
+        assert self._nursery.stdout is not None
+        weakref.finalize(self._nursery, self._nursery.stdout.close)  # not in close(): another thread may be reading
         try:
             self._control.send((self._settings, self.seat, self.seats))
             host = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
