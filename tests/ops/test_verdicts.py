@@ -1,20 +1,37 @@
 """What the built-in ops show on each supported build. Nothing here needs AVX-512."""
 
-import pytest
+import fnmatch
+import unittest
 
-from support import MODES, RELEASE, run
+import pytest
+from parameterized import parameterized
+
+import pirmatrix
+from pirmatrix._registry.loader import load
+from support import IS_GPU_BUILD, MODES, RELEASE, ROOT, run
 
 ROPE, TRANSFORMER = "fused_rotary_position_embedding", "fused_multi_transformer"
 on_latest = pytest.mark.skipif(RELEASE != "3.3.1", reason="a fault of 3.3.1")
 with_stand_ins = pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 takes no stand-ins")
 pytestmark = pytest.mark.per_build
 
+BASELINE = ROOT / "reports" / f"paddlepaddle{'-gpu' * IS_GPU_BUILD}-{RELEASE}.json"
+# On 2.6 the PIR backward of gqa_attention hangs, which costs a minute for each cell.
+PATTERNS = ["fused_[lmr]*", "swiglu", "softmax_mask_fuse"] if RELEASE.startswith("2.") else ["*"]
+OPS = {name for pattern in PATTERNS for name in fnmatch.filter(load(), pattern)}
+# These are held to the baseline cell by cell, and the rest go through the command.
+EXPANDED = OPS & {"fused_matmul_bias", "gqa_attention", "scaled_dot_product_attention"}
+
+
+class TestAgainstTheBaseline(unittest.TestCase):
+    @parameterized.expand(pirmatrix.cells(*EXPANDED, baseline=BASELINE, device="cpu"))
+    def test(self, _, cell):
+        cell.check()
+
 
 @pytest.fixture(scope="module")
 def matrix(tmp_path_factory):
-    # On 2.6 the PIR backward of gqa_attention hangs, which costs a minute for each cell.
-    ops = ["fused_[lmr]*", "swiglu", "softmax_mask_fuse"] if RELEASE.startswith("2.") else []
-    return run(tmp_path_factory.mktemp("matrix"), *ops)
+    return run(tmp_path_factory.mktemp("matrix"), *sorted(OPS - EXPANDED))
 
 
 def test_no_cell_ends_in_an_unexplained_error(matrix):
