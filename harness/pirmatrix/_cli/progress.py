@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from .._diagnosis.cells import unrun_cell
 from .._diagnosis.status import verdicts
 from .._errors import UsageError
+from .._execution.machines import Machine
 from .._execution.messages import Hello
 from .._execution.scheduler import schedule
 from .._registry.loader import load
@@ -15,15 +18,17 @@ from .._registry.plan import Plan
 from .._report.terminal import plain
 from .._results.schema import Cell, Results, Selection, Shards
 from .._text import counted
+from .resuming import Ledger
 
 
 def run_with_progress(
-    console: Console, plan: Plan, selection: Selection, shards: Shards | None, workers: int
+    console: Console, ledger: Ledger, machines: Sequence[Machine], selection: Selection, shards: Shards | None
 ) -> tuple[Results, str | None]:
     """The results, and why the run stopped early if it did."""
-    follower = _Follower(console, plan)
+    plan, follower = ledger.plan, _Follower(console, ledger)
+    remaining = Plan(plan.settings, [job for job in plan.jobs if job.id not in ledger.cells])
     try:
-        stopped = schedule(plan, workers, follower)
+        stopped = schedule(remaining, machines, ledger.files, follower)
     finally:
         follower.progress.stop()
     if follower.hello is None:
@@ -32,14 +37,15 @@ def run_with_progress(
     cells = [
         cell
         for job in plan.jobs
-        for cell in follower.cells.get(job.id) or [unrun_cell(job, mode, "interrupted") for mode in settings.modes]
+        for cell in ledger.cells.get(job.id) or [unrun_cell(job, mode, "interrupted") for mode in settings.modes]
     ]
     registry = load(settings.ops_paths) if settings.ops_paths or not selection.calls else {}
     covered = {entry.op.api for entry in registry.values()} | {job.op for job in plan.jobs}
+    processors = ledger.processors or {follower.hello.avx512}
     results = Results(
         build=follower.hello.build,
         device=device,
-        avx512=follower.hello.avx512,
+        avx512=next(iter(processors)) if len(processors) == 1 else None,
         dry_run=settings.dry_run,
         seed=settings.seed,
         complete=stopped is None,
@@ -53,29 +59,34 @@ def run_with_progress(
 
 
 class _Follower:
-    def __init__(self, console: Console, plan: Plan) -> None:
-        self.console, self.plan = console, plan
+    def __init__(self, console: Console, ledger: Ledger) -> None:
+        self.console, self.plan, self.ledger = console, ledger.plan, ledger
         self.hello: Hello | None = None
-        self.cells: dict[str, list[Cell]] = {}
-        self.failures = 0
-        self.total = len(plan.jobs) * len(plan.settings.modes)
+        earlier = [cell for cells in ledger.cells.values() for cell in cells]
+        self.failures = sum(cell.failed for cell in earlier)
+        self.total = len(self.plan.jobs) * len(self.plan.settings.modes)
         columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
         self.progress = Progress(
             *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
         )
-        self.task = self.progress.add_task("", total=self.total)
+        self.task = self.progress.add_task("", total=self.total, completed=len(earlier))
 
     def started(self, hello: Hello) -> None:
+        remark = self.ledger.start(hello)
         self.hello = hello
         facts = f"commit {hello.build.commit[:10]}, seed {self.plan.settings.seed}, {counted(self.total, 'cell')}"
         where = hello.device + (":" + ",".join(map(str, hello.cards)) if hello.cards else "")
         where += ", dry run" if self.plan.settings.dry_run else ""
         self.console.print(plain(f"{hello.build} on {where}", "bold"), plain(f"({facts})", "dim"), soft_wrap=True)
-        for note in hello.notes:
-            self.console.print(plain(note, "yellow"), soft_wrap=True)
+        for note in filter(None, (*hello.notes, remark)):
+            self.warn(note)
         self.progress.start()
 
     def finished(self, cells: list[Cell]) -> None:
-        self.cells[cells[0].job_id] = cells
+        if remark := self.ledger.add(cells):
+            self.warn(remark)
         self.failures += sum(cell.failed for cell in cells)
         self.progress.update(self.task, advance=len(cells), description=f"{self.failures} failed  {cells[0].op}")
+
+    def warn(self, text: str) -> None:
+        self.console.print(plain(text, "yellow"), soft_wrap=True)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .._errors import UsageError, suggestion
 from .._text import counted
 from .options import CallLists, OpNames, OpsPaths, Verbose, make_console, require_paddle, split
+
+if TYPE_CHECKING:
+    from .._execution.machines import Machine
 
 DEFAULT_OUT = Path("results.json")
 
@@ -38,14 +42,22 @@ def run(
     workers: Annotated[
         str, typer.Option("--workers", "-n", metavar="N", help="Worker processes. auto: one for each core.")
     ] = "auto",
+    tx: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SPEC", help="Workers on a machine, in place of -n: [N*]ssh=HOST, socket=HOST:PORT or popen."
+        ),
+    ] = None,
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Run only the I-th of N equal parts.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Inputs depend on this and the cell's id alone.")] = 0,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long one cell may take.")] = 60,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a cell fails.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help=f"The results file. Default: {DEFAULT_OUT}.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on the unfinished run with this --out.")] = False,
     verbose: Verbose = False,
 ) -> None:
     """Put ops through dynamic, legacy static and PIR mode on the installed Paddle."""
+    from .._execution.op_files import op_files
     from .._files import check_writable
     from .._registry.plan import Plan, Settings
     from .._registry.selection import registry_ops, select
@@ -55,11 +67,13 @@ def run(
     from .._results.store import write_results
     from .progress import run_with_progress
     from .refusals import RefusalLog
+    from .resuming import Ledger
 
     if not (timeout > 0 and math.isfinite(timeout)):
         raise UsageError("--timeout takes a number of seconds above 0")
     if abs(seed) >= 2**63:
         raise UsageError("--seed takes a number that fits in 64 bits")
+    machines = _machines(tx, workers)
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
     chosen_modes = _modes(modes)
     selection = Selection(
@@ -78,15 +92,19 @@ def run(
         jobs, shards = take_shard(jobs, chosen_modes, shard)
     settings = Settings(chosen_modes, seed, device.strip(), timeout, ops_paths, dry_run, stand_ins, registry_ops(jobs))
     plan = Plan(settings, jobs)
-    worker_count = _worker_count(workers)
     out = out or _default_out()
     check_writable(out)
-    require_paddle()
+    if not tx:
+        require_paddle()
 
     console = make_console()
-    results, stopped = run_with_progress(console, plan, selection, shards, worker_count)
-    results.refused = refused.lines
-    write_results(out, results)
+    with contextlib.closing(Ledger(out, plan, op_files(settings), resume)) as ledger:
+        ledger.recall()
+        results, stopped = run_with_progress(console, ledger, machines, selection, shards)
+        results.refused = refused.lines
+        write_results(out, results)
+        if not stopped:
+            ledger.settle()
     console.print()
     terminal.print_matrix(console, results, everything=verbose)
     terminal.print_findings(console, results, everything=verbose)
@@ -96,6 +114,8 @@ def run(
     console.print(terminal.headline(results), terminal.plain(f"Results: {out}", "dim"), sep=". ")
     if refused.lines:
         console.print(terminal.plain(f"{counted(len(refused.lines), 'line')} of the calls could not be run.", "yellow"))
+    if stopped and ledger.can_resume:
+        console.print(terminal.plain("To carry on, repeat the command with --resume.", "yellow"))
     if stopped:
         raise UsageError(f"the run is incomplete: {stopped}")
     if strict and any(cell.failed for cell in results.cells):
@@ -112,6 +132,16 @@ def _modes(given: list[str] | None) -> tuple[str, ...]:
         if name not in MODES:
             raise UsageError(f"unknown mode {name!r}.{suggestion(name, MODES)}")
     return tuple(mode for mode in MODES if mode in names) or DEFAULT_MODES
+
+
+def _machines(specs: list[str] | None, workers: str) -> list[Machine]:
+    from .._execution.machines import Machine, machines_of
+
+    if specs and workers.lower() != "auto":
+        raise UsageError(
+            "-n does not go with --tx. Write --tx 'N*SPEC' for N workers there, or --tx 'N*popen' for here."
+        )
+    return machines_of(specs) if specs else [Machine(workers=_worker_count(workers))]
 
 
 def _worker_count(given: str) -> int:

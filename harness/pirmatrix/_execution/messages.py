@@ -20,7 +20,10 @@ class Hello:
     cards: tuple[int, ...] = ()
     fused_functions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    avx512: bool = False
+    avx512: bool | None = False  # None where it speaks for machines that differ in this
+
+    def __str__(self) -> str:
+        return f"{self.build} (commit {self.build.commit[:10]}) on {self.device}"
 
 
 @dataclass(frozen=True)

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import os
-from typing import Any
+import zlib
 
 import msgspec
 import pytest
 
-from .._errors import UsageError
-from .._registry.plan import Plan
-from .messages import Hello
-from .runner import Runner
+from .._registry.plan import Job
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if workerinput := getattr(config, "workerinput", None):
-        config.pluginmanager.register(_Node(workerinput))
+        config.pluginmanager.register(_Node(workerinput["jobs"]))
+
+
+def packed(jobs: list[Job]) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(jobs), 1)
 
 
 class _JobItem(pytest.Item):
@@ -25,34 +25,21 @@ class _JobItem(pytest.Item):
 
 
 class _Node:
-    def __init__(self, workerinput: dict[str, Any]) -> None:
-        self.plan = msgspec.msgpack.decode(workerinput["plan"], type=Plan)
-        self.line = workerinput["line"]
-        self.runner = Runner(self.plan.settings)
-        self.runner.supervisor.seat = int(workerinput["workerid"].removeprefix("gw"))
-        self.runner.supervisor.seats = workerinput["workercount"]
-        # The scheduler hangs up to stop a run. So does its death.
-        self.line.setcallback(self.abandon, endmarker=None)
+    def __init__(self, jobs: bytes) -> None:
+        from .boarding import Boarding  # here, since the scheduler loads this plugin too and needs no runner
 
-    def abandon(self, _: None) -> None:
-        self.runner.close()
-        os._exit(0)
+        self.jobs = msgspec.msgpack.decode(zlib.decompress(jobs), type=list[Job])
+        self.runner = Boarding.current.runner
 
     def pytest_collection(self, session: pytest.Session) -> bool:
-        try:
-            host = self.runner.start()
-            hello = Hello(host.build, host.device, None, host.cards, host.fused_functions, host.notes, host.avx512)
-        except UsageError as error:
-            hello = Hello(error=str(error))
-        self.line.send(msgspec.msgpack.encode(hello))
-        names = [] if hello.error else map(str, range(len(self.plan.jobs)))
+        names = map(str, range(len(self.jobs)))
         session.items = [_JobItem.from_parent(session, name=name, nodeid=name) for name in names]
         session.config.hook.pytest_collection_finish(session=session)
         return True
 
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
         # One report in place of pytest's three, since this is paid for every job.
-        cells = msgspec.msgpack.encode(self.runner.run(self.plan.jobs[int(item.name)]))
+        cells = msgspec.msgpack.encode(self.runner.run(self.jobs[int(item.name)]))
         report = pytest.TestReport(item.nodeid, ("", None, ""), {}, "passed", None, "call", cells=cells)
         item.config.hook.pytest_runtest_logreport(report=report)
         return True

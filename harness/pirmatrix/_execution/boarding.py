@@ -1,0 +1,53 @@
+"""A node's first moments. Importing Paddle takes longest, so it starts here, before the node loads pytest."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from .._errors import UsageError
+from .messages import Hello
+from .orders import Orders
+from .runner import Runner
+
+
+class Boarding:
+    current: Boarding  # this process's, for the pytest plugin to find
+
+    def __init__(self, line: Any, orders: bytes) -> None:
+        Boarding.current = self
+        given = msgspec.msgpack.decode(orders, type=Orders)
+        settings, self._line = given.settings, line
+        self._copies: str | None = None
+        if given.files and given.files.sources:
+            self._copies = tempfile.mkdtemp(prefix="pirmatrix-ops-")
+            settings = msgspec.structs.replace(settings, ops_paths=given.files.unpack(Path(self._copies)))
+        self.runner = Runner(settings)
+        self.runner.supervisor.seat, self.runner.supervisor.seats = given.seat, given.seats
+        # The scheduler hangs up to end a run. So does its death.
+        line.setcallback(self._leave, endmarker=None)
+        threading.Thread(target=self._greet, daemon=True).start()
+
+    def _greet(self) -> None:
+        try:
+            host = self.runner.start()
+            hello = Hello(host.build, host.device, None, host.cards, host.fused_functions, host.notes, host.avx512)
+        except Exception as error:  # whatever it is, the scheduler is waiting to hear
+            hello = Hello(error=str(error) if isinstance(error, UsageError) else repr(error))
+        if hello.error and hello.error.endswith("No module named 'paddle'"):
+            hello = Hello(error="Paddle is not installed there. Install the build to test beside pirmatrix.")
+        with contextlib.suppress(OSError):
+            self._line.send(msgspec.msgpack.encode(hello))
+
+    def _leave(self, _: None) -> None:
+        self.runner.close()
+        if self._copies:
+            shutil.rmtree(self._copies, ignore_errors=True)
+        os._exit(0)
