@@ -82,7 +82,7 @@ def test_a_refused_line_warns_and_is_a_skip(project):
 
 
 def test_only_cells_that_were_asked_for_can_vanish(project):
-    write(project.folder / "right.toml", "[default]\n[large]\nextended = true\n")
+    write(project.folder / "right.toml", "[cases.default]\n[cases.large]\nextended = true\n")
     others = ("right", {"cases": ["large", "renamed"]}), ("right", {"modes": ["legacy"]}), ("gone", {})
     project.baseline(*others, full=True)
     found = pirmatrix.cells(

@@ -7,7 +7,7 @@ import pytest
 from support import pirmatrix, write
 
 OPS = ("--pirmatrix-ops=ops.py", "--pirmatrix-device=cpu")
-KNOWN = {"outcome": "mismatch", "kinds": ["value"], "reason": "scales by three"}
+KNOWN = {"outcome": "mismatch", "kinds": ["value"], "checks": ["reference"], "reason": "scales by three"}
 
 
 def pir(op):

@@ -84,7 +84,8 @@ class Cells(pytest.Collector):
         self.tests = tests
 
     def collect(self) -> list[CellItem]:
-        return [CellItem.from_parent(self, name=test.id, test=test) for test in self.tests]
+        # --lf would not know an id again that pytest had made from a name with brackets.
+        return [CellItem.from_parent(self, name=it.id, nodeid=f"{ROOT_ID}::{it.id}", test=it) for it in self.tests]
 
 
 class CellItem(pytest.Item):
