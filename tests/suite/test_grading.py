@@ -27,6 +27,7 @@ def graded(new, old=None):
         (None, BLOCKED, "skip", "blocked (no-kernel): add: the exception message"),
         (None, cell("not-run", evidence="none", causes=["dry-run"]), "skip", "not-run (dry-run)"),
         (None, AROUND_STAND_IN, "skip", "unverified (stand-in)"),
+        (None, cell(causes=["random"]), "skip", "unverified (random)"),
         (None, cell("mismatch", "grad", evidence="stand-in"), "fail", "the grad message"),
         (None, cell("timeout", "timeout"), "fail", "the timeout message"),
         (cell(), BLOCKED, "fail", "regressed: passed, now blocked (no-kernel)"),

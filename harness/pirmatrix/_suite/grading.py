@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .._diagnosis.causes import CAUSES
+from .._diagnosis.causes import CAUSES, UNCHECKED
 from .._gate.rules import OUTDATING, Ruling, Verdict
 from .._report.commands import explain_command
 from .._results.schema import Cell, Results
@@ -55,8 +55,8 @@ def _why_no_pass(cell: Cell) -> str:
         return f"{cell.outcome}{causes}: {cell.op}: {_gist(cell)}"
     if cell.evidence != "kernel":
         return f"unverified ({cell.evidence}): {cell.op}: {_WEAK_PASSES[cell.evidence]}"
-    if "decomposed" in cell.causes:
-        return f"unverified (decomposed): {cell.op}: passed, but other operators ran in place of the fused one"
+    if unchecked := [cause for cause in cell.causes if cause in UNCHECKED]:
+        return f"unverified ({', '.join(unchecked)}): {cell.op}: {CAUSES[unchecked[0]].meaning}"
     return ""
 
 
