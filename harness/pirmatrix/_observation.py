@@ -158,6 +158,7 @@ class Latitude:
     any_shape: frozenset[str] = frozenset()  # those of them whose size is random too
     signs: dict[str, int] = field(default_factory=dict)  # a decomposition's factors, each with its vectors' axis
     is_dynamic_only: bool = False
+    is_forward_only: bool = False  # it may have gradients, and they are not tried
 
 
 @dataclass(frozen=True)

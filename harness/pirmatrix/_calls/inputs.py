@@ -11,13 +11,15 @@ from .. import _tree as tree
 from .._dtypes import Array
 from .makers import Maker, Slot, axes, coin, digits, signed, zeros
 from .rules import ALIASES, rule_for
+from .sparse import sparse_operands, thinned
 from .syntax import Call, TensorSpec
 
 
 def make_inputs(call: Call, rng: np.random.Generator) -> dict[str, Any]:
     """The call's arguments, with an array that the API should accept in place of each tensor."""
     inputs = _Inputs(call, rng)
-    return {key: inputs.made(key) for key in inputs.given}
+    made = {key: inputs.made(key) for key in inputs.given}
+    return made | {key: thinned(call, made[key]) for key in sparse_operands(call)}
 
 
 class _Inputs:

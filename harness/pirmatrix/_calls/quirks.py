@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .._observation import Latitude
+from .sparse import is_sparse
+from .syntax import Call
 
 COLUMNS, ROWS = -1, -2
 
@@ -14,11 +18,11 @@ _QUIRKS = {
     "eig eigh": Latitude(signs={"out[1]": COLUMNS}),
     "qr": Latitude(signs={"out[0]": COLUMNS, "out[1]": ROWS, "out": ROWS}),
     # These hand a tensor's contents or storage to Python, and a graph has neither.
-    "item tolist numpy __len__ __bool__ __nonzero__ __int__ __float__ __complex__ __index__ __setitem__ "
+    "item tolist numpy __len__ __bool__ __nonzero__ __int__ __float__ __complex__ __index__ "
     "set_value set_ hessian jacobian parameters_to_vector vector_to_parameters": Latitude(is_dynamic_only=True),
 }
 _BY_NAME = {name: latitude for names, latitude in _QUIRKS.items() for name in names.split()}
 
 
-def latitude_of(api: str) -> Latitude:
-    return _BY_NAME.get(api.rpartition(".")[2], Latitude())
+def latitude_of(call: Call) -> Latitude:
+    return replace(_BY_NAME.get(call.api.rpartition(".")[2], Latitude()), is_forward_only=is_sparse(call))

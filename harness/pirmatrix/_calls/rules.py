@@ -28,8 +28,6 @@ ALIASES = {
 
 def rule_for(api: str) -> Rule:
     name = api.rpartition(".")[2]
-    if api.startswith("paddle.sparse."):
-        return {}
     return RULES.get(name) or RULES.get(name.removesuffix("_"), {})
 
 

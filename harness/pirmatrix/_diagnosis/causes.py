@@ -68,6 +68,10 @@ CAUSES = {
         "Write a random op, whose reference checks each draw.",
     ),
     "uninitialised": Cause("The API leaves its result unset, so its values were not compared", "Nothing."),
+    "forward-only": Cause(
+        "A sparse call's gradients are not tried, as PIR cannot differentiate the making of its operands",
+        "Write an op that differentiates it.",
+    ),
     "not-a-tensor-api": Cause("In this build the listed name is no tensor function", "Remove the line."),
     "too-large": Cause("The listed call's result is past the limit of size", "Use smaller tensors."),
     "no-legacy-op": Cause("This build has no such legacy operator", "Nothing, for PIR."),
@@ -105,6 +109,7 @@ CAUSES = {
 # What a pass with one of these did not check.
 UNCHECKED = {
     "decomposed": "other operators now run in place of the fused one",
+    "forward-only": "its gradients are no longer checked",
     "random": "its values are no longer compared",
     "uninitialised": "its values are no longer compared",
 }

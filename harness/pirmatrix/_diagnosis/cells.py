@@ -12,7 +12,7 @@ from .._observation import Brief, Death, Failure, Host, Observations, Trial
 from .._registry.plan import BUILT_IN_LEGACY, DYNAMIC, LEGACY, PIR, Job
 from .._results.schema import OUTCOMES, Cell, Evidence, Finding, Outcome, Phase
 from .._text import listed, printable
-from .calls import explain_call
+from .calls import explain_call, graph_substitute
 from .causes import blocks_pir
 from .dry_run import graph_faults, missing_kernels, translation_failure
 from .errors import Explanation, Scene, explain, fallen_back, kernel_named, missing_pir_op
@@ -65,6 +65,8 @@ class _Judgement:
         if self.mode in BUILT_IN_LEGACY and forward.structure == "None" and not forward.ops:
             message = "legacy support is retired: the function builds nothing and returns None"
             self.add(Explanation("blocked", "legacy-retired", message), Finding("exception", message))
+        elif explanation := graph_substitute(self.mode, self.observations, self.brief):
+            self.add(explanation, Finding("structure", ""))
         else:
             self.compare()
         for trial in self.trials:
@@ -74,7 +76,7 @@ class _Judgement:
         if self.dry_run:
             self.inspect_graphs()
         self.note_decomposition()
-        self.note_unset_outputs()
+        self.note_unchecked()
         self.note_stand_ins()
         self.note_fallbacks()
 
@@ -212,10 +214,12 @@ class _Judgement:
                 if not self.host.kernels.has(name, self.host.device, dtype):
                     self.note("no-kernel")
 
-    def note_unset_outputs(self) -> None:
-        if self.brief.latitude and self.trials[0].has_result:
-            for cause in self.brief.latitude.unset.values():
+    def note_unchecked(self) -> None:
+        latitude = self.brief.latitude
+        if latitude and self.trials[0].has_result:
+            for cause in latitude.unset.values():
                 self.note(cause)
+            self.note("forward-only" if latitude.is_forward_only and self.brief.precision else None)
 
     def note_decomposition(self) -> None:
         forward = self.trials[0]

@@ -45,15 +45,24 @@ def _has_gradient(trial: Trial) -> bool:
 
 
 def _gradients(observations: Observations, brief: Brief, is_same: bool) -> dict[Variant, dict[str, Target | None]]:
-    """The first anchor's to finish each variant, with zeros where it has none, so that a leak is a difference too."""
-    anchors = [trial for mode in (LEGACY, DYNAMIC) for trial in observations.get(mode, [])[1:] if trial.has_result]
-    grads: dict[Variant, dict[str, Target | None]] = {}
-    for trial in anchors:
-        grads[trial.variant] = targets = {}
+    """With zeros where the anchor has none, so that a leak is a difference too.
+
+    Freezing one input must not change another's gradient, so the variant with all trainable speaks for the rest.
+    """
+    by_output: dict[str | None, dict[str, Target]] = {}
+    for trial in (trial for mode in (DYNAMIC, LEGACY) for trial in observations.get(mode, [])[1:] if trial.has_result):
+        targets = by_output.setdefault(trial.variant.output, {})
         for path, grad in trial.grads.items():
-            value = np.zeros(brief.inputs[path][0]) if grad is None or grad.value is None else dtypes.widen(grad.value)
-            targets[path] = Target(value, free=None if is_same else "values")
-    return grads
+            if path not in targets:
+                value = None if grad is None else grad.value
+                value = np.zeros(brief.inputs[path][0]) if value is None else dtypes.widen(value)
+                targets[path] = Target(value, free=None if is_same else "values")
+    variants = {trial.variant for trials in observations.values() for trial in trials[1:]}
+    return {
+        variant: {path: known[path] for path in variant.trainable}
+        for variant in variants
+        if (known := by_output.get(variant.output, {})).keys() >= set(variant.trainable)
+    }
 
 
 def _turned(targets: Mapping[str, Target], forward: Trial, signs: Mapping[str, int]) -> dict[str, Target]:

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from .._calls.op import op_of
+from .._calls.op import Caller, op_of
 from .._calls.policy import MAX_MEMORY
 from .._calls.quirks import latitude_of
 from .._observation import FORWARD, Brief, Failure, Trial
@@ -69,8 +69,8 @@ class Worker:
         culprit = "inputs()"
         try:
             problem = self.problem_of(request.job)
-            if request.job.call:
-                return replace(problem.brief(None), latitude=latitude_of(request.job.op))
+            if isinstance(problem.op.call, Caller):
+                return replace(problem.brief(None), latitude=latitude_of(problem.op.call.call))
             culprit = "reference()"
             if problem.op.reference is None or problem.op.random:
                 return problem.brief(None)

@@ -52,22 +52,13 @@ def call_text(op: Op, arguments: Mapping[str, str], namespace: Namespace) -> str
     """The expression that makes the op's call, given each argument's text. What it needs goes into `namespace`."""
     call, passed = op.call, [_keyword(name, text) for name, text in arguments.items()]
     if isinstance(call, Caller):
-        return _listed_call(call, arguments)
+        return call.text(arguments, _keyword)
     if isinstance(call, FunctionType) and call.__code__.co_varnames[:1] == ("paddle",) and not vars(call):
         name = namespace.fresh("call")
         namespace.define(call, name, without_first=True)  # the script has `paddle` already
     else:
         name, passed = namespace.expression(call, "call"), ["paddle", *passed]
     return f"{name}({', '.join(passed)})"
-
-
-def _listed_call(caller: Caller, arguments: Mapping[str, str]) -> str:
-    positional, keywords = caller.split(arguments)
-    passed = [*positional, *(_keyword(name, text) for name, text in keywords.items())]
-    if not caller.is_method:
-        return f"{caller.call.api}({', '.join(passed)})"
-    text = f"{passed[0]}.{caller.name}({', '.join(passed[1:])})"
-    return f"({text}, {passed[0]})[1]" if caller.name == "__setitem__" else text
 
 
 def recipe_of(problem: Problem, outputs: Mapping[str, tuple[tuple[int, ...], str]]) -> Recipe | str:

@@ -35,6 +35,17 @@ def from_paddle(array: Array) -> Array:
     return np.array(array).view(dtypes.numpy_dtype("bfloat16")) if array.dtype == np.uint16 else np.array(array)
 
 
+def eager_array(tensor: Any) -> Array:
+    """A sparse embedding's gradient holds some rows only, and `numpy` does not say which."""
+    array = from_paddle(tensor.numpy())
+    if not tensor.is_selected_rows():
+        return array
+    rows = tensor.get_selected_rows()
+    whole = np.zeros((rows.height(), *array.shape[1:]), array.dtype)
+    np.add.at(whole, rows.rows(), array)
+    return whole
+
+
 def is_eager_tensor(value: Any) -> bool:
     return isinstance(value, core.eager.Tensor)
 
@@ -156,8 +167,9 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
         scope = core.Scope()
         if graph.startup.global_block().ops:
             executor.run(graph.startup, scope=scope)
-        fetched = executor.run(graph.main, feed=graph.feed, fetch_list=list(values), scope=scope)
-        return [None if array is None else from_paddle(array) for array in fetched]
+        # Paddle's own conversion to NumPy refuses a tensor that has sequence offsets.
+        fetched = executor.run(graph.main, feed=graph.feed, fetch_list=list(values), scope=scope, return_numpy=False)
+        return [from_paddle(np.asarray(tensor)) if tensor._is_initialized() else None for tensor in fetched]
 
     def run_alone(value: Any) -> Array | None:
         block = graph.main.global_block()
@@ -221,7 +233,17 @@ def legacy_gradients(outputs: Sequence[Any], inputs: Sequence[Any], cotangents: 
         grad for grad in paddle.static.gradients(list(outputs), list(inputs), list(cotangents)) if grad is not None
     ]
     by_input = {grad.name.partition("@GRAD")[0]: grad for grad in grads}
-    return [by_input.get(value.name) for value in inputs]
+    return [_dense(by_input[value.name], value) if value.name in by_input else None for value in inputs]
+
+
+def _dense(grad: Any, like: Any) -> Any:
+    """A gradient that holds some rows only cannot be fetched, but can be added to zeros."""
+    if grad.type != core.VarDesc.VarType.SELECTED_ROWS:
+        return grad
+    zeros, total = (grad.block.create_var(shape=like.shape, dtype=like.dtype) for _ in range(2))
+    grad.block.append_op(type="fill_any_like", inputs={"X": like}, outputs={"Out": zeros}, attrs={"value": 0.0})
+    grad.block.append_op(type="sum", inputs={"X": [zeros, grad]}, outputs={"Out": total})
+    return total
 
 
 def kernel_table() -> KernelTable:
@@ -233,7 +255,8 @@ def registered_kernels(kind: str) -> dict[str, dict[str, list[str]]]:
     table: dict[str, dict[str, list[str]]] = {}
     for name, keys in core._get_registered_phi_kernels(kind).items():
         devices: dict[str, set[str]] = {}
-        for key in keys:
+        # Only dynamic mode uses strided kernels, so they count only where there is no other.
+        for key in [key for key in keys if "STRIDED" not in key] or keys:
             backend, _, rest = key.strip("()").partition(", ")
             device = {"GPUDNN": "gpu", "KPS": "gpu", "ONEDNN": "onednn"}.get(backend, backend.lower())
             devices.setdefault(device, set()).add(rest.rpartition(", ")[2])

@@ -39,8 +39,8 @@ def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Tri
     if not paddle.in_dynamic_mode():
         raise WrongExecutor("the call left dynamic mode")
     outputs = record_result(result, compat.is_eager_tensor, trial)
-    trial.outputs.update({path: Tensor(_array(value)) for path, value in outputs.items()})
-    trial.changed_inputs = {path: _array(value) for path, value in passed.items()}
+    trial.outputs.update({path: Tensor(compat.eager_array(value)) for path, value in outputs.items()})
+    trial.changed_inputs = {path: compat.eager_array(value) for path, value in passed.items()}
     trial.executed = True
 
     used = [path for path in request.cotangents if path in outputs and not outputs[path].stop_gradient]
@@ -50,9 +50,5 @@ def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Tri
         paddle.autograd.backward(roots, [tensor(request.cotangents[path]) for path in used])
     for path in trainable:
         grad = inputs[path].grad
-        trial.grads[path] = None if compat.is_absent(grad) else Tensor(_array(grad))
+        trial.grads[path] = None if compat.is_absent(grad) else Tensor(compat.eager_array(grad))
     return list(outputs.values())
-
-
-def _array(tensor: Any) -> Array:
-    return compat.from_paddle(tensor.numpy())
