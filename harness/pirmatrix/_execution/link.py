@@ -7,13 +7,36 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from typing import Any
 
 import execnet
 
 CONNECT_SECONDS = 20
 BEAT_SECONDS = 5.0
 MISSED_BEATS = 12
+_BEAT = """
+import gc, threading
+
+# A thread for each node writes to the connection, and execnet would let long messages interleave.
+def write_whole(data, write=channel.gateway._io.write, lock=threading.Lock()):
+    with lock:
+        write(data)
+
+channel.gateway._io.write = write_whole
+try:
+    while True:
+        channel.send(None)
+        try:
+            channel.waitclose({seconds})
+            break
+        except channel.TimeoutError:
+            pass
+finally:
+    # If the scheduler dies, execnet tells the nodes nothing, and ends the server for their being busy. It keeps no
+    # list of their pipes.
+    for pipe in gc.get_objects():
+        if type(pipe).__name__ == "Popen2IOMaster" and not pipe.outfile.closed:
+            pipe.outfile.raw.close()
+"""
 
 
 class Link:
@@ -23,7 +46,7 @@ class Link:
         if spec.ssh:
             spec.ssh = f"-o ConnectTimeout={CONNECT_SECONDS} {spec.ssh}"
         self._gateway = self._group.makegateway(spec)
-        self._beats = self._gateway.remote_exec(_beat, seconds=BEAT_SECONDS)
+        self._beats = self._gateway.remote_exec(_BEAT.format(seconds=BEAT_SECONDS))
         self._beats.receive()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -58,24 +81,3 @@ class Link:
             with contextlib.suppress(OSError):
                 close()
         stream.wait()
-
-
-def _beat(channel: Any, seconds: float) -> None:
-    """execnet sends this function's source to the other machine, and runs it there."""
-    import threading
-
-    # A thread for each node writes to the connection, and execnet would let long messages interleave.
-    stream, lock = channel.gateway._io, threading.Lock()
-    write = stream.write
-
-    def write_whole(data: bytes) -> None:
-        with lock:
-            write(data)
-
-    stream.write = write_whole
-    while True:
-        channel.send(None)
-        try:
-            return channel.waitclose(seconds)  # type: ignore[no-any-return]
-        except channel.TimeoutError:
-            continue
