@@ -1,7 +1,9 @@
 """Which files travel, and what is made of several machines' greetings."""
 
+import os
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import msgspec
 import pytest
@@ -12,7 +14,7 @@ from pirmatrix._execution.machines import machines_of
 from pirmatrix._execution.messages import Hello
 from pirmatrix._execution.op_files import op_files
 from pirmatrix._execution.orders import OpFiles, Orders
-from pirmatrix._registry.plan import Settings
+from pirmatrix._registry.plan import Plan, Settings
 from support import write
 
 
@@ -44,8 +46,15 @@ def test_only_what_the_ops_need_travels(tmp_path):
     ]
 
 
+@pytest.fixture(autouse=True)
+def environment():
+    """A crew sets variables for its nodes."""
+    with mock.patch.dict(os.environ):
+        yield
+
+
 def greeted(*hellos):
-    crew = Crew(machines_of(f"ssh=m{n}" for n in range(len(hellos))), Settings(), OpFiles())
+    crew = Crew(machines_of(f"ssh=m{n}" for n in range(len(hellos))))
     for machine, hello in zip(crew.machines, hellos, strict=True):
         line = SimpleNamespace(receive=lambda hello=hello: msgspec.msgpack.encode(hello))
         crew.hands.append(SimpleNamespace(machine=machine, line=line))
@@ -76,5 +85,5 @@ def test_seats_are_counted_on_each_machine(monkeypatch):
 
     monkeypatch.setattr(Crew, "_connect", lambda *_: None)
     monkeypatch.setattr(Crew, "_open", open_node)
-    Crew(machines_of(["2*ssh=a1", "ssh=b", "ssh=a2"]), Settings(), OpFiles()).start()
+    Crew(machines_of(["2*ssh=a1", "ssh=b", "ssh=a2"])).start(Plan(Settings(), [None] * 9), OpFiles())
     assert seats == [("ssh=a1", 0, 3), ("ssh=a1", 1, 3), ("ssh=b", 0, 1), ("ssh=a2", 2, 3)]

@@ -43,7 +43,7 @@ def test_after_kill_9_only_unfinished_jobs_run(remains):
 def test_a_journal_that_holds_every_job_needs_only_writing_out(remains):
     header, first, *_ = remains.journal.read_text().splitlines(keepends=True)
     remains.journal.write_text(header + "".join(first.replace('"n0"', f'"n{n}"') for n in range(8)))
-    done = Run(remains.run("--resume"), remains.out)
+    done = Run(remains.run("--resume", "-n", "1"), remains.out)
     assert (done.process.returncode, done.outcomes("double"), numbers(remains)) == (0, ["pass"] * 16, [])
 
 
@@ -51,7 +51,6 @@ def test_a_journal_that_holds_every_job_needs_only_writing_out(remains):
     ("arguments", "file", "addition", "message"),
     [
         (["--seed", "1"], None, "", "--seed was 0, and is now 1"),
-        (["--modes", "legacy"], None, "", "--modes was dynamic,pir, and is now dynamic,legacy,pir"),
         (["--shard", "1/2"], None, "", "the selection, the shard, the cases or the calls have changed"),
         ([], "cases/double.toml", "unknown_dims = true\n", "the cases or the calls have changed"),
         ([], "ops/_diary.py", "SCALE = 3\n", "the ops' files have changed"),

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from .._diagnosis.cells import unrun_cell
 from .._diagnosis.status import verdicts
 from .._errors import UsageError
-from .._execution.machines import Machine
+from .._execution.crew import Crew
 from .._execution.messages import Hello
 from .._execution.scheduler import schedule
 from .._registry.loader import load
@@ -22,13 +20,13 @@ from .resuming import Ledger
 
 
 def run_with_progress(
-    console: Console, ledger: Ledger, machines: Sequence[Machine], selection: Selection, shards: Shards | None
+    console: Console, ledger: Ledger, crew: Crew, selection: Selection, shards: Shards | None
 ) -> tuple[Results, str | None]:
     """The results, and why the run stopped early if it did."""
     plan, follower = ledger.plan, _Follower(console, ledger)
     remaining = Plan(plan.settings, [job for job in plan.jobs if job.id not in ledger.cells])
     try:
-        stopped = schedule(remaining, machines, ledger.files, follower)
+        stopped = schedule(remaining, ledger.files, crew, follower)
     finally:
         follower.progress.stop()
     if follower.hello is None:

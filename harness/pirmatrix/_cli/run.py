@@ -21,6 +21,7 @@ DEFAULT_OUT = Path("results.json")
 
 
 def run(
+    context: typer.Context,
     names: OpNames = None,
     ops: OpsPaths = None,
     calls: CallLists = None,
@@ -57,6 +58,11 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Put ops through dynamic, legacy static and PIR mode on the installed Paddle."""
+    from .._execution.crew import Crew
+
+    crew = context.with_resource(contextlib.closing(Crew(_machines(tx, workers))))
+    crew.warm_up()  # ahead of the other imports, which it overlaps
+
     from .._execution.op_files import op_files
     from .._files import check_writable
     from .._registry.plan import Plan, Settings
@@ -73,7 +79,6 @@ def run(
         raise UsageError("--timeout takes a number of seconds above 0")
     if abs(seed) >= 2**63:
         raise UsageError("--seed takes a number that fits in 64 bits")
-    machines = _machines(tx, workers)
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
     chosen_modes = _modes(modes)
     selection = Selection(
@@ -100,7 +105,7 @@ def run(
     console = make_console()
     with contextlib.closing(Ledger(out, plan, op_files(settings), resume)) as ledger:
         ledger.recall()
-        results, stopped = run_with_progress(console, ledger, machines, selection, shards)
+        results, stopped = run_with_progress(console, ledger, crew, selection, shards)
         results.refused = refused.lines
         write_results(out, results)
         if not stopped:

@@ -11,28 +11,30 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from multiprocessing import TimeoutError as PoolTimeout
 from multiprocessing.pool import ThreadPool
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import execnet
 import msgspec
 from execnet.gateway_bootstrap import HostNotFound
 
 from .._errors import UsageError
-from .._registry.plan import Settings
+from .._registry.plan import Plan, Settings
 from . import identity, link
 from .machines import Machine
-from .messages import Hello
 from .orders import OpFiles, Orders
+
+if TYPE_CHECKING:
+    from .messages import Hello
 
 START_SECONDS = 120
 EXIT_SECONDS = 10
 GONE = (OSError, EOFError, execnet.RemoteError)  # what execnet raises when the other end is no more
 # Nothing of the user's own pytest set-up, or of the current folder, may reach a run.
-ENVIRONMENT = {"PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTHONSAFEPATH": "1"}
+_ENVIRONMENT = {"PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "PYTHONSAFEPATH": "1"}
 _BOARD = f"""
 import os, sys
 sys.path[:] = filter(None, sys.path)
-os.environ.update({ENVIRONMENT})
+os.environ.update({_ENVIRONMENT})
 from {__package__}.boarding import Boarding
 Boarding(*channel.receive())
 channel.send(sys.path)
@@ -64,22 +66,29 @@ class Hand:
 
 
 class Crew:
-    def __init__(self, machines: Sequence[Machine], settings: Settings, files: OpFiles) -> None:
+    def __init__(self, machines: Sequence[Machine]) -> None:
         self.machines, self.hands = machines, list[Hand]()
-        self._settings, self._files = settings, files
+        self._settings = Settings()
+        os.environ.update(_ENVIRONMENT)
         self._local = execnet.Group()
         self._links: dict[str, link.Link] = {}
         self._first: Hand | None = None
 
-    def start(self) -> None:
+    def warm_up(self) -> None:
+        """Let one node load its modules while this process selects the jobs. Every run needs that one."""
+        if self.machines[0].shares_installation:
+            _at_once(self._open, self.machines[:1], START_SECONDS)
+
+    def start(self, plan: Plan, files: OpFiles) -> None:
+        self._settings, early = plan.settings, self.hands[:]
         far = list({machine.address: machine for machine in self.machines if machine.address}.values())
         _at_once(self._connect, far, link.CONNECT_SECONDS + 5)
-        wanted = [machine for machine in self.machines for _ in range(machine.workers)]
-        hands = _at_once(self._open, wanted, START_SECONDS)
+        wanted = [machine for machine in self.machines for _ in range(min(machine.workers, len(plan.jobs) or 1))]
+        hands = early + _at_once(self._open, wanted[len(early) :], START_SECONDS)
         seats, taken = Counter(hand.host for hand in hands), Counter[str]()
         for hand in hands:
-            files = None if hand.machine.shares_installation and "//chdir=" not in hand.machine.node else self._files
-            orders = Orders(self._settings, taken[hand.host], seats[hand.host], files)
+            copies = None if hand.machine.shares_installation else files
+            orders = Orders(self._settings, taken[hand.host], seats[hand.host], copies)
             taken[hand.host] += 1
             hand.board(msgspec.msgpack.encode(orders))
         self.hands = hands
@@ -92,6 +101,8 @@ class Crew:
 
     def greet(self, hand: Hand) -> None:
         """Wait until it has imported Paddle, and refuse it if it is unlike the first."""
+        from .messages import Hello  # it brings NumPy, for which the first node should not wait
+
         hello = msgspec.msgpack.decode(hand.line.receive(), type=Hello)
         if hello.error:
             raise UsageError(self._about(hand.machine, hello.error))
@@ -124,8 +135,8 @@ class Crew:
             if hand.orders:
                 hand.gateway.join(EXIT_SECONDS)
         self._local.terminate(EXIT_SECONDS)
-        for connection in list(self._links.values()):
-            connection.close()
+        while self._links:
+            self._links.popitem()[1].close()
 
     def _about(self, machine: Machine, text: str) -> str:
         return text if self.machines == [Machine(workers=machine.workers)] else f"{machine.name}: {text}"

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Protocol
 
 from .._registry.plan import Plan
 from .._results.schema import Cell
 from .crew import Crew
-from .machines import Machine
 from .messages import Hello
 from .orders import OpFiles
 
@@ -30,12 +28,11 @@ class Listener(Protocol):
         """Called when a node or a machine is lost."""
 
 
-def schedule(plan: Plan, machines: Sequence[Machine], files: OpFiles, listener: Listener) -> str | None:
+def schedule(plan: Plan, files: OpFiles, crew: Crew, listener: Listener) -> str | None:
     """Run the plan. Returns why it stopped early, if it did."""
-    needed = [dataclasses.replace(it, workers=min(it.workers, len(plan.jobs) or 1)) for it in machines]
-    with _signals_interrupt(), contextlib.closing(Crew(needed, plan.settings, files)) as crew:
+    with _signals_interrupt(), contextlib.closing(crew):
         try:
-            crew.start()
+            crew.start(plan, files)
             from .session import run_session  # only now, so that pytest loads while the nodes import Paddle
 
             return run_session(plan.jobs, crew, listener)

@@ -20,7 +20,7 @@ from .._errors import UsageError
 from .._registry.plan import Job
 from .._results.schema import Cell
 from .._text import counted, listed
-from .crew import ENVIRONMENT, GONE, Crew, Hand, explained
+from .crew import GONE, Crew, Hand, explained
 from .node import packed
 from .scheduler import INTERRUPTED, Listener
 
@@ -37,7 +37,7 @@ _ARGUMENTS = [
 def run_session(jobs: list[Job], crew: Crew, listener: Listener) -> str | None:
     """Returns why some jobs were not run, if so."""
     tally, log = _Tally(jobs, crew, listener), io.StringIO()
-    with mock.patch.dict(os.environ, ENVIRONMENT), contextlib.redirect_stdout(log):
+    with contextlib.redirect_stdout(log):
         pytest.main(_ARGUMENTS, plugins=[tally])
     if tally.refusal and not tally.has_started:
         raise tally.refusal
