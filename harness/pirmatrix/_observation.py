@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from ._dtypes import Array
 from ._kernels import KernelTable
@@ -136,6 +136,8 @@ class Target:
     directions: Array | None = None  # if set, `value` holds a gradient's projections on these rows
     shape: tuple[int, ...] | None = None  # the gradient's own shape, if it is projected
     free: Literal["values", "shape"] | None = None  # what may differ: its values, or its shape as well
+    # Most trials of most modes give the same bits, and those are compared once.
+    compared: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
 
 @dataclass

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .._diff.anchor import expectation_for
+from .._diff.anchor import expectations_for
 from .._diff.compare import compare
 from .._diff.latitude import without_idle_backward
-from .._observation import Brief, Death, Failure, Host, Observations, Trial
+from .._observation import Brief, Death, Expectation, Failure, Host, Observations, Trial
 from .._registry.plan import BUILT_IN_LEGACY, DYNAMIC, LEGACY, PIR, Job
 from .._results.schema import OUTCOMES, Cell, Evidence, Finding, Outcome, Phase
 from .._text import listed, printable
@@ -38,7 +38,13 @@ def op_bug_cell(job: Job, mode: str, message: str, detail: str = "") -> Cell:
 def judge(
     job: Job, brief: Brief, observations: Observations, host: Host, modes: Iterable[str], dry_run: bool = False
 ) -> dict[str, Cell]:
-    return {mode: _Judgement(job, brief, observations, host, mode, dry_run).cell() for mode in modes}
+    expectations = expectations_for(modes, brief, observations)
+    if brief.latitude:
+        observations = without_idle_backward(observations)
+    return {
+        mode: _Judgement(job, brief, observations, host, mode, expectation, dry_run).cell()
+        for mode, expectation in expectations.items()
+    }
 
 
 @dataclass
@@ -48,12 +54,10 @@ class _Judgement:
     observations: Observations
     host: Host
     mode: str
+    expectation: Expectation | None
     dry_run: bool
 
     def __post_init__(self) -> None:
-        self.expectation = expectation_for(self.mode, self.brief, self.observations)
-        if self.brief.latitude:
-            self.observations = without_idle_backward(self.observations)
         self.trials = self.observations[self.mode]
         self.result = Cell(self.job.op, self.job.case, self.job.dtype, self.mode, "pass", self.evidence(), [])
         self.outcomes: dict[Phase, list[Outcome]] = {trial.variant.phase: [] for trial in self.trials}

@@ -95,8 +95,9 @@ def by_rule(scene: Scene) -> Explanation | None:
 def summary(failure: Failure) -> str:
     """The sentence that matters, without Paddle's Python and C++ tracebacks."""
     text = failure.text.rpartition("Error Message Summary:\n")[2].lstrip("-\n")
-    if match := re.search(r"^\s*(?:\(\w+\) |\w+Error: ).*", text, re.MULTILINE | re.DOTALL):
-        text = match[0] if "In user code" in text else text
+    if match := re.search(r"^\s*(?:\(\w+\) |\w*Error: ).*", text, re.MULTILINE | re.DOTALL):
+        has_frames = "In user code" in text or "In transformed code" in text
+        text = match[0].strip().removeprefix(f"{failure.type}: ") if has_frames else text
     text = re.sub(r"\(at [^\s()]+:\d+\)|\[/\S+:\d+\]|\[operator < [\w.]+ > error\]", "", text)
     return f"{failure.type}: {shortened(' '.join(text.split()), 300)}"
 

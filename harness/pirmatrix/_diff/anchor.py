@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from .. import _dtypes as dtypes
 from .._observation import Brief, Expectation, Observations, Target, Tensor
 from .._registry.plan import DYNAMIC, LEGACY
-from .latitude import allowing
+from .latitude import allowing, loosened
 
 
-def expectation_for(mode: str, brief: Brief, observations: Observations) -> Expectation | None:
+def expectations_for(modes: Iterable[str], brief: Brief, observations: Observations) -> dict[str, Expectation | None]:
     """None for a random op, whose trials each bring their own."""
     expectation = None if brief.random else brief.expectation or anchored(observations)
     if expectation is None or brief.latitude is None:
-        return expectation
-    return allowing(brief.latitude, expectation, brief, observations, mode)
+        return dict.fromkeys(modes, expectation)
+    expectation = loosened(expectation, brief, observations)
+    return {mode: allowing(brief.latitude, expectation, observations[mode][0]) for mode in modes}
 
 
 def anchored(observations: Observations) -> Expectation | None:

@@ -23,28 +23,35 @@ def without_idle_backward(observations: Observations) -> Observations:
     }
 
 
-def allowing(
-    latitude: Latitude, anchor: Expectation, brief: Brief, observations: Observations, mode: str
-) -> Expectation:
-    """The anchor's results, changed as far as the API leaves `mode` free to."""
-    outputs = anchor.outputs | _turned(anchor.outputs, observations[mode][0], latitude.signs)
-    for path in latitude.unset.keys() & outputs.keys():
-        outputs[path] = replace(outputs[path], free="shape" if path in latitude.any_shape else "values")
+def loosened(anchor: Expectation, brief: Brief, observations: Observations) -> Expectation:
+    """The anchor's results, as far as they bind the other modes."""
     # In a graph, an in-place API may return a new value and leave its operand alone.
     inputs = {
         path: replace(target, free="values") if tree.argument_of(path) in brief.inplace else target
         for path, target in anchor.changed_inputs.items()
     }
-    is_same = all(outputs[path] is target for path, target in anchor.outputs.items())
-    grads = _gradients(observations, brief, is_same)
-    return replace(anchor, outputs=outputs, grads=grads, changed_inputs=inputs)
+    return replace(anchor, grads=_gradients(observations, brief), changed_inputs=inputs)
+
+
+def allowing(latitude: Latitude, expectation: Expectation, forward: Trial) -> Expectation:
+    """Changed as far as the API leaves this trial free to differ. Its gradients then differ too."""
+    changed = _turned(expectation.outputs, forward, latitude.signs)
+    for path in latitude.unset.keys() & expectation.outputs.keys():
+        changed[path] = replace(expectation.outputs[path], free="shape" if path in latitude.any_shape else "values")
+    if not changed:
+        return expectation
+    grads = {
+        variant: {path: target and replace(target, free="values") for path, target in targets.items()}
+        for variant, targets in expectation.grads.items()
+    }
+    return replace(expectation, outputs=expectation.outputs | changed, grads=grads)
 
 
 def _has_gradient(trial: Trial) -> bool:
     return any(grad is not None and (grad.value is None or np.any(grad.value)) for grad in trial.grads.values())
 
 
-def _gradients(observations: Observations, brief: Brief, is_same: bool) -> dict[Variant, dict[str, Target | None]]:
+def _gradients(observations: Observations, brief: Brief) -> dict[Variant, dict[str, Target | None]]:
     """With zeros where the anchor has none, so that a leak is a difference too.
 
     Freezing one input must not change another's gradient, so the variant with all trainable speaks for the rest.
@@ -56,7 +63,7 @@ def _gradients(observations: Observations, brief: Brief, is_same: bool) -> dict[
             if path not in targets:
                 value = None if grad is None else grad.value
                 value = np.zeros(brief.inputs[path][0]) if value is None else dtypes.widen(value)
-                targets[path] = Target(value, free=None if is_same else "values")
+                targets[path] = Target(value)
     variants = {trial.variant for trials in observations.values() for trial in trials[1:]}
     return {
         variant: {path: known[path] for path in variant.trainable}

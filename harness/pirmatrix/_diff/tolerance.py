@@ -32,6 +32,14 @@ def deviation(
     got: Array, target: Target, precision: str | None, ambient: float = 1.0, tolerance: float | None = None
 ) -> Deviation:
     """Compare arrays of one shape. `ambient` is the size of what went in, for a result in which it all cancels."""
+    key = got.dtype, got.tobytes(), precision, ambient, tolerance
+    if key not in target.compared:
+        target.compared[key] = _deviation(got, target, precision, ambient, tolerance)
+    found: Deviation = target.compared[key]
+    return found
+
+
+def _deviation(got: Array, target: Target, precision: str | None, ambient: float, tolerance: float | None) -> Deviation:
     got, want = dtypes.widen(got), target.value
     if target.directions is not None:
         got = np.real(np.conj(target.directions) @ got.ravel())

@@ -1,4 +1,4 @@
-"""What the processes say to each other. A worker answers every request with some messages, then `Done`."""
+"""What the processes say to each other. A worker sends lists of answers to a request, of which the last is `Done`."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Prepare:
 
 @dataclass(frozen=True)
 class Observe:
-    """Run one mode. The answer is each `Variant` as it starts, and its `Trial` as it ends."""
+    """Run one mode. The answer is each gradient `Variant` as it starts, and each `Trial`."""
 
     job: Job
     mode: str

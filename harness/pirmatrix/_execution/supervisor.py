@@ -69,14 +69,14 @@ class Supervisor:
                 self._receive(worker, time.monotonic() + STARTUP_SECONDS)
             deadline = time.monotonic() + self._settings.timeout
             worker.send(request)
-            while not isinstance(answer := self._receive(worker, deadline), Done):
-                answers.append(answer)
+            while not (answers and isinstance(answers[-1], Done)):
+                answers += self._receive(worker, deadline)
         except TimeoutError:
             self.retire_worker()
             return answers, Death("timeout", f"gave no answer in {self._settings.timeout:g} s", self._useful_output())
         except (EOFError, OSError):
             return answers, self._death(self.retire_worker())
-        if answer.spent or any(map(_harms_device, answers)):
+        if answers.pop().spent or any(map(_harms_device, answers)):
             self.retire_worker()
         return answers, None
 

@@ -8,7 +8,7 @@ import os
 import resource
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,7 @@ class Worker:
     place: Any
     stand_ins: Kit
     problem: Problem | None = None
+    outbox: list[object] = field(default_factory=list)
 
     def serve(self) -> None:
         clean, start = _state(), _peak_kib()
@@ -49,15 +50,20 @@ class Worker:
             except EOFError:
                 return
             if isinstance(request, Prepare):
-                self.connection.send(self.prepare(request))
+                self.outbox.append(self.prepare(request))
                 spent = False
             elif isinstance(request, Redraw):
-                self.connection.send(trials.redraw(self.problem_of(request.job), request.mode, self.place))
+                self.outbox.append(trials.redraw(self.problem_of(request.job), request.mode, self.place))
                 spent = False
             else:
                 (self.observe if isinstance(request, Observe) else self.assist)(request)
                 spent = _state() != clean or _peak_kib() - start > MAX_GROWTH_KIB
-            self.connection.send(Done(spent))
+            self.tell(Done(spent))
+
+    def tell(self, answer: object) -> None:
+        """With the answers held back so far. Only one that a crash must not lose is worth waking the node for."""
+        self.connection.send([*self.outbox, answer])
+        self.outbox.clear()
 
     def problem_of(self, job: Job) -> Problem:
         if self.problem is None or self.problem.job.id != job.id:
@@ -87,9 +93,9 @@ class Worker:
 
     def observe(self, request: Observe) -> None:
         problem = self.problem_of(request.job)
-        if problem.fingerprint() != request.fingerprint:
+        if problem.fingerprint != request.fingerprint:
             failure = Failure("inputs() is not repeatable", "it must draw from the rng that it is given", "op-bug")
-            self.connection.send(Trial(FORWARD, failure=failure))
+            self.outbox.append(Trial(FORWARD, failure=failure))
             return
         if request.flags:
             compat.set_flags(request.flags)
@@ -102,7 +108,9 @@ class Worker:
                     self.stand_ins.account_for(message)
                     if problem.op.random and message.has_result:
                         follow_draw(problem, message)
-                self.connection.send(message)
+                    self.outbox.append(message)
+                else:
+                    self.tell(message)
 
     def assist(self, request: ReadFlags | ListGraph | Quote) -> None:
         """What only `explain` asks for, and so what a run need not import."""
@@ -110,14 +118,14 @@ class Worker:
         from .._paddle.listing import listings
 
         if isinstance(request, ReadFlags):
-            self.connection.send(compat.known_flags(request.names))
+            self.tell(compat.known_flags(request.names))
         elif isinstance(request, Quote):
-            self.connection.send(recipe_of(self.problem_of(request.job), request.outputs))
+            self.tell(recipe_of(self.problem_of(request.job), request.outputs))
         else:
             problem = self.problem_of(request.job)
             with self.stand_ins.registered(problem.op):
                 for listing in listings(problem, request.mode, request.variant, self.place, request.lower):
-                    self.connection.send(listing)
+                    self.tell(listing)
 
 
 def _limit_memory(is_limited: bool) -> None:

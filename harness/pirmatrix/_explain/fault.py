@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._diff.anchor import expectation_for
+from .._diff.anchor import expectations_for
 from .._diff.compare import compare
 from .._observation import Brief, Expectation, Observations, Target, Tensor, Trial
 from .._results.schema import Cell, Finding
@@ -62,7 +62,7 @@ def leading_fault(cell: Cell, brief: Brief, observations: Observations) -> Fault
     if not cell.findings or cell.mode not in observations:
         return None
     finding = min(cell.findings, key=lambda it: (it.blocks, (*ENDINGS, it.kind).index(it.kind), it.kind == "graph"))
-    expectation = expectation_for(cell.mode, brief, observations)
+    expectation = expectations_for([cell.mode], brief, observations)[cell.mode]
     trials = observations[cell.mode]
 
     def shows(trial: Trial) -> bool:

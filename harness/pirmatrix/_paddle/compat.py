@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -101,6 +102,16 @@ def to_static_on_pir() -> Iterator[None]:
     finally:
         # It writes the rewritten source to the user's cache, to be removed at an exit that workers never reach.
         shutil.rmtree(get_temp_dir(), ignore_errors=True)
+
+
+@contextlib.contextmanager
+def short_call_stacks() -> Iterator[None]:
+    """Paddle formats the whole Python stack into each operator that it builds, which is a quarter of its time."""
+    before, sys.tracebacklimit = getattr(sys, "tracebacklimit", sys.maxsize), 1
+    try:
+        yield
+    finally:
+        sys.tracebacklimit = before
 
 
 @contextlib.contextmanager

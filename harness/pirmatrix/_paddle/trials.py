@@ -26,8 +26,7 @@ _OUR_FOLDER = str(Path(__file__).parent)
 
 
 def observe(problem: Problem, mode: str, place: Any, dry_run: bool = False) -> Iterator[Variant | Trial]:
-    """Yields each variant before it starts and its trial after, so that a crash can be placed."""
-    yield FORWARD
+    """Yields each trial, and each gradient variant before it starts, so that a crash can be placed."""
     seed = int(problem.rng("paddle").integers(1, 2**31))
     draw = functools.partial(_try, Request(problem, place, {}, dry_run), mode, FORWARD)
     forward = draw(seed)

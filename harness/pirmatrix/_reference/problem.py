@@ -7,6 +7,7 @@ import hashlib
 import inspect
 import random
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,11 +35,13 @@ class Problem:
             if tree.argument_of(path) in op.grad and dtypes.is_inexact(array)
         )
         self._check()
+        self._cotangents: dict[tuple[str, tuple[int, ...], bool], Array] = {}
 
     def rng(self, purpose: str) -> np.random.Generator:
         key = f"{self.seed} {self.job.id} {purpose}".encode()
         return np.random.default_rng(int.from_bytes(hashlib.sha256(key).digest()[:16], "big"))
 
+    @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
         for array in self.arrays.values():
@@ -50,7 +53,7 @@ class Problem:
         scale = max((float(np.max(a, initial=0, where=np.isfinite(a))) for a in floats), default=1.0)
         return Brief(
             precision=self.precision,
-            fingerprint=self.fingerprint(),
+            fingerprint=self.fingerprint,
             inputs={path: (array.shape, array.dtype.name) for path, array in self.arrays.items()},
             input_scale=min(scale, 1.0),
             differentiable=self.differentiable,
@@ -68,9 +71,12 @@ class Problem:
 
     def cotangent(self, path: str, shape: tuple[int, ...], is_complex: bool) -> Array:
         """Random, so that no gradient cancels, and exact in the job's dtype, so that every mode gets the same."""
-        rng = self.rng(f"cotangent {path}")
-        value = rng.normal(size=shape) + 1j * rng.normal(size=shape) if is_complex else rng.normal(size=shape)
-        return dtypes.widen(dtypes.narrow(np.asarray(value), self.precision or "float32"))
+        key = path, shape, is_complex
+        if key not in self._cotangents:
+            rng = self.rng(f"cotangent {path}")
+            value = rng.normal(size=shape) + 1j * rng.normal(size=shape) if is_complex else rng.normal(size=shape)
+            self._cotangents[key] = dtypes.narrow(np.asarray(value), self.precision or "float32")
+        return dtypes.widen(self._cotangents[key])
 
     def variants(self, outputs: Sequence[str]) -> list[Variant]:
         """Every input trainable, each input alone, and each of the inexact `outputs` alone."""

@@ -36,6 +36,7 @@ class Graph:
         return tensor
 
 
+@compat.short_call_stacks()
 def build(request: Request, trial: Trial, gradients: Gradients) -> Graph:
     problem, trainable = request.problem, trial.variant.trainable
     graph = Graph(paddle.static.Program(), paddle.static.Program())
@@ -70,6 +71,7 @@ def _add_backward(graph: Graph, request: Request, trial: Trial, outputs: dict[st
         trial.grads[path] = None if compat.is_absent(grad) else graph.fetch(grad)
 
 
+@compat.short_call_stacks()
 def execute(graph: Graph, request: Request, trial: Trial, executor_name: str) -> None:
     if not graph.fetches:
         return

@@ -34,7 +34,8 @@ def _call_converted(request: Request, trial: Trial, arguments: dict[str, Any]) -
     # Paddle rewrites the source of what it calls, lambdas apart. Only the op's own code is meant for that.
     bind = lambda values: tree.substitute(arguments, dict(zip(problem.arrays, values, strict=True)))  # noqa: E731
     note = lambda: programs.append(None if paddle.in_dynamic_mode() else paddle.static.default_main_program())  # noqa: E731
-    call = problem.op.call
+    call: Callable[..., Any]
+    call = (lambda *given, **named: problem.op.call(*given, **named)) if problem.job.call else problem.op.call
 
     def function(values: list[Any]) -> Any:
         note()
