@@ -1,0 +1,29 @@
+"""Randomness is observed, so it excuses no other difference."""
+
+import pytest
+
+from support import RELEASE, run, write
+
+# Every process of the run loads this, which plants a fault: in a graph, each result comes out reversed.
+BEND = """
+    import pirmatrix._calls.op as calls
+
+    plain = calls.Caller._result
+
+    def bent(self, paddle, positional, keywords):
+        result = plain(self, paddle, positional, keywords)
+        return result if paddle.in_dynamic_mode() else paddle.flip(result, 0)
+
+    calls.Caller._result = bent
+"""
+
+
+@pytest.mark.skipif(RELEASE != "3.3.1", reason="one build is enough")
+def test_a_reordered_draw_passes_unverified_and_a_reordered_result_fails(tmp_path):
+    write(tmp_path / "site" / "sitecustomize.py", BEND)
+    write(tmp_path / "calls.txt", 'paddle.rand(list[9,], )\npaddle.tanh(Tensor([9],"float32"), )\n')
+    done = run(
+        tmp_path, "--calls", "calls.txt", "--modes", "pir", "-n", "1", env={"PYTHONPATH": str(tmp_path / "site")}
+    )
+    assert (done.outcomes("paddle.rand"), done.verdict("paddle.rand")) == (["pass"], ("unverified", ["random"]))
+    assert (done.outcomes("paddle.tanh"), done.verdict("paddle.tanh")) == (["mismatch"], ("diverged", []))

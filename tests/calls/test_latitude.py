@@ -1,0 +1,64 @@
+"""What a listed call's results may differ in, and what they may not. The modes' results are made up here."""
+
+import numpy as np
+import pytest
+
+from pirmatrix._calls.quirks import latitude_of
+from pirmatrix._calls.syntax import parse
+from pirmatrix._diagnosis.cells import judge
+from pirmatrix._kernels import KernelTable
+from pirmatrix._observation import FORWARD, Brief, Failure, Host, Tensor, Trial, Variant
+from pirmatrix._registry.plan import Job
+from pirmatrix._results.schema import Build
+
+X = np.random.default_rng(0).normal(size=(4, 3))
+BOTH, ALONE = Variant(("x", "y")), Variant(("x",), label="with y frozen")
+RAISED = Trial(FORWARD, failure=Failure("ValueError", "no"))
+
+
+def gave(*values, variant=FORWARD, **grads):
+    outputs = {f"out[{index}]": Tensor(value) for index, value in enumerate(values)}
+    grads = {path: None if grad is None else Tensor(grad) for path, grad in grads.items()}
+    return Trial(variant, "[tensor]", outputs, grads, executed=True)
+
+
+def pir_cell(api, **observations):
+    inputs = dict.fromkeys("xy", (X.shape, "float64"))
+    brief = Brief("float64", "", inputs, 1.0, ("x", "y"), latitude=latitude_of(parse(f"paddle.{api}()")))
+    host = Host(Build(), "cpu", KernelTable({}, {}, {}))
+    return judge(Job(api, "case", "float64"), brief, observations, host, ["pir"])["pir"]
+
+
+@pytest.mark.parametrize("matrix", [X, X + 1j * X[::-1]], ids=["real", "complex"])
+def test_a_decomposition_may_choose_its_signs_but_one_choice_for_all_factors(matrix):
+    u, s, vh = np.linalg.svd(matrix, full_matrices=False)
+    phases = np.exp(1j * np.arange(3)) if np.iscomplexobj(matrix) else np.array([1, -1, -1])
+
+    def outcome(*factors, api="svd"):
+        return pir_cell(api, dynamic=[gave(u, s, vh)], pir=[gave(*factors)]).outcome
+
+    turned = u * phases, s, vh * phases.conj()[:, None]
+    assert outcome(*turned) == "pass"
+    assert outcome(*turned, api="split") == "mismatch"
+    assert outcome(u * phases, s, vh) == "mismatch"
+    assert outcome(u, -s, vh) == "mismatch"
+    assert outcome(2 * u, s, vh / 2) == "mismatch"
+
+
+def test_a_gradient_where_dynamic_mode_has_none_is_a_mismatch():
+    eager = [gave(X), gave(X, variant=BOTH, x=None, y=None)]
+    assert pir_cell("detach", dynamic=eager, pir=eager).outcome == "pass"
+    assert pir_cell("detach", dynamic=eager, pir=[gave(X), gave(X, variant=BOTH, x=X, y=None)]).outcome == "mismatch"
+
+
+def test_freezing_an_input_may_not_change_a_gradient_even_if_all_modes_agree():
+    trials = [gave(X), gave(X, variant=BOTH, x=X, y=X), gave(X, variant=ALONE, x=2 * X)]
+    (finding,) = pir_cell("add", dynamic=trials, pir=trials).findings
+    assert "gradient of x, with y frozen" in finding.message
+
+
+def test_a_call_is_rejected_only_if_no_mode_takes_it():
+    assert pir_cell("add", dynamic=[RAISED], legacy=[RAISED], pir=[RAISED]).causes == ["rejected"]
+    assert pir_cell("add", dynamic=[RAISED], legacy=[gave(X)], pir=[RAISED]).outcome == "error"
+    assert pir_cell("add", dynamic=[gave(X)], legacy=[RAISED], pir=[RAISED]).outcome == "error"
+    assert pir_cell("add", dynamic=[RAISED], legacy=[RAISED], pir=[gave(X)]).outcome == "not-run"

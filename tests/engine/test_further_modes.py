@@ -1,0 +1,41 @@
+"""The modes that run only when asked for."""
+
+import pytest
+
+from support import RELEASE, SPECIMENS, pirmatrix, run
+
+OPS = SPECIMENS / "further_modes.py"
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("modes"), "--ops", OPS, "--modes", "legacy,pir,translated,to_static", "-n", "1")
+
+
+@pytest.mark.per_build
+@pytest.mark.parametrize("mode", ["translated", "to_static"])
+def test_right_code_passes_and_wrong_code_does_not(done, mode):
+    cell = done.cell("right", mode)
+    assert (cell["outcome"], cell["backward"], cell["evidence"]) == ("pass", "pass", "kernel")
+    assert done.kinds("wrong_in_a_graph", mode) == {"value", "grad"}
+
+
+@pytest.mark.per_build
+def test_translated_is_neither_legacy_nor_pir(done):
+    assert done.outcomes("wrong_when_translated") == ["pass", "pass", "mismatch", "pass"]
+    assert done.ops["wrong_when_translated"]["faulty_modes"] == ["translated"]
+
+
+@pytest.mark.skipif(RELEASE != "3.3.1", reason="earlier releases differ in their control flow")
+def test_to_static_rewrites_the_call(done):
+    assert done.cell("branches_on_a_value", "pir")["outcome"] == "error"
+    cell = done.cell("branches_on_a_value", "to_static")
+    assert (cell["outcome"], "if" in cell["graph"]) == ("pass", True)
+
+
+@pytest.mark.parametrize(
+    "cell", ["wrong_when_translated[default-float64-translated]", "wrong_in_a_graph[default-float64-to_static]"]
+)
+def test_their_faults_get_scripts(tmp_path, cell):
+    shown = pirmatrix("explain", cell, "--ops", OPS, "--device", "cpu", cwd=tmp_path)
+    assert "it shows the fault" in shown.stdout, shown.stdout + shown.stderr
