@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,16 @@ NAMES = (*FLOATS, *COMPLEX, "bool", "int8", "int16", "int32", "int64", "uint8")
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
     return np.dtype(bfloat16_library().bfloat16 if name == "bfloat16" else name)
+
+
+def name_of(array: Array) -> str:
+    return _name(array.dtype)
+
+
+@cache
+def _name(dtype: np.dtype[Any]) -> str:
+    """NumPy works it out anew each time, in Python."""
+    return dtype.name
 
 
 def float_info(name: str) -> Any:
@@ -49,7 +60,7 @@ def family(name: str) -> str:
 
 
 def is_inexact(array: Array) -> bool:
-    return precision(array.dtype.name) is not None
+    return precision(name_of(array)) is not None
 
 
 def widen(array: Array) -> Array:

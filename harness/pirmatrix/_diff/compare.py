@@ -109,8 +109,8 @@ class _Comparison:
                 self.report("declared-dtype", subject.name, f"is declared {tensor.declared_dtype}, expected {dtype}")
         elif tensor.value.shape != shape:
             self.report("shape", subject.name, f"has shape {list(tensor.value.shape)}, expected {list(shape)}")
-        elif tensor.value.dtype.name != dtype:
-            self.report("dtype", subject.name, f"is {tensor.value.dtype.name}, expected {dtype}")
+        elif dtypes.name_of(tensor.value) != dtype:
+            self.report("dtype", subject.name, f"is {dtypes.name_of(tensor.value)}, expected {dtype}")
         elif target is not None and comparable:
             self.check_numbers(subject, tensor, target, 1.0)
 
@@ -147,12 +147,14 @@ class _Comparison:
         if tensor.declared_shape is not None and shape is not None and not _fits(tensor.declared_shape, shape):
             verb = "should be" if tensor.value is None else "is"
             self.report("declared-shape", name, f"is declared {list(tensor.declared_shape)} but {verb} {list(shape)}")
-        if tensor.value is not None and tensor.declared_dtype not in (None, tensor.value.dtype.name):
-            self.report("declared-dtype", name, f"is declared {tensor.declared_dtype} but is {tensor.value.dtype.name}")
+        if tensor.value is not None and tensor.declared_dtype not in (None, dtypes.name_of(tensor.value)):
+            self.report(
+                "declared-dtype", name, f"is declared {tensor.declared_dtype} but is {dtypes.name_of(tensor.value)}"
+            )
 
     def check_dtype(self, subject: _Subject, tensor: Tensor, target: Target) -> None:
         kind, verb = ("declared-dtype", "is declared") if tensor.value is None else ("dtype", "is")
-        own, wanted = _dtype(tensor), target.dtype or target.value.dtype.name
+        own, wanted = _dtype(tensor), target.dtype or dtypes.name_of(target.value)
         if own is None:
             return
         if dtypes.family(own) != dtypes.family(wanted) or (target.dtype and own != wanted):
@@ -178,7 +180,7 @@ class _Comparison:
             return
         if target.free:
             return
-        own = dtypes.precision(value.dtype.name)
+        own = dtypes.precision(dtypes.name_of(value))
         precision = dtypes.coarsest([self.brief.precision, target.dtype]) or own
         found = deviation(value, target, precision, ambient)
         if found.wrong and precision == "float64" and self.may_have_float32_attribute(subject, value):
@@ -187,7 +189,7 @@ class _Comparison:
         if not found.wrong:
             return
         if own != precision == dtypes.finest([own, precision]) and not deviation(value, target, own, ambient).wrong:
-            self.report("dtype", subject.name, f"is {value.dtype.name}, and so loses the precision of {precision}")
+            self.report("dtype", subject.name, f"is {dtypes.name_of(value)}, and so loses the precision of {precision}")
             return
         disagreeing = self.disagreeing(subject, value)
         alike = [mode_name(m) for m, peer in self.peers.items() if peer.has_result and m not in disagreeing]
@@ -202,7 +204,7 @@ class _Comparison:
     def disagreeing(self, subject: _Subject, value: Array) -> list[str]:
         """The other modes that ran this trial and got something else than `value`."""
         target = Target(dtypes.widen(value))
-        precision = dtypes.coarsest([self.brief.precision, value.dtype.name])
+        precision = dtypes.coarsest([self.brief.precision, dtypes.name_of(value)])
 
         def agrees(tensor: Tensor | None) -> bool:
             other = None if tensor is None else tensor.value
@@ -226,7 +228,7 @@ def _shape(tensor: Tensor) -> tuple[int, ...] | None:
 def _dtype(tensor: Tensor | None) -> str | None:
     if tensor is None or tensor.is_number:
         return None
-    return tensor.declared_dtype if tensor.value is None else tensor.value.dtype.name
+    return tensor.declared_dtype if tensor.value is None else dtypes.name_of(tensor.value)
 
 
 def _fits(declared: tuple[int, ...], actual: tuple[int, ...]) -> bool:

@@ -1,4 +1,4 @@
-"""What the processes say to each other. A worker sends lists of answers to a request, of which the last is `Done`."""
+"""What the processes say to each other. Requests and answers travel in lists. The last answer to each is `Done`."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Observe:
 
     job: Job
     mode: str
-    fingerprint: str
+    fingerprint: str = field(default="", compare=False)  # of the inputs, if another worker may have made them
     flags: dict[str, Any] = field(default_factory=dict)  # Paddle's, set for the rest of the worker's life
     perturb: int | None = None  # likewise, glibc's MALLOC_PERTURB_
 

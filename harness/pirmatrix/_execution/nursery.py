@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import gc
 import os
 import resource
 import signal
@@ -44,6 +45,7 @@ def main() -> None:
         except UsageError as error:
             control.send(error)
         else:
+            gc.freeze()  # or each worker's collector would walk all of Paddle's objects, and so copy their pages
             _raise_one(control, serve)
             bfloat16_library()  # once for all later workers. A short run has only the first, and may not need it
             while True:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from .._diagnosis.cells import judge, op_bug_cell, unrun_cell
@@ -56,11 +57,13 @@ class Runner:
 
     def _run(self, job: Job) -> Examination:
         modes, host = self.settings.modes, self.host
-        brief = self._prepare(Prepare(job))
         if self.settings.dry_run:
-            return self._dry_run(job, brief)
+            return self._dry_run(job, self._prepare(Prepare(job)))
         # Dynamic mode runs even if it was not asked for: it tells a missing API from a missing PIR branch.
-        observations = {mode: self._observe(job, mode, brief) for mode in dict.fromkeys([DYNAMIC, *modes])}
+        requests = [Observe(job, mode) for mode in dict.fromkeys([DYNAMIC, *modes])]
+        brief = self._prepare(Prepare(job), requests)
+        requests = [replace(request, fingerprint=brief.fingerprint) for request in requests]
+        observations = {it.mode: self._trials(it, requests[index:]) for index, it in enumerate(requests, start=1)}
         for witness in (LEGACY, PIR):
             if witness not in observations and _needs_witness(witness, brief, observations):
                 observations[witness] = self._observe(job, witness, brief)
@@ -100,8 +103,8 @@ class Runner:
         again = observations | {mode: self.observe_afresh(Observe(job, mode, brief.fingerprint))}
         return _needs_confirming(judge(job, brief, again, self.host, [mode], self.settings.dry_run)[mode])
 
-    def _prepare(self, request: Prepare) -> Brief:
-        answers, death = self.supervisor.ask(request)
+    def _prepare(self, request: Prepare, following: Sequence[Observe] = ()) -> Brief:
+        answers, death = self.supervisor.ask(request, following)
         if death is not None and death.outcome == "crash":  # the worker may have been damaged by an earlier job
             answers, death = self.supervisor.ask(request)
         if death is not None:
@@ -113,8 +116,8 @@ class Runner:
     def _observe(self, job: Job, mode: str, brief: Brief) -> list[Trial]:
         return self._trials(Observe(job, mode, brief.fingerprint))
 
-    def _trials(self, request: Observe) -> list[Trial]:
-        answers, death = self.supervisor.ask(request)
+    def _trials(self, request: Observe, following: Sequence[Observe] = ()) -> list[Trial]:
+        answers, death = self.supervisor.ask(request, following)
         trials = [answer for answer in answers if isinstance(answer, Trial)]
         if death is not None:
             started = [answer for answer in answers if isinstance(answer, Variant)] or [FORWARD]

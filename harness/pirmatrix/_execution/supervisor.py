@@ -10,6 +10,7 @@ import socket
 import subprocess
 import time
 import weakref
+from collections.abc import Sequence
 from multiprocessing.connection import Connection, Pipe, wait
 from multiprocessing.reduction import send_handle
 from typing import Any
@@ -54,13 +55,19 @@ class Supervisor:
         self._worker: Connection | None = None
         self._worker_pid = 0
         self._tail = b""
+        self._sent_ahead: list[Request] = []
         self._is_ready = False
 
-    def ask(self, request: Request) -> tuple[list[Any], Death | None]:
-        """The worker's answers, and how it died if it did not finish."""
+    def ask(self, request: Request, following: Sequence[Request] = ()) -> tuple[list[Any], Death | None]:
+        """The worker's answers, and how it died if it did not finish.
+
+        `following` are the requests that will be asked next. They are sent now, so that the worker need not wait.
+        """
+        if self._sent_ahead and self._sent_ahead[0] != request:
+            self.retire_worker()
         is_new = self._worker is None
         worker = self._worker or self._start_worker()
-        self._tail = b""
+        self._tail = self._tail if self._sent_ahead else b""  # which may be this request's output already
         answers: list[Any] = []
         try:
             if is_new and self._host is not None and self._host.cards:
@@ -68,7 +75,10 @@ class Supervisor:
                 worker.send((self._settings, self._host, self.seat))
                 self._receive(worker, time.monotonic() + STARTUP_SECONDS)
             deadline = time.monotonic() + self._settings.timeout
-            worker.send(request)
+            if not self._sent_ahead:
+                self._sent_ahead += [request, *following]
+                worker.send(self._sent_ahead)
+            del self._sent_ahead[0]
             while not (answers and isinstance(answers[-1], Done)):
                 answers += self._receive(worker, deadline)
         except TimeoutError:
@@ -82,6 +92,7 @@ class Supervisor:
 
     def retire_worker(self) -> int | None:
         """End the worker, so that the next request gets a fresh one. Returns its exit code, if that is known."""
+        self._sent_ahead.clear()
         if self._worker is None or self._control is None:
             return None
         worker, self._worker = self._worker, None
@@ -139,7 +150,10 @@ class Supervisor:
         if self._control is None or self._nursery is None or self._nursery.poll() is not None:
             self.start()
         assert self._control is not None
-        ours, theirs = Pipe()
+        near, theirs = socket.socketpair()
+        # With room for a trial's arrays, the worker goes on without waiting for them to be read.
+        theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
+        ours = Connection(near.detach())
         with theirs:
             send_handle(self._control, theirs.fileno(), 0)
             self._worker_pid = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)

@@ -7,7 +7,7 @@ import ctypes
 import os
 import resource
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -25,7 +25,7 @@ from .._reference.evaluation import evaluate, wide_inputs
 from .._reference.problem import Problem
 from .._registry.loader import Entry
 from .._registry.plan import Job, Settings
-from .messages import Done, ListGraph, Observe, Prepare, Quote, ReadFlags, Redraw
+from .messages import Done, ListGraph, Observe, Prepare, Quote, ReadFlags, Redraw, Request
 
 MAX_GROWTH_KIB = 2**17  # Paddle keeps a little of every program, so a worker is retired before that adds up
 _M_PERTURB = -6
@@ -44,21 +44,24 @@ class Worker:
 
     def serve(self) -> None:
         clean, start = _state(), _peak_kib()
-        while True:
-            try:
-                request = self.connection.recv()
-            except EOFError:
-                return
+        for request in self.requests():
             if isinstance(request, Prepare):
-                self.outbox.append(self.prepare(request))
-                spent = False
-            elif isinstance(request, Redraw):
-                self.outbox.append(trials.redraw(self.problem_of(request.job), request.mode, self.place))
-                spent = False
+                self.outbox.append(brief := self.prepare(request))
+                spent = isinstance(brief, Failure)  # the requests that follow would run a broken op
             else:
-                (self.observe if isinstance(request, Observe) else self.assist)(request)
+                if isinstance(request, Observe):
+                    self.observe(request)
+                else:
+                    self.assist(request)
                 spent = _state() != clean or _peak_kib() - start > MAX_GROWTH_KIB
             self.tell(Done(spent))
+            if spent:
+                return
+
+    def requests(self) -> Iterator[Request]:
+        with contextlib.suppress(EOFError):
+            while True:
+                yield from self.connection.recv()
 
     def tell(self, answer: object) -> None:
         """With the answers held back so far. Only one that a crash must not lose is worth waking the node for."""
@@ -93,7 +96,7 @@ class Worker:
 
     def observe(self, request: Observe) -> None:
         problem = self.problem_of(request.job)
-        if problem.fingerprint != request.fingerprint:
+        if request.fingerprint not in ("", problem.fingerprint):
             failure = Failure("inputs() is not repeatable", "it must draw from the rng that it is given", "op-bug")
             self.outbox.append(Trial(FORWARD, failure=failure))
             return
@@ -112,12 +115,14 @@ class Worker:
                 else:
                     self.tell(message)
 
-    def assist(self, request: ReadFlags | ListGraph | Quote) -> None:
-        """What only `explain` asks for, and so what a run need not import."""
+    def assist(self, request: Redraw | ReadFlags | ListGraph | Quote) -> None:
+        """What is seldom asked for, and so what a run need not import."""
         from .._explain.recipe import recipe_of
         from .._paddle.listing import listings
 
-        if isinstance(request, ReadFlags):
+        if isinstance(request, Redraw):
+            self.tell(trials.redraw(self.problem_of(request.job), request.mode, self.place))
+        elif isinstance(request, ReadFlags):
             self.tell(compat.known_flags(request.names))
         elif isinstance(request, Quote):
             self.tell(recipe_of(self.problem_of(request.job), request.outputs))
@@ -136,7 +141,7 @@ def _limit_memory(is_limited: bool) -> None:
 
 
 def _state() -> tuple[Any, ...]:
-    return compat.global_state(), dict(os.environ), Path.cwd()
+    return compat.global_state(), os.environb.copy(), Path.cwd()
 
 
 def _peak_kib() -> int:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import operator
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from .._kernels import KernelTable
 CPUPlace = core.CPUPlace
 _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}
 _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
+_all_flags = operator.itemgetter(*core.globals().keys())
 
 
 def dtype_name(dtype: Any) -> str:
@@ -29,7 +31,7 @@ def dtype_name(dtype: Any) -> str:
 
 def to_paddle(array: Array) -> Array:
     """A private copy, as Paddle takes it: bfloat16 travels as uint16."""
-    return array.copy().view(np.uint16) if array.dtype.name == "bfloat16" else array.copy()
+    return array.copy().view(np.uint16) if dtypes.name_of(array) == "bfloat16" else array.copy()
 
 
 def from_paddle(array: Array) -> Array:
@@ -107,7 +109,7 @@ def to_static_on_pir() -> Iterator[None]:
 @contextlib.contextmanager
 def short_call_stacks() -> Iterator[None]:
     """Paddle formats the whole Python stack into each operator that it builds, which is a quarter of its time."""
-    before, sys.tracebacklimit = getattr(sys, "tracebacklimit", sys.maxsize), 1
+    before, sys.tracebacklimit = getattr(sys, "tracebacklimit", sys.maxsize), 0
     try:
         yield
     finally:
@@ -116,12 +118,15 @@ def short_call_stacks() -> Iterator[None]:
 
 @contextlib.contextmanager
 def flags(values: dict[str, Any]) -> Iterator[None]:
-    before = paddle.get_flags(list(values))
-    paddle.set_flags(values)
+    registry = core.globals()
+    before = {name: registry[name] for name in values}
     try:
+        for name, value in values.items():
+            registry[name] = value
         yield
     finally:
-        paddle.set_flags(before)
+        for name, value in before.items():
+            registry[name] = value
 
 
 def set_flags(values: dict[str, Any]) -> None:
@@ -156,9 +161,8 @@ def executors_used() -> Iterator[set[str]]:
 
 def global_state() -> tuple[Any, ...]:
     """Whatever a call could set that would change the next one."""
-    registry = core.globals()
     return (
-        [registry[name] for name in registry.keys()],  # noqa: SIM118 (not a dict)
+        _all_flags(core.globals()),
         paddle.in_dynamic_mode(),
         paddle.get_default_dtype(),
         paddle.is_grad_enabled(),
@@ -180,7 +184,9 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
             executor.run(graph.startup, scope=scope)
         # Paddle's own conversion to NumPy refuses a tensor that has sequence offsets.
         fetched = executor.run(graph.main, feed=graph.feed, fetch_list=list(values), scope=scope, return_numpy=False)
-        return [from_paddle(np.asarray(tensor)) if tensor._is_initialized() else None for tensor in fetched]
+        arrays = [from_paddle(np.asarray(tensor)) if tensor._is_initialized() else None for tensor in fetched]
+        _release(executor, scope, graph.feed)
+        return arrays
 
     def run_alone(value: Any) -> Array | None:
         block = graph.main.global_block()
@@ -200,6 +206,13 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
         if all(array is None for array in fetched):
             raise
         return fetched
+
+
+def _release(executor: Any, scope: Any, fed: Iterable[str]) -> None:
+    """Paddle never frees a scope, and frees a PIR executor with its threads only when Python's collector runs."""
+    for cache in vars(executor._executor_cache).values():
+        cache.cache_clear()
+    scope.erase(scope.local_var_names() if hasattr(scope, "local_var_names") else [*fed, "feed", "fetch"])
 
 
 def op_names(program: Any) -> list[str]:

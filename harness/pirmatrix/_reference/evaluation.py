@@ -66,5 +66,5 @@ def _target(path: str, leaf: Any) -> Target:
         raise TypeError(f"{path} is a {type(leaf).__name__}, not an array of numbers")
     value = np.asarray(leaf)
     # A reference works in float64, so a narrower float is a statement about the result's dtype.
-    stated = value.dtype.name if dtypes.precision(value.dtype.name) not in (None, "float64") else None
+    stated = dtypes.name_of(value) if dtypes.precision(dtypes.name_of(value)) not in (None, "float64") else None
     return Target(dtypes.widen(value), stated)

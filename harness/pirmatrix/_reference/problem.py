@@ -28,7 +28,7 @@ class Problem:
         self.op, self.job, self.seed = op, job, seed
         self.arguments = self._make_arguments()
         self.arrays = tree.arrays(self.arguments)
-        self.precision = dtypes.coarsest(array.dtype.name for array in self.arrays.values())
+        self.precision = dtypes.coarsest(dtypes.name_of(array) for array in self.arrays.values())
         self.differentiable = tuple(
             path
             for path, array in self.arrays.items()
@@ -54,7 +54,7 @@ class Problem:
         return Brief(
             precision=self.precision,
             fingerprint=self.fingerprint,
-            inputs={path: (array.shape, array.dtype.name) for path, array in self.arrays.items()},
+            inputs={path: (array.shape, dtypes.name_of(array)) for path, array in self.arrays.items()},
             input_scale=min(scale, 1.0),
             differentiable=self.differentiable,
             inplace=tuple(self.op.inplace),
@@ -122,7 +122,7 @@ class Problem:
         for name in self.op.grad:
             if self.arguments[name] is not None and not any(tree.argument_of(p) == name for p in self.arrays):
                 raise TypeError(f"`grad` names {name!r}, which is not an array")
-        present = {array.dtype.name for array in self.arrays.values()}
+        present = {dtypes.name_of(array) for array in self.arrays.values()}
         if unknown := present - set(dtypes.NAMES):
             raise TypeError(f"Paddle has no tensors of dtype {min(unknown)}")
         asked_for = self.job.cast and "dtype" not in inspect.signature(self.op.inputs).parameters

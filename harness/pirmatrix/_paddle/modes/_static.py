@@ -8,6 +8,7 @@ from typing import Any
 
 import paddle
 
+from ... import _dtypes as dtypes
 from ... import _tree as tree
 from ..._dtypes import Array
 from ..._observation import Tensor, Trial
@@ -28,7 +29,7 @@ class Graph:
 
     def data(self, name: str, array: Array, shape: Sequence[int]) -> Any:
         self.feed[name] = compat.to_paddle(array)
-        return paddle.static.data(name, list(shape), array.dtype.name)
+        return paddle.static.data(name, list(shape), dtypes.name_of(array))
 
     def fetch(self, value: Any) -> Tensor:
         tensor = Tensor(declared_shape=tuple(value.shape), declared_dtype=compat.dtype_name(value.dtype))
