@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import itertools
 import statistics
 import subprocess
@@ -16,7 +17,8 @@ import psutil
 from .figures import Figure, medians
 
 COMMAND = str(Path(sys.executable).with_name("pirmatrix"))
-BASELINE = Path(__file__).parent.parent / "reports" / "paddlepaddle-3.3.1.json"
+ROOT = Path(__file__).parent.parent
+BASELINE = ROOT / "reports" / "paddlepaddle-3.3.1.json"
 CALLS = 2500
 _LINES = (
     'paddle.tanh(Tensor([{n}, 8],"float32"), )',
@@ -28,6 +30,8 @@ _LINES = (
 
 
 def start_up(folder: Path) -> Iterator[Figure]:
+    for package in "harness", "ops":  # as an install does, and PYTHONDONTWRITEBYTECODE keeps a checkout from doing
+        compileall.compile_dir(ROOT / package, quiet=1)
     command = partial(_command, folder)
     importing = partial(subprocess.run, [sys.executable, "-c", "import paddle"], check=True, capture_output=True)
     ours, theirs = medians([partial(command, "run", "softmax_mask_fuse", "--device=cpu"), importing], rounds=5)

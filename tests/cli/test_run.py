@@ -51,7 +51,7 @@ def test_the_users_folder_and_pytest_settings_do_not_reach_a_run(tmp_path):
         (["--ops", "nowhere"], "--ops nowhere: no such file or folder"),
         (["--ops", "."], "found no Op"),
         (["-n", "many"], "-n takes a number"),
-        (["--timeout", "0"], "--timeout takes"),
+        (["--timeout", "0"], "seconds above 0"),
         (["--out", "."], "it is a folder"),
     ],
 )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import sys
 
@@ -33,6 +35,7 @@ app.command()(kernels)
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # the last collection would only delay the exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

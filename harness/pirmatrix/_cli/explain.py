@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import math
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .._errors import UsageError
 from .options import CallLists, OpsPaths, Verbose, make_console, require_paddle
 from .run import DEFAULT_OUT
 
@@ -46,10 +44,6 @@ def explain(
     from .._files import check_writable
     from .._registry.plan import DEFAULT_MODES, Settings
 
-    if not (timeout > 0 and math.isfinite(timeout)):
-        raise UsageError("--timeout takes a number of seconds above 0")
-    if abs(seed or 0) >= 2**63:
-        raise UsageError("--seed takes a number that fits in 64 bits")
     cell, console = cell.strip(), make_console()
     if stored := lookup.stored_cell(cell, results, DEFAULT_OUT):
         run, taken = stored.results, []

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import math
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .._errors import UsageError, suggestion
+from .._errors import UsageError
 from .._text import counted
 from .options import CallLists, OpNames, OpsPaths, Verbose, make_console, require_paddle, split
 
@@ -41,7 +40,7 @@ def run(
         bool, typer.Option("--stand-ins/--no-stand-ins", help="Run ops that lack a CPU kernel around one of ours.")
     ] = True,
     workers: Annotated[
-        str, typer.Option("--workers", "-n", metavar="N", help="Worker processes. auto: one for each core.")
+        str, typer.Option("--workers", "-n", metavar="N", help="Worker processes. auto: up to one for each core.")
     ] = "auto",
     tx: Annotated[
         list[str] | None,
@@ -65,7 +64,7 @@ def run(
 
     from .._execution.op_files import op_files
     from .._files import check_writable
-    from .._registry.plan import Plan, Settings
+    from .._registry.plan import Plan, Settings, modes_named
     from .._registry.selection import registry_ops, select
     from .._registry.sharding import take_shard
     from .._report import terminal
@@ -75,12 +74,8 @@ def run(
     from .refusals import RefusalLog
     from .resuming import Ledger
 
-    if not (timeout > 0 and math.isfinite(timeout)):
-        raise UsageError("--timeout takes a number of seconds above 0")
-    if abs(seed) >= 2**63:
-        raise UsageError("--seed takes a number that fits in 64 bits")
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
-    chosen_modes = _modes(modes)
+    chosen_modes = modes_named(split(modes) or [""] * bool(modes))
     selection = Selection(
         ops=names or [],
         cases=split(case),
@@ -129,24 +124,18 @@ def run(
         raise UsageError("--strict takes no call list with refused lines")
 
 
-def _modes(given: list[str] | None) -> tuple[str, ...]:
-    from .._registry.plan import DEFAULT_MODES, MODES
-
-    names = [name.lower() for name in split(given)]
-    for name in names if names or given is None else [""]:
-        if name not in MODES:
-            raise UsageError(f"unknown mode {name!r}.{suggestion(name, MODES)}")
-    return tuple(mode for mode in MODES if mode in names) or DEFAULT_MODES
-
-
 def _machines(specs: list[str] | None, workers: str) -> list[Machine]:
-    from .._execution.machines import Machine, machines_of
+    from .._execution.machines import JOBS_PER_IMPORT, Machine, machines_of
 
     if specs and workers.lower() != "auto":
         raise UsageError(
             "-n does not go with --tx. Write --tx 'N*SPEC' for N workers there, or --tx 'N*popen' for here."
         )
-    return machines_of(specs) if specs else [Machine(workers=_worker_count(workers))]
+    if specs:
+        return machines_of(specs)
+    return [
+        Machine(workers=_worker_count(workers), jobs_per_worker=JOBS_PER_IMPORT if workers.lower() == "auto" else 1)
+    ]
 
 
 def _worker_count(given: str) -> int:

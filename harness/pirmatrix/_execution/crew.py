@@ -83,7 +83,7 @@ class Crew:
         self._settings, early = plan.settings, self.hands[:]
         far = list({machine.address: machine for machine in self.machines if machine.address}.values())
         _at_once(self._connect, far, link.CONNECT_SECONDS + 5)
-        wanted = [machine for machine in self.machines for _ in range(min(machine.workers, len(plan.jobs) or 1))]
+        wanted = [machine for machine in self.machines for _ in range(machine.workers_for(len(plan.jobs)))]
         hands = early + _at_once(self._open, wanted[len(early) :], START_SECONDS)
         seats, taken = Counter(hand.host for hand in hands), Counter[str]()
         for hand in hands:
@@ -139,7 +139,7 @@ class Crew:
             self._links.popitem()[1].close()
 
     def _about(self, machine: Machine, text: str) -> str:
-        return text if self.machines == [Machine(workers=machine.workers)] else f"{machine.name}: {text}"
+        return text if len(self.machines) == 1 and machine.is_plain else f"{machine.name}: {text}"
 
     def _connect(self, machine: Machine) -> None:
         self._links[machine.address] = link.Link(machine.address)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from .._errors import UsageError, suggestion
 
 MAX_WORKERS = 1024
+JOBS_PER_IMPORT = 25  # about as many as a worker runs while another imports Paddle
 _KINDS = ("popen", "socket", "ssh", "vagrant_ssh")
 _WORKER_KEYS = ("chdir", "nice", "dont_write_bytecode")
 _KEYS = (*_KINDS, *_WORKER_KEYS, "python", "ssh_config", "id", "execmodel")
@@ -21,6 +22,15 @@ class Machine:
     workers: int = 1
     address: str = ""  # execnet's spec for the connection to it; empty for this machine
     node: str = "popen"  # and for each node, once there
+    jobs_per_worker: int = 1  # fewer than this are not worth another worker
+
+    def workers_for(self, jobs: int) -> int:
+        return max(1, min(self.workers, jobs // self.jobs_per_worker))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is just this machine, as `-n` gives it."""
+        return (self.name, self.address, self.node) == ("popen", "", "popen")
 
     @property
     def shares_installation(self) -> bool:

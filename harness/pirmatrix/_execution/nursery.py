@@ -39,6 +39,7 @@ def main() -> None:
     os.set_inheritable(control.fileno(), False)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    gc.disable()  # importing Paddle makes many objects and next to no garbage
     with contextlib.suppress(EOFError, OSError):  # the supervisor is gone
         try:
             serve = _prepare(control, *control.recv())
@@ -46,6 +47,7 @@ def main() -> None:
             control.send(error)
         else:
             gc.freeze()  # or each worker's collector would walk all of Paddle's objects, and so copy their pages
+            gc.enable()
             _raise_one(control, serve)
             bfloat16_library()  # once for all later workers. A short run has only the first, and may not need it
             while True:

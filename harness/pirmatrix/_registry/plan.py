@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
+
+from .._errors import UsageError, suggestion
 
 DYNAMIC, LEGACY, PIR, TRANSLATED, TO_STATIC = "dynamic", "legacy", "pir", "translated", "to_static"
 DEFAULT_MODES = (DYNAMIC, LEGACY, PIR)
@@ -37,7 +41,22 @@ class Settings(msgspec.Struct, frozen=True):
     stand_ins: bool = True
     ops: tuple[str, ...] | None = None  # those of the registry that will run, if that is known
 
+    def __post_init__(self) -> None:
+        if not (self.timeout > 0 and math.isfinite(self.timeout)):
+            raise UsageError("the timeout is a number of seconds above 0")
+        if abs(self.seed) >= 2**63:
+            raise UsageError("the seed is a number that fits in 64 bits")
+
 
 class Plan(msgspec.Struct, frozen=True):
     settings: Settings
     jobs: list[Job]
+
+
+def modes_named(given: Iterable[str]) -> tuple[str, ...]:
+    """In the order in which they run. None given means the default ones."""
+    names = [name.lower() for name in given]
+    for name in names:
+        if name not in MODES:
+            raise UsageError(f"unknown mode {name!r}.{suggestion(name, MODES)}")
+    return tuple(mode for mode in MODES if mode in names) or DEFAULT_MODES

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from .._errors import UsageError, suggestion
+from .._errors import UsageError
 from .._gate.baseline import read_baseline
 from .._gate.rules import matches, rulings
 from .._gate.standing import CellKey, Snapshot, key_of, snapshot_of
 from .._observation import Host
-from .._registry.plan import DEFAULT_MODES, MODES, Job, Settings
+from .._registry.plan import Job, Settings, modes_named
 from .._registry.selection import registry_ops, select
 from .._results.schema import Cell, Refusal, Results, Selection
 from .._text import listed, printable
@@ -33,11 +32,7 @@ class Suite:
     def __init__(
         self, selection: Selection, baseline: Path | None, *, device: str, dry_run: bool, seed: int, timeout: float
     ) -> None:
-        if not (timeout > 0 and math.isfinite(timeout)):
-            raise UsageError("the timeout is a number of seconds above 0")
-        if abs(seed) >= 2**63:
-            raise UsageError("the seed is a number that fits in 64 bits")
-        modes = _modes(selection.modes)
+        modes = modes_named(selection.modes)
         self._selection = selection
         self._baseline_path, self._baseline = baseline, _read(baseline) if baseline else None
         self.refused: list[Refusal] = []
@@ -119,14 +114,6 @@ def _key(job: Job, mode: str) -> CellKey:
 
 def _settled(test_id: str, result: Grade) -> Test:
     return Test(printable(test_id), lambda: result)
-
-
-def _modes(given: list[str]) -> tuple[str, ...]:
-    names = [name.lower() for name in given]
-    for name in names:
-        if name not in MODES:
-            raise UsageError(f"unknown mode {name!r}.{suggestion(name, MODES)}")
-    return tuple(mode for mode in MODES if mode in names) or DEFAULT_MODES
 
 
 def _read(path: Path) -> Snapshot:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import paddle
@@ -12,6 +13,15 @@ from ... import _tree as tree
 from ..._observation import Trial
 from .. import compat
 from . import Request, WrongExecutor, dynamic
+
+
+@dataclass(eq=False)
+class _Steps:
+    """Paddle rewrites the source of what it calls, lambdas apart. Only an op's own code is meant for that."""
+
+    note: Callable[[], None]
+    bind: Callable[[list[Any]], dict[str, Any]]
+    call: Callable[..., Any]
 
 
 def run(request: Request, trial: Trial) -> None:
@@ -28,23 +38,21 @@ def _call_converted(request: Request, trial: Trial, arguments: dict[str, Any]) -
         for array, tensor in zip(problem.arrays.values(), tensors, strict=True)
     ]
     programs: list[Any] = []
-    bind: Callable[[list[Any]], dict[str, Any]]
-    note: Callable[[], None]
-
-    # Paddle rewrites the source of what it calls, lambdas apart. Only the op's own code is meant for that.
-    bind = lambda values: tree.substitute(arguments, dict(zip(problem.arrays, values, strict=True)))  # noqa: E731
-    note = lambda: programs.append(None if paddle.in_dynamic_mode() else paddle.static.default_main_program())  # noqa: E731
-    call: Callable[..., Any]
-    call = (lambda *given, **named: problem.op.call(*given, **named)) if problem.job.call else problem.op.call
-
-    def function(values: list[Any]) -> Any:
-        note()
-        return call(paddle, **bind(values))
-
+    steps = _Steps(
+        note=lambda: programs.append(None if paddle.in_dynamic_mode() else paddle.static.default_main_program()),
+        bind=lambda values: tree.substitute(arguments, dict(zip(problem.arrays, values, strict=True))),
+        call=(lambda *given, **named: problem.op.call(*given, **named)) if problem.job.call else problem.op.call,
+    )
     try:
-        result = paddle.jit.to_static(function, input_spec=[specs], full_graph=True)(tensors)
+        result = paddle.jit.to_static(_function, input_spec=[specs], full_graph=True)(tensors, steps)
     finally:
         trial.ops = [name for program in programs[:1] if program is not None for name in compat.op_names(program)]
     if not programs or not all(map(compat.is_pir_program, programs)):
         raise WrongExecutor("to_static did not turn the call into a PIR program")
     return result
+
+
+def _function(values: list[Any], steps: Any) -> Any:
+    """No closure, since 2.6 loses one in rewriting."""
+    steps.note()
+    return steps.call(paddle, **steps.bind(values))
