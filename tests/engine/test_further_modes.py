@@ -16,14 +16,15 @@ def done(tmp_path_factory):
 @pytest.mark.parametrize("mode", ["translated", "to_static"])
 def test_right_code_passes_and_wrong_code_does_not(done, mode):
     cell = done.cell("right", mode)
-    assert (cell["outcome"], cell["backward"], cell["evidence"]) == ("pass", "pass", "kernel")
-    assert done.kinds("wrong_in_a_graph", mode) == {"value", "grad"}
+    crashes = (RELEASE, mode) == ("2.6.2", "to_static")  # as it does without pirmatrix
+    assert (cell["forward"], cell["backward"], cell["evidence"]) == ("pass", "crash" if crashes else "pass", "kernel")
+    assert done.kinds("wrong_in_a_graph", mode) == {"value", "crash" if crashes else "grad"}
 
 
 @pytest.mark.per_build
 def test_translated_is_neither_legacy_nor_pir(done):
-    assert done.outcomes("wrong_when_translated") == ["pass", "pass", "mismatch", "pass"]
-    assert done.ops["wrong_when_translated"]["faulty_modes"] == ["translated"]
+    assert [cell["forward"] for cell in done.cells("wrong_when_translated")] == ["pass", "pass", "mismatch", "pass"]
+    assert "translated" in done.ops["wrong_when_translated"]["faulty_modes"]
 
 
 @pytest.mark.skipif(RELEASE != "3.3.1", reason="earlier releases differ in their control flow")

@@ -91,7 +91,7 @@ def pir() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def to_static_on_pir() -> Iterator[None]:
+def to_static_on_pir(place: Any) -> Iterator[None]:
     """Dynamic mode, in which `to_static` builds PIR programs."""
     from paddle.jit.dy2static.utils import get_temp_dir
 
@@ -99,7 +99,7 @@ def to_static_on_pir() -> Iterator[None]:
         if paddle.framework.use_pir_api():
             yield
         else:
-            with pir(), paddle.base.dygraph.guard(paddle.framework._current_expected_place()):
+            with pir(), paddle.base.dygraph.guard(place):
                 yield
     finally:
         # It writes the rewritten source to the user's cache, to be removed at an exit that workers never reach.

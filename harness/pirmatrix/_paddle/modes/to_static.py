@@ -25,7 +25,7 @@ class _Steps:
 
 
 def run(request: Request, trial: Trial) -> None:
-    with compat.to_static_on_pir():
+    with compat.to_static_on_pir(request.place):
         dynamic.run_eagerly(functools.partial(_call_converted, request, trial), request, trial)
 
 
