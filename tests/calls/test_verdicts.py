@@ -126,3 +126,14 @@ def test_explain_checks_a_stored_call_as_it_does_a_listed_one(done, tmp_path):
 def test_a_list_with_no_usable_line_is_refused(tmp_path):
     write(tmp_path / "calls.txt", "print(1)\n")
     assert "no call to run" in refusal(pirmatrix("run", "--calls", "calls.txt", cwd=tmp_path))
+
+
+@on_the_default_build
+@pytest.mark.parametrize("name", ["terminal", "markdown", "junit"])
+def test_a_report_shows_the_failing_line(done, name):
+    assert "paddle.signal.stft(Tensor([64]," in pirmatrix("report", done.path, "--format", name).stdout
+
+
+def test_the_gate_tells_of_a_refused_line(done):
+    gated = pirmatrix("gate", done.path, "--baseline", done.path)
+    assert "Not run: 1 line of the calls, such as calls.txt:11" in gated.stdout

@@ -59,6 +59,11 @@ def gate(
         console.print(plain(f"{run.build} against {old.build} on {run.device}{scope}", "bold"), soft_wrap=True)
         for line in account.sections(rulings, {key_of(cell): cell for cell in results.cells}, old.reasons, verbose):
             console.print(line, soft_wrap=True)
+        if results.refused:
+            lines = counted(len(results.refused), "line")
+            console.print(
+                plain(f"Not run: {lines} of the calls, such as {results.refused[0]}", "yellow"), soft_wrap=True
+            )
         console.print()
     if update:
         console.print(*map(plain, ending), sep="\n", soft_wrap=True)

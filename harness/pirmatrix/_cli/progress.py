@@ -8,13 +8,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from .._diagnosis.cells import unrun_cell
 from .._diagnosis.status import verdicts
 from .._errors import UsageError
-from .._execution.crew import Crew
-from .._execution.messages import Hello
-from .._execution.scheduler import schedule
 from .._registry.loader import load
 from .._registry.plan import Plan
 from .._report.terminal import plain
 from .._results.schema import Cell, Results, Selection, Shards
+from .._scheduling.crew import Crew
+from .._scheduling.orders import Hello
+from .._scheduling.scheduler import schedule
 from .._text import counted
 from .resuming import Ledger
 

@@ -8,12 +8,11 @@ from pathlib import Path
 import msgspec
 
 from .._errors import UsageError
-from .._execution import identity
-from .._execution.messages import Hello
-from .._execution.orders import OpFiles
 from .._registry.plan import Plan
 from .._results.journal import Contents, Header, Journal, Terms
 from .._results.schema import Cell
+from .._scheduling import identity
+from .._scheduling.orders import Hello, OpFiles
 from .._text import counted
 
 _OPTIONS = {"seed": "--seed", "modes": "--modes", "timeout": "--timeout", "pirmatrix": "pirmatrix"}

@@ -14,7 +14,7 @@ from .._text import counted
 from .options import CallLists, OpNames, OpsPaths, Verbose, make_console, require_paddle, split
 
 if TYPE_CHECKING:
-    from .._execution.machines import Machine
+    from .._scheduling.machines import Machine
 
 DEFAULT_OUT = Path("results.json")
 
@@ -57,12 +57,11 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Put ops through dynamic, legacy static and PIR mode on the installed Paddle."""
-    from .._execution.crew import Crew
+    from .._scheduling.crew import Crew
 
     crew = context.with_resource(contextlib.closing(Crew(_machines(tx, workers))))
     crew.warm_up()  # ahead of the other imports, which it overlaps
 
-    from .._execution.op_files import op_files
     from .._files import check_writable
     from .._registry.plan import Plan, Settings, modes_named
     from .._registry.selection import registry_ops, select
@@ -70,6 +69,7 @@ def run(
     from .._report import terminal
     from .._results.schema import Selection
     from .._results.store import write_results
+    from .._scheduling.op_files import op_files
     from .progress import run_with_progress
     from .refusals import RefusalLog
     from .resuming import Ledger
@@ -125,7 +125,7 @@ def run(
 
 
 def _machines(specs: list[str] | None, workers: str) -> list[Machine]:
-    from .._execution.machines import JOBS_PER_IMPORT, Machine, machines_of
+    from .._scheduling.machines import JOBS_PER_IMPORT, Machine, machines_of
 
     if specs and workers.lower() != "auto":
         raise UsageError(

@@ -7,23 +7,6 @@ from typing import Any
 
 from .._observation import Variant
 from .._registry.plan import Job
-from .._results.schema import Build
-
-
-@dataclass(frozen=True)
-class Hello:
-    """A node's first word to the scheduler: what it found, or why it cannot work."""
-
-    build: Build = Build()  # noqa: RUF009 (frozen)
-    device: str = ""
-    error: str | None = None
-    cards: tuple[int, ...] = ()
-    fused_functions: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    avx512: bool | None = False  # None where it speaks for machines that differ in this
-
-    def __str__(self) -> str:
-        return f"{self.build} (commit {self.build.commit[:10]}) on {self.device}"
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,8 @@ class Run:
                 counted(len(results.cells), "cell"),
                 *([f"commit {results.build.commit[:10]}"] if results.build.commit else []),
                 *([f"ops from {shortened(', '.join(chosen.ops_paths), 80)}"] if chosen.ops_paths else []),
+                *([f"calls from {shortened(', '.join(chosen.calls), 80)}, with no reference"] if chosen.calls else []),
+                *([f"{counted(len(results.refused), 'line')} refused"] if results.refused else []),
                 *(f"only {what} {shortened(', '.join(names), 80)}" for what, names in narrowed.items() if names),
             ]
         )

@@ -102,6 +102,8 @@ def _print_group(console: Console, group: summary.Group, style: str) -> None:
     console.print(line, soft_wrap=True)
     if group.finding.kind in ("crash", "timeout") and not group.finding.blocks:
         rest += group.finding.detail.splitlines()[-DETAIL_LINES:]
+    if group.cell.call and not group.finding.blocks:
+        console.print(plain(f"  {shortened(group.cell.call, 300)}", "dim"), soft_wrap=True)
     for text in rest:
         console.print(plain(f"  {text.strip()}"), soft_wrap=True)
 

@@ -65,6 +65,7 @@ def _case(run: Run, package: str, cell: Cell) -> TestCase:
     kind = Failure if cell.outcome == "mismatch" else Error if cell.failed else Skipped
     result = kind(printable(message), cell.outcome)
     lines = [f"{finding.kind}: {finding.message}\n{finding.detail}".rstrip() for finding in telling]
+    lines += [f"Call: {cell.call}"] if cell.call else []
     if cell.failed:
         lines += [f"Repeat: {repeat_command(run.results, cell)}", f"Explain: {explain_command(run.results, cell)}"]
     result.text = printable("\n".join(lines))

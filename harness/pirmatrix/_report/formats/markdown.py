@@ -95,7 +95,7 @@ def _ops(report: Report, priority: int, noun: str, heading: str, names: Sequence
 def _finding(group: summary.Group) -> str:
     cell, message = group.cell, group.finding.message.replace("\n  worst", ", worst")
     tags = "; ".join(filter(None, [group.finding.kind, f"evidence: {cell.evidence}", group.extent]))
-    return f"- {_code(cell.id)} {_text(message)} ({_text(tags)})"
+    return f"- {_code(cell.id)} {_text(message)} ({_text(tags)})" + (f" in {_code(cell.call)}" if cell.call else "")
 
 
 def _head(columns: Sequence[str]) -> str:

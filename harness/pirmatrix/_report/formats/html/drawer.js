@@ -55,6 +55,7 @@ function showCell(op, cell) {
   const [style, symbol] = look(outcome, evidence);
   const has = kernel && Object.entries(kernel.devices).map(([device, dtypes]) => `${device} (${dtypes.join(", ")})`);
   const facts = [
+    ["Call", cell.common.call],
     ["Evidence", `${evidence}: ${data.evidence[evidence]}`],
     ["Forward", forward],
     ["Backward", backward],

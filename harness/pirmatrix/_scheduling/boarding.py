@@ -13,9 +13,8 @@ from typing import Any
 import msgspec
 
 from .._errors import UsageError
-from .messages import Hello
-from .orders import Orders
-from .runner import Runner
+from .._execution.runner import Runner
+from .orders import Hello, Orders
 
 
 class Boarding:

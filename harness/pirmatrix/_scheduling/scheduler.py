@@ -10,8 +10,7 @@ from typing import Protocol
 from .._registry.plan import Plan
 from .._results.schema import Cell
 from .crew import Crew
-from .messages import Hello
-from .orders import OpFiles
+from .orders import Hello, OpFiles
 
 INTERRUPTED = "interrupted"
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)

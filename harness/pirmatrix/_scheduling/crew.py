@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from multiprocessing import TimeoutError as PoolTimeout
 from multiprocessing.pool import ThreadPool
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import execnet
 import msgspec
@@ -21,10 +21,7 @@ from .._errors import UsageError
 from .._registry.plan import Plan, Settings
 from . import identity, link
 from .machines import Machine
-from .orders import OpFiles, Orders
-
-if TYPE_CHECKING:
-    from .messages import Hello
+from .orders import Hello, OpFiles, Orders
 
 START_SECONDS = 120
 EXIT_SECONDS = 10
@@ -101,8 +98,6 @@ class Crew:
 
     def greet(self, hand: Hand) -> None:
         """Wait until it has imported Paddle, and refuse it if it is unlike the first."""
-        from .messages import Hello  # it brings NumPy, for which the first node should not wait
-
         hello = msgspec.msgpack.decode(hand.line.receive(), type=Hello)
         if hello.error:
             raise UsageError(self._about(hand.machine, hello.error))

@@ -1,13 +1,15 @@
-"""What a node is told before anything else."""
+"""What a node is told before anything else, and what it answers."""
 
 from __future__ import annotations
 
 import hashlib
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from .._registry.plan import Settings
+from .._results.schema import Build
 
 
 class OpFiles(msgspec.Struct, frozen=True):
@@ -34,3 +36,19 @@ class Orders(msgspec.Struct, frozen=True):
     seat: int  # which of its machine's nodes this is
     seats: int
     files: OpFiles | None = None  # for a node that cannot read the scheduler's
+
+
+@dataclass(frozen=True)
+class Hello:
+    """A node's first word to the scheduler: what it found, or why it cannot work."""
+
+    build: Build = Build()  # noqa: RUF009 (frozen)
+    device: str = ""
+    error: str | None = None
+    cards: tuple[int, ...] = ()
+    fused_functions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    avx512: bool | None = False  # None where it speaks for machines that differ in this
+
+    def __str__(self) -> str:
+        return f"{self.build} (commit {self.build.commit[:10]}) on {self.device}"
