@@ -114,3 +114,25 @@ def test_stopping_a_run_leaves_no_process_and_keeps_what_was_finished(tmp_path, 
     assert results["complete"] is False
     assert [cell["outcome"] for cell in results["cells"]] == ["pass"] * 3 + ["not-run"] * 3
     assert [op["status"] for op in results["ops"]] == ["migrated", "unverified"]
+
+
+LOGS_ITS_PROCESS = """
+    import os
+    import numpy as np
+    from pirmatrix import Op
+
+    def same(paddle, x):
+        with open("pids", "a") as log:
+            print(os.getpid(), file=log)
+        return x
+
+    op = Op("same", lambda rng: {"x": np.arange(3)}, same, lambda x: x)
+"""
+
+
+def test_a_long_run_changes_its_worker_and_loses_no_cell(tmp_path):
+    write(tmp_path / "same.toml", 'dtypes = "int64"\n' + "".join(f"[cases.c{number}]\n" for number in range(2010)))
+    long = run(tmp_path, "--ops", write(tmp_path / "same.py", LOGS_ITS_PROCESS), "-n1", "--mode=dynamic")
+    assert long.outcomes("same") == ["pass"] * 2010
+    pids = (tmp_path / "pids").read_text().split()
+    assert (len(pids), len(set(pids))) == (2010, 2)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import math
 import os
 import resource
 import traceback
@@ -27,7 +28,9 @@ from .._registry.loader import Entry
 from .._registry.plan import Job, Settings
 from .messages import Done, ListGraph, Observe, Prepare, Quote, ReadFlags, Redraw, Request
 
-MAX_GROWTH_KIB = 2**17  # Paddle keeps a little of every program, so a worker is retired before that adds up
+# Paddle keeps a little of every program, so a worker is retired before that adds up.
+MAX_GROWTH_KIB = 2**17
+MAX_REQUESTS_ON_CPU = 4000  # 1,000 jobs in three modes. Elsewhere a new worker may cost an import
 _M_PERTURB = -6
 _USERS_LIMITS = resource.getrlimit(resource.RLIMIT_DATA)
 
@@ -44,7 +47,8 @@ class Worker:
 
     def serve(self) -> None:
         clean, start = _state(), _peak_kib()
-        for request in self.requests():
+        most = MAX_REQUESTS_ON_CPU if isinstance(self.place, compat.CPUPlace) else math.inf
+        for count, request in enumerate(self.requests(), start=1):
             if isinstance(request, Prepare):
                 self.outbox.append(brief := self.prepare(request))
                 spent = isinstance(brief, Failure)  # the requests that follow would run a broken op
@@ -53,7 +57,7 @@ class Worker:
                     self.observe(request)
                 else:
                     self.assist(request)
-                spent = _state() != clean or _peak_kib() - start > MAX_GROWTH_KIB
+                spent = count >= most or _state() != clean or _peak_kib() - start > MAX_GROWTH_KIB
             self.tell(Done(spent))
             if spent:
                 return
