@@ -9,12 +9,11 @@ import msgspec
 import pytest
 
 from pirmatrix._errors import UsageError
-from pirmatrix._execution.messages import Hello
 from pirmatrix._registry.plan import Plan, Settings
 from pirmatrix._scheduling.crew import Crew
 from pirmatrix._scheduling.machines import machines_of
 from pirmatrix._scheduling.op_files import op_files
-from pirmatrix._scheduling.orders import OpFiles, Orders
+from pirmatrix._scheduling.orders import Hello, OpFiles, Orders
 from support import write
 
 

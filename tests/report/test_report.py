@@ -31,8 +31,9 @@ def test_the_answer_comes_first_and_then_the_ranked_blockers(files, name):
     order = ["1/7", "1 diverged", "4 blocked", "1 unverified", "1 not covered", "gemm_epilogue", "fused_attention"]
     places = [text.index(words) for words in [*order, "accept a pir.Value"]]
     assert places == sorted(places)
-    assert CAUSES["no-kernel"].next_step in " ".join(text.split())
-    assert "does not mean that the op was never migrated" in text
+    unwrapped = " ".join(text.split())
+    assert CAUSES["no-kernel"].next_step in unwrapped
+    assert "does not mean that the op was never migrated" in unwrapped
     assert "incomplete" not in text
 
 
