@@ -3,17 +3,22 @@
 import pytest
 
 import support
+from pirmatrix._registry.loader import load
 
 pytestmark = pytest.mark.per_build
 needs_gpu_wheel = pytest.mark.skipif(
     not (support.IS_GPU_BUILD and support.RELEASE.startswith("2.6")), reason="these are facts of paddlepaddle-gpu 2.6"
 )
 ROPE = "fused_rotary_position_embedding"
+# 2.6 reads freed memory while it builds this backward, and hangs or not as the heap lies: see docs/findings.md.
+UNDEFINED = {"right_with_branches"} if support.RELEASE.startswith("2.") else set()
 
 
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
-    return support.run(tmp_path_factory.mktemp("dry"), "--dry-run", "-n", 1, "--ops", support.SPECIMENS / "graphs.py")
+    path = support.SPECIMENS / "graphs.py"
+    ops = sorted(load([path]).keys() - UNDEFINED)
+    return support.run(tmp_path_factory.mktemp("dry"), "--dry-run", "-n", 1, "--ops", path, *ops)
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +29,8 @@ def built_in(tmp_path_factory):
 
 @pytest.mark.parametrize("op", ["right", "right_with_two_outputs", "right_with_branches"])
 def test_right_code_is_silent_and_stays_unverified(planted, op):
+    if op in UNDEFINED:
+        pytest.skip("this build has a use after free here")
     assert planted.verdict(op) == ("unverified", ["dry-run"])
     for mode in ("legacy", "pir"):
         cell = planted.cell(op, mode)

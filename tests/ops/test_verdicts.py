@@ -22,9 +22,11 @@ OPS = {name for pattern in PATTERNS for name in fnmatch.filter(load(), pattern)}
 # These are held to the baseline cell by cell, and the rest go through the command.
 EXPANDED = OPS & {"fused_matmul_bias", "gqa_attention", "scaled_dot_product_attention"}
 
+AS_RECORDED = {"device": "gpu", "dry_run": True} if IS_GPU_BUILD else {"device": "cpu"}
+
 
 class TestAgainstTheBaseline(unittest.TestCase):
-    @parameterized.expand(pirmatrix.cells(*EXPANDED, baseline=BASELINE, device="cpu"))
+    @parameterized.expand(pirmatrix.cells(*EXPANDED, baseline=BASELINE, **AS_RECORDED))
     def test(self, _, cell):
         cell.check()
 
