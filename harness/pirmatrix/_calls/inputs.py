@@ -27,7 +27,7 @@ class _Inputs:
 
     def __init__(self, call: Call, rng: np.random.Generator) -> None:
         self.rng = rng
-        self.rule = rule_for(call.api)
+        self.rule = rule_for(call.name)
         self.given = call.arguments
         order = list(self.rule)
         if order[:2] == ["x", "index"] and isinstance(self.given.get("arg1"), int):
@@ -36,8 +36,7 @@ class _Inputs:
         self.names = {key: positions.get(key) or self._name(key) for key in self.given}
         self.keys = {name: key for key, name in self.names.items()}
         self.written = {name: self.given[key] for name, key in self.keys.items()}
-        leaves = tree.leaves(self.given, "")
-        self.has_floats = any(isinstance(leaf, TensorSpec) and dtypes.precision(leaf.dtype) for _, leaf in leaves)
+        self.has_floats = any(dtypes.precision(tensor.dtype) for tensor in call.tensors)
         self.done: dict[str, Any] = {}
 
     def _name(self, keyword: str) -> str:

@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from .. import _dtypes as dtypes
-from .. import _tree as tree
 from .._errors import UsageError
 from .._registry.plan import UNKNOWN_DTYPE, Job
 from .._results.schema import Refusal
 from .._text import printable
 from .policy import admit
-from .syntax import BadCall, Call, TensorSpec, parse
+from .syntax import BadCall, Call, parse
 
 MAX_LINE = 2**16
 
@@ -67,5 +66,5 @@ def _admitted(line: str) -> Call:
 
 
 def _dtype(call: Call) -> str:
-    names = [leaf.dtype for _, leaf in tree.leaves(call.arguments, "") if isinstance(leaf, TensorSpec)]
+    names = [tensor.dtype for tensor in call.tensors]
     return next(filter(dtypes.precision, names), names[0] if names else UNKNOWN_DTYPE)

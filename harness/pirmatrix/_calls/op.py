@@ -12,7 +12,7 @@ from .. import _dtypes as dtypes
 from .. import _tree as tree
 from .._registry.op import Op
 from .inputs import make_inputs
-from .policy import METHODS, NotCalled, is_tensor_function
+from .policy import NotCalled, is_tensor_function
 from .sparse import has_sparse_result, is_sparse, sparse_operands
 from .syntax import Call, DtypeSpec, TensorSpec, parse
 
@@ -36,21 +36,14 @@ class Caller:
     call: Call
 
     @property
-    def name(self) -> str:
-        return self.call.api.rpartition(".")[2]
-
-    @property
-    def is_method(self) -> bool:
-        return self.call.api.startswith(f"{METHODS}.")
-
-    @property
     def is_inplace(self) -> bool:
-        is_augmented = self.name.startswith("__i") and hasattr(operator, f"__{self.name[3:]}")
-        return is_augmented or (self.name.endswith("_") and self.name[0] != "_")
+        name = self.call.name
+        is_augmented = name.startswith("__i") and hasattr(operator, f"__{name[3:]}")
+        return is_augmented or (name.endswith("_") and name[0] != "_")
 
     def split(self, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         """Positional and keyword arguments. A method's tensor comes first, however it was given."""
-        count = max(len(self.call.positional), self.is_method)
+        count = max(len(self.call.positional), self.call.is_method)
         return list(arguments.values())[:count], dict(list(arguments.items())[count:])
 
     def __call__(self, paddle: Any, /, **arguments: Any) -> Any:
@@ -69,19 +62,19 @@ class Caller:
         sparse = {key: f"paddle.sparse.sparse_coo_tensor(**{arguments[key]})" for key in sparse_operands(self.call)}
         positional, keywords = self.split({**arguments, **sparse})
         passed = [*positional, *(keyword(name, text) for name, text in keywords.items())]
-        if self.name == "__setitem__":
+        if self.call.name == "__setitem__":
             return f"((copy := {passed[0]}.clone()).__setitem__({', '.join(passed[1:])}), copy)[1]"
-        function = f"{passed.pop(0)}.{self.name}" if self.is_method else self.call.api
+        function = f"{passed.pop(0)}.{self.call.name}" if self.call.is_method else self.call.api
         return f"{function}({', '.join(passed)})" + ".to_dense()" * has_sparse_result(self.call)
 
     def _result(self, paddle: Any, positional: list[Any], keywords: dict[str, Any]) -> Any:
-        if self.name == "__setitem__":
+        if self.call.name == "__setitem__":
             # In PIR the handle itself is pointed at the new value, and the gradient needs the old one.
             copy = positional[0].clone()
             copy.__setitem__(*positional[1:], **keywords)
             return copy
-        if self.is_method:
-            return getattr(positional[0], self.name)(*positional[1:], **keywords)
+        if self.call.is_method:
+            return getattr(positional[0], self.call.name)(*positional[1:], **keywords)
         function = functools.reduce(getattr, self.call.api.split(".")[1:], paddle)
         if not is_tensor_function(function):
             raise NotCalled(f"{self.call.api} is not a tensor function in this build, so it was not called")

@@ -6,13 +6,11 @@ import math
 import re
 from typing import Any
 
-from .. import _tree as tree
 from .._text import shortened
 from .syntax import BadCall, Call, TensorSpec
 
 MAX_ELEMENTS = 2**24  # in a call's inputs together, and likewise in its results
 MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during one
-METHODS = "paddle.Tensor"
 
 _NAMESPACE = re.compile(
     r"paddle(\.(Tensor|linalg|fft|signal|special|geometric|autograd|vision\.ops|audio\.functional|nn\.(utils|quant)"
@@ -47,17 +45,16 @@ class NotCalled(Exception):
 
 def admit(call: Call) -> None:
     """Raises `BadCall` unless the line may be run."""
-    namespace, _, name = call.api.rpartition(".")
-    is_operator = namespace == METHODS and _OPERATOR.fullmatch(name)
+    namespace, name = call.namespace, call.name
+    is_operator = call.is_method and _OPERATOR.fullmatch(name)
     if not _NAMESPACE.fullmatch(namespace) or not name or (_NOT_A_TENSOR_API.fullmatch(name) and not is_operator):
         raise BadCall(
             f"{shortened(call.api, 80)} is not among the public tensor APIs under paddle, so it is not called"
         )
-    if namespace == METHODS and not isinstance(next(iter(call.arguments.values()), None), TensorSpec):
+    if call.is_method and not isinstance(next(iter(call.arguments.values()), None), TensorSpec):
         raise BadCall(f"the first argument of {call.api} must be a tensor")
-    tensors = [leaf for _, leaf in tree.leaves(call.arguments, "") if isinstance(leaf, TensorSpec)]
     # An empty tensor may not hide a size that no array can have.
-    elements = sum(math.prod(filter(None, tensor.shape)) for tensor in tensors)
+    elements = sum(math.prod(filter(None, tensor.shape)) for tensor in call.tensors)
     if max(elements, _elements_asked_for(name, list(call.arguments.values()), elements)) > MAX_ELEMENTS:
         raise BadCall(f"its tensors have more elements than the limit of {MAX_ELEMENTS:,}")
 

@@ -25,4 +25,4 @@ _BY_NAME = {name: latitude for names, latitude in _QUIRKS.items() for name in na
 
 
 def latitude_of(call: Call) -> Latitude:
-    return replace(_BY_NAME.get(call.api.rpartition(".")[2], Latitude()), is_forward_only=is_sparse(call))
+    return replace(_BY_NAME.get(call.name, Latitude()), is_forward_only=is_sparse(call))

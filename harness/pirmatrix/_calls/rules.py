@@ -26,8 +26,7 @@ ALIASES = {
 }
 
 
-def rule_for(api: str) -> Rule:
-    name = api.rpartition(".")[2]
+def rule_for(name: str) -> Rule:
     return RULES.get(name) or RULES.get(name.removesuffix("_"), {})
 
 

@@ -16,22 +16,21 @@ _DENSE_RESULTS = ("matmul", "mv", "addmm", "pca_lowrank", "attention", "is_same_
 
 
 def is_sparse(call: Call) -> bool:
-    namespace, _, name = call.api.rpartition(".")
-    return namespace.startswith("paddle.sparse") or (namespace == "paddle.Tensor" and name in _METHODS)
+    return call.namespace.startswith("paddle.sparse") or (call.is_method and call.name in _METHODS)
 
 
 def has_sparse_result(call: Call) -> bool:
-    return is_sparse(call) and call.api.rpartition(".")[2] not in _DENSE_RESULTS
+    return is_sparse(call) and call.name not in _DENSE_RESULTS
 
 
 def sparse_operands(call: Call) -> list[str]:
     """Their names among the call's arguments."""
     if not is_sparse(call):
         return []
-    name, arguments = call.api.rpartition(".")[2], list(call.arguments.items())
+    arguments = list(call.arguments.items())
     shapes = [value.shape if isinstance(value, TensorSpec) else () for _, value in arguments]
-    is_pair = name in _ELEMENTWISE and shapes[:1] == shapes[1:2]
-    positions = _POSITIONS.get(name, [0, 1] if is_pair else [0])
+    is_pair = call.name in _ELEMENTWISE and shapes[:1] == shapes[1:2]
+    positions = _POSITIONS.get(call.name, [0, 1] if is_pair else [0])
     return [key for index, (key, _) in enumerate(arguments) if index in positions and shapes[index]]
 
 

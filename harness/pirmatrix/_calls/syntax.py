@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from .. import _tree as tree
 from .._dtypes import NAMES as DTYPES
 from .._errors import suggestion
 from .._text import shortened
@@ -58,6 +59,22 @@ class Call:
     api: str
     positional: tuple[Any, ...]
     keywords: dict[str, Any]
+
+    @property
+    def namespace(self) -> str:
+        return self.api.rpartition(".")[0]
+
+    @property
+    def name(self) -> str:
+        return self.api.rpartition(".")[2]
+
+    @property
+    def is_method(self) -> bool:
+        return self.namespace == "paddle.Tensor"
+
+    @property
+    def tensors(self) -> list[TensorSpec]:
+        return [leaf for _, leaf in tree.leaves(self.arguments, "") if isinstance(leaf, TensorSpec)]
 
     @property
     def arguments(self) -> dict[str, Any]:
