@@ -55,6 +55,8 @@ class Worker:
             else:
                 if isinstance(request, Observe):
                     self.observe(request)
+                elif isinstance(request, Redraw):
+                    self.tell(trials.redraw(self.problem_of(request.job), request.mode, self.place))
                 else:
                     self.assist(request)
                 spent = count >= most or _state() != clean or _peak_kib() - start > MAX_GROWTH_KIB
@@ -119,14 +121,12 @@ class Worker:
                 else:
                     self.tell(message)
 
-    def assist(self, request: Redraw | ReadFlags | ListGraph | Quote) -> None:
-        """What is seldom asked for, and so what a run need not import."""
+    def assist(self, request: ReadFlags | ListGraph | Quote) -> None:
+        """What only `explain` asks for, and so what a run need not import."""
         from .._explain.recipe import recipe_of
         from .._paddle.listing import listings
 
-        if isinstance(request, Redraw):
-            self.tell(trials.redraw(self.problem_of(request.job), request.mode, self.place))
-        elif isinstance(request, ReadFlags):
+        if isinstance(request, ReadFlags):
             self.tell(compat.known_flags(request.names))
         elif isinstance(request, Quote):
             self.tell(recipe_of(self.problem_of(request.job), request.outputs))

@@ -146,7 +146,7 @@ def executors_used() -> Iterator[set[str]]:
 
     def plan(jobs: Any, programs: dict[str, Any]) -> Any:
         for program in programs.values():
-            is_pir = isinstance(program, core.pir.Program)
+            is_pir = is_pir_program(program)
             if is_pir != core.globals()[_PIR_EXECUTOR_FLAG]:
                 raise RuntimeError(f"{_PIR_EXECUTOR_FLAG} does not fit the program")  # going on would segfault
             seen.add("pir" if is_pir else "legacy")
@@ -200,7 +200,7 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
         return run(fetch_list)
     except RuntimeError as error:
         # 2.6 raises where 3.x returns None, and does not say for which value.
-        if "Tensor not initialized yet" not in str(error) or not isinstance(graph.main, core.pir.Program):
+        if "Tensor not initialized yet" not in str(error) or not is_pir_program(graph.main):
             raise
         fetched = [run_alone(value) for value in fetch_list]
         if all(array is None for array in fetched):
@@ -217,7 +217,7 @@ def _release(executor: Any, scope: Any, fed: Iterable[str]) -> None:
 
 def op_names(program: Any) -> list[str]:
     """The operators of a program in either IR, without its plumbing."""
-    if isinstance(program, core.pir.Program):
+    if is_pir_program(program):
         names = [op.name() for op in program.global_block().ops]
         return [plain_name(name) for name in names if name.startswith("pd_op.") and name != "pd_op.data"]
     return [op.type for op in program.global_block().ops]
@@ -229,7 +229,7 @@ def plain_name(pir_name: str) -> str:
 
 def ops_without_backward(program: Any) -> list[str]:
     """The PIR ops that have a trainable operand and no rule to differentiate by it."""
-    if not isinstance(program, core.pir.Program):
+    if not is_pir_program(program):
         return []
     return [
         plain_name(op.name())
