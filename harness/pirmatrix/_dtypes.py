@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -27,6 +28,11 @@ def name_of(array: Array) -> str:
 def _name(dtype: np.dtype[Any]) -> str:
     """NumPy works it out anew each time, in Python."""
     return dtype.name
+
+
+def abbreviated(name: str) -> str:
+    """As in f32, bf16, i64 and c128."""
+    return re.sub("loat|nt|omplex", "", name)
 
 
 def float_info(name: str) -> Any:

@@ -85,7 +85,7 @@ class Supervisor:
             self.retire_worker()
             return answers, Death("timeout", f"gave no answer in {self._settings.timeout:g} s", self._useful_output())
         except (EOFError, OSError):
-            return answers, self._death(self.retire_worker())
+            return answers, death_by(self.retire_worker(), self._useful_output())
         if answers.pop().spent or any(map(_harms_device, answers)):
             self.retire_worker()
         return answers, None
@@ -176,15 +176,17 @@ class Supervisor:
                 return connection.recv()
         raise TimeoutError
 
-    def _death(self, code: int | None) -> Death:
-        if code is not None and code < 0:
-            name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
-            return Death("crash", f"was killed by {name}", self._useful_output(), name)
-        return Death("crash", "vanished" if code is None else f"exited with status {code}", self._useful_output())
-
     def _useful_output(self) -> str:
         lines = [line for line in self._tail.decode(errors="replace").splitlines() if not _NOISE.match(line[:300])]
         return "\n".join(_CPP_ARGUMENTS.sub(r"\1", line)[-300:] for line in lines[-TAIL_LINES:])
+
+
+def death_by(code: int | None, output: str = "") -> Death:
+    """`code` is the exit code, if that is known."""
+    if code is not None and code < 0:
+        name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
+        return Death("crash", f"was killed by {name}", output, name)
+    return Death("crash", "vanished" if code is None else f"exited with status {code}", output)
 
 
 def environment_for(settings: Settings) -> dict[str, str]:

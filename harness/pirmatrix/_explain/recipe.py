@@ -82,7 +82,7 @@ def recipe_of(problem: Problem, outputs: Mapping[str, tuple[tuple[int, ...], str
         call = call_text(op, arguments, namespace)
     except Unquotable as reason:
         return str(reason)
-    seed = int(problem.rng("paddle").integers(1, 2**31)) if op.random or op.reference is None else None
+    seed = problem.paddle_seed if op.random or op.reference is None else None
     return Recipe(namespace.imports, namespace.definitions, call, inputs, cotangents, seed)
 
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from .._execution.supervisor import environment_for
+from .._execution.supervisor import death_by, environment_for
 from .._registry.plan import Settings
 from .._text import shortened
 from .checks import complaint
@@ -38,10 +38,7 @@ def replay(script: str, fault: Fault, settings: Settings) -> Replay:
     if status is None:
         return Replay(False, "did not finish in time")
     raised = _RAISED.search(errors.rpartition(_TRACEBACK)[2]) if _TRACEBACK in errors else None
-    if status < 0:
-        ending = f"was killed by {next((it.name for it in signal.Signals if it == -status), f'signal {-status}')}"
-    else:
-        ending = f"exited with status {status}"
+    ending = death_by(status).how
     kind, death, failure = fault.finding.kind, fault.trial.death, fault.trial.failure
     if kind == "timeout":
         shown = "Timeout (" in errors

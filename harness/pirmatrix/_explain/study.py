@@ -8,6 +8,7 @@ from typing import Any
 
 from .. import _dtypes as dtypes
 from .._diagnosis.cells import judge
+from .._diagnosis.status import NOT_PADDLES_FAULT
 from .._diff.compare import NUMERIC_KINDS
 from .._execution.messages import ListGraph, Observe, Quote, ReadFlags
 from .._execution.runner import Runner
@@ -60,7 +61,7 @@ class Study:
     def script(self) -> str:
         """For a failing cell. Raises `Unquotable` with the reason if there can be none."""
         fault = self.fault
-        if fault is None or {"op-bug", "wrong-executor"} & set(self.cell.causes):
+        if fault is None or NOT_PADDLES_FAULT & set(self.cell.causes):
             raise Unquotable("the fault is in the op, not in Paddle")
         if fault.finding.kind not in SCRIPTED_KINDS or fault.finding.blocks or self.cell.mode not in SCRIPT_MODES:
             raise Unquotable(f"a finding of kind {fault.finding.kind} in {self.cell.mode} mode needs pirmatrix to show")

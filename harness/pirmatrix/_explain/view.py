@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import itertools
-import re
 import textwrap
 from collections.abc import Iterator
 
@@ -12,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from .._diagnosis.causes import CAUSES
+from .._dtypes import abbreviated
 from .._kernels import KernelTable
 from .._observation import Listing, Statement
 from .._registry.plan import LEGACY, PIR
@@ -164,4 +164,4 @@ def _kernel(table: KernelTable, mode: str, operator: str) -> str:
 
 
 def _short(dtype: str) -> str:
-    return "any" if dtype.startswith("Undefined") else re.sub("loat|nt|omplex", "", dtype)
+    return "any" if dtype.startswith("Undefined") else abbreviated(dtype)

@@ -11,6 +11,7 @@ from typing import Any
 
 import paddle
 
+from .._dtypes import abbreviated
 from .._observation import FORWARD, Listing, Statement, Trial, Variant
 from .._reference.problem import Problem
 from .._registry.plan import LEGACY, PIR
@@ -135,7 +136,7 @@ def _statement(
 
 
 def _type(dtype: str, shape: Iterable[int]) -> str:
-    return re.sub("loat|nt|omplex", "", dtype) + f"[{','.join(map(str, shape))}]"
+    return f"{abbreviated(dtype)}[{','.join(map(str, shape))}]"
 
 
 _IRS: dict[str, tuple[Any, _static.Gradients, Any]] = {

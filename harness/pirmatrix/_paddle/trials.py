@@ -27,7 +27,7 @@ _OUR_FOLDER = str(Path(__file__).parent)
 
 def observe(problem: Problem, mode: str, place: Any, dry_run: bool = False) -> Iterator[Variant | Trial]:
     """Yields each trial, and each gradient variant before it starts, so that a crash can be placed."""
-    seed = int(problem.rng("paddle").integers(1, 2**31))
+    seed = problem.paddle_seed
     draw = functools.partial(_try, Request(problem, place, {}, dry_run), mode, FORWARD)
     forward = draw(seed)
     if problem.op.random and forward.has_result:

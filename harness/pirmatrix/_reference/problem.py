@@ -41,6 +41,10 @@ class Problem:
         key = f"{self.seed} {self.job.id} {purpose}".encode()
         return np.random.default_rng(int.from_bytes(hashlib.sha256(key).digest()[:16], "big"))
 
+    @property
+    def paddle_seed(self) -> int:
+        return int(self.rng("paddle").integers(1, 2**31))
+
     @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
