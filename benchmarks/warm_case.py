@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from pirmatrix._execution.runner import Runner
-from pirmatrix._registry.plan import Job, Settings
+from pirmatrix._data.plan import Job, Settings
+from pirmatrix._run.job_runner import JobRunner
 
 from . import bare, under_op_test
 from .figures import Figure, medians
@@ -20,7 +20,7 @@ _case_numbers = itertools.count()
 
 
 def figures(op_test: Path | None) -> Iterator[Figure]:
-    runner = Runner(Settings(device="cpu", ops=(OP,)))
+    runner = JobRunner(Settings(device="cpu", op_files={OP: f"pirmatrix_ops.{OP}"}))
     runner.start()
     try:
         for shape, target in OP_TEST_TARGETS.items():
@@ -36,7 +36,7 @@ def figures(op_test: Path | None) -> Iterator[Figure]:
         runner.close()
 
 
-def _run(runner: Runner, shape: Sequence[int]) -> None:
+def _run(runner: JobRunner, shape: Sequence[int]) -> None:
     """Under a new name each time, so that the inputs and the reference are made anew."""
     cells = runner.run(Job(OP, f"case{next(_case_numbers)}", "float64", {"shape": shape}, cast=True))
     if {(cell.outcome, cell.backward) for cell in cells} != {("pass", "pass")}:

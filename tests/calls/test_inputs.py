@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pirmatrix import _tree as tree
-from pirmatrix._calls.inputs import make_inputs
-from pirmatrix._calls.rules import RULES
-from pirmatrix._calls.syntax import Call, TensorSpec, parse
-from pirmatrix._dtypes import NAMES
+from pirmatrix._data import tree
+from pirmatrix._data.dtypes import NAMES
+from pirmatrix._sources.calls.inputs import make_inputs
+from pirmatrix._sources.calls.rules import RULES
+from pirmatrix._sources.calls.syntax import Call, TensorSpec, parse
 
 
 def tensor(*shape, dtype="float32"):
@@ -71,10 +71,10 @@ DEMANDING = [
 CALL_EACH = """
 import sys
 import numpy as np, paddle
-from pirmatrix import _tree as tree
-from pirmatrix._calls.inputs import make_inputs
-from pirmatrix._calls.op import Caller
-from pirmatrix._calls.syntax import parse
+from pirmatrix._data import tree
+from pirmatrix._sources.calls.inputs import make_inputs
+from pirmatrix._sources.calls.caller import Caller
+from pirmatrix._sources.calls.syntax import parse
 
 for line in sys.stdin.read().splitlines():
     call = parse("paddle." + line)

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from pirmatrix._calls.quirks import latitude_of
-from pirmatrix._calls.syntax import parse
-from pirmatrix._diagnosis.cells import judge
-from pirmatrix._kernels import KernelTable
-from pirmatrix._observation import FORWARD, Brief, Failure, Host, Tensor, Trial, Variant
-from pirmatrix._registry.plan import Job
-from pirmatrix._results.schema import Build
+from pirmatrix._data.kernels import KernelTable
+from pirmatrix._data.plan import Job
+from pirmatrix._data.results import Build
+from pirmatrix._data.trials import FORWARD, Brief, Failure, Host, Tensor, Trial, Variant
+from pirmatrix._judging.cells import judge
+from pirmatrix._sources.allowances import latitude_of
+from pirmatrix._sources.calls.syntax import parse
 
 X = np.random.default_rng(0).normal(size=(4, 3))
 BOTH, ALONE = Variant(("x", "y")), Variant(("x",), label="with y frozen")

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pirmatrix._calls.lists import MAX_LINE, jobs_in
-from pirmatrix._calls.policy import admit
-from pirmatrix._calls.syntax import BadCall, DtypeSpec, TensorSpec, parse
+from pirmatrix._sources.calls.lists import MAX_LINE, jobs_in
+from pirmatrix._sources.calls.policy import admit
+from pirmatrix._sources.calls.syntax import BadCall, DtypeSpec, TensorSpec, parse
 
 ABS = 'paddle.abs(Tensor([2, 3],"float32"), )'
 

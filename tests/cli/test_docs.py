@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from pirmatrix._diagnosis.causes import CAUSES
+from pirmatrix._data.causes import CAUSES
 from support import ROOT, run, write
 
 DOCS = ROOT / "docs"

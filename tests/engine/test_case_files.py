@@ -1,8 +1,8 @@
 import pytest
 
 from pirmatrix import Op
-from pirmatrix._errors import UsageError
-from pirmatrix._registry.cases import Case, read_cases
+from pirmatrix._data.errors import UsageError
+from pirmatrix._sources.case_files import CaseTable, read_cases
 
 OP = Op("op", lambda rng, rows=1, axis=0: {}, lambda paddle: None)
 CLEAN = 'dtypes = ["float32"]\n\n[cases.tall]\nrows = 9\n'
@@ -19,7 +19,7 @@ def read(tmp_path, content):
     [CLEAN, "\ufeff" + CLEAN, CLEAN.replace("\n", "\r\n"), f"\n\n{CLEAN}\n\n", CLEAN.replace("float32", "Float32")],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
-    assert read(tmp_path, content) == (Case("tall", {"rows": 9}, ("float32",)),)
+    assert read(tmp_path, content) == (CaseTable("tall", {"rows": 9}, ("float32",)),)
 
 
 @pytest.mark.parametrize(

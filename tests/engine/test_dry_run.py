@@ -3,7 +3,7 @@
 import pytest
 
 import support
-from pirmatrix._registry.loader import load
+from pirmatrix._sources.op_files import find_ops
 
 pytestmark = pytest.mark.per_build
 needs_gpu_wheel = pytest.mark.skipif(
@@ -17,7 +17,7 @@ UNDEFINED = {"right_with_branches"} if support.RELEASE.startswith("2.") else set
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
     path = support.SPECIMENS / "graphs.py"
-    ops = sorted(load([path]).keys() - UNDEFINED)
+    ops = sorted(find_ops([path]).keys() - UNDEFINED)
     return support.run(tmp_path_factory.mktemp("dry"), "--dry-run", "-n", 1, "--ops", path, *ops)
 
 

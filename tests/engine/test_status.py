@@ -2,8 +2,8 @@
 
 import pytest
 
-from pirmatrix._diagnosis.status import verdicts
-from pirmatrix._results.schema import Cell, Kernel
+from pirmatrix._data.results import Cell, Kernel
+from pirmatrix._judging.status import verdicts
 
 FLOAT32_ONLY = Kernel("k", "phi", {"cpu": ["float32"]})
 GPU_ONLY = Kernel("k", "phi", {"gpu": ["float32"]})

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from pirmatrix._diff.tolerance import deviation
-from pirmatrix._dtypes import narrow, widen
-from pirmatrix._observation import Target
+from pirmatrix._data.dtypes import narrow, widen
+from pirmatrix._data.trials import Target
+from pirmatrix._judging.tolerance import deviation
 
 SEEDS = range(100)
 

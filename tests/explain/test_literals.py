@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 import pytest
 
-from pirmatrix._dtypes import NAMES, numpy_dtype
+from pirmatrix._data.dtypes import NAMES, numpy_dtype
 from pirmatrix._explain.literals import HELPERS, array_text
 
 

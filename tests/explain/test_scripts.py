@@ -6,11 +6,13 @@ import sys
 
 import pytest
 
-from pirmatrix._execution.runner import Runner
+from pirmatrix._data.plan import Settings
+from pirmatrix._data.results import Selection
 from pirmatrix._explain.lookup import find_job
-from pirmatrix._explain.sources import Unquotable
 from pirmatrix._explain.study import Study
-from pirmatrix._registry.plan import Settings
+from pirmatrix._explain.syntax_trees import Unquotable
+from pirmatrix._run.job_runner import JobRunner
+from pirmatrix._sources.selection import select
 from support import ROOT
 
 OPS = (str(ROOT / "tests" / "explain" / "mendable"),)
@@ -31,14 +33,14 @@ for mended in ("", "1"):
 
 @pytest.fixture(scope="module")
 def runner():
-    runner = Runner(Settings(device="cpu", timeout=5, ops_paths=OPS))
+    runner = JobRunner(Settings(device="cpu", timeout=5, op_files=select(Selection(ops_paths=list(OPS))).op_files))
     runner.start()
     yield runner
     runner.close()
 
 
 def study_of(runner, cell):
-    return Study(runner, *find_job(cell, OPS, ROOT / "no such file"))
+    return Study(runner, *find_job(cell, OPS, ROOT / "no such file")[:2])
 
 
 @pytest.mark.parametrize(

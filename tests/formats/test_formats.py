@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from pirmatrix import Op
-from pirmatrix._errors import UsageError
+from pirmatrix._data.errors import UsageError
+from pirmatrix._data.results_file import read_results, write_results
 from pirmatrix._gate.baseline import read_baseline, write_baseline
-from pirmatrix._registry.cases import Case, read_cases
-from pirmatrix._results.store import read_results, write_results
+from pirmatrix._sources.case_files import CaseTable, read_cases
 
 HERE = Path(__file__).parent
 OP = Op("sample", inputs=lambda rng, **case: {}, call=lambda paddle: None)
@@ -46,9 +46,9 @@ def test_baseline_1_opens_whole(tmp_path):
 def test_cases_1_opens_whole():
     values = {"shape": [2, 3], "axis": -1, "scale": 0.5, "causal": True, "norm": "rmsnorm", "options": {"heads": 4}}
     assert read_cases(HERE / "cases-1.toml", OP) == (
-        Case("default", {}, ("float32", "float64")),
-        Case("every-value", values, ("bfloat16",)),
-        Case("large.v2", {"shape": [64, 1024]}, ("float16", "float32"), extended=True, unknown_dims=True),
+        CaseTable("default", {}, ("float32", "float64")),
+        CaseTable("every-value", values, ("bfloat16",)),
+        CaseTable("large.v2", {"shape": [64, 1024]}, ("float16", "float32"), extended=True, unknown_dims=True),
     )
 
 

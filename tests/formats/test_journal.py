@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from pirmatrix._errors import UsageError
-from pirmatrix._results.journal import Journal
+from pirmatrix._data.errors import UsageError
+from pirmatrix._data.journal import Journal
 
 STORED = (Path(__file__).parent / "journal-1.jsonl").read_text().rstrip("\n")  # its last line is torn
 

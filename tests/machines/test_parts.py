@@ -8,12 +8,12 @@ from unittest import mock
 import msgspec
 import pytest
 
-from pirmatrix._errors import UsageError
-from pirmatrix._registry.plan import Plan, Settings
-from pirmatrix._scheduling.crew import Crew
-from pirmatrix._scheduling.machines import machines_of
-from pirmatrix._scheduling.op_files import op_files
-from pirmatrix._scheduling.orders import Hello, OpFiles, Orders
+from pirmatrix._data.errors import UsageError
+from pirmatrix._data.plan import Plan, Settings
+from pirmatrix._run.crew import Crew
+from pirmatrix._run.machines import machines_of
+from pirmatrix._run.op_files import op_files
+from pirmatrix._run.orders import Hello, OpFiles, Orders
 from support import write
 
 
@@ -34,10 +34,9 @@ def test_only_what_the_ops_need_travels(tmp_path):
     write(tmp_path / "cases/mine.toml", "[cases.one]")
     for name in "_late.py", "maths/__init__.py", "maths/eps.py", "maths/unused.py", "secrets.py", "other.toml":
         write(tmp_path / name, "")
-    files = op_files(Settings(ops_paths=(str(tmp_path / "mine.py"),)))
+    files = op_files(Settings(op_files={"mine": str(tmp_path / "mine.py")}))
     assert sorted(str(Path(path).relative_to(tmp_path)) for path in files.contents) == [
         "_late.py",
-        "cases/mine.toml",
         "maths/__init__.py",
         "maths/eps.py",
         "maths/norms.py",

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from pirmatrix._errors import UsageError
-from pirmatrix._scheduling.machines import Machine, machines_of
+from pirmatrix._data.errors import UsageError
+from pirmatrix._run.machines import Machine, machines_of
 from support import RELEASE, ROOT, Run, processes_with, refusal, wait_until, write
 
 WITHOUT_PADDLE = "import sys; sys.modules['paddle'] = None"
@@ -42,9 +42,7 @@ def test_a_machine_killed_mid_run_loses_nothing_and_counts_nothing_twice(desk):
 
 def test_a_run_whose_only_machine_falls_silent_is_incomplete_and_resumes_there(desk):
     server, hold = desk.serve("only"), desk.hold(3)
-    process = desk.start(
-        "--tx", server.spec, prelude="from pirmatrix._scheduling import link; link.BEAT_SECONDS = 0.25"
-    )
+    process = desk.start("--tx", server.spec, prelude="from pirmatrix._run import link; link.BEAT_SECONDS = 0.25")
     desk.wait_for(process, lambda: desk.visits(number=3) and desk.journal.read_text().count("\n") == 4)
     server.process.send_signal(signal.SIGSTOP)
     assert "the run is incomplete: every machine was lost" in refusal(desk.finish(process))

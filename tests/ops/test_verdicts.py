@@ -7,7 +7,7 @@ import pytest
 from parameterized import parameterized
 
 import pirmatrix
-from pirmatrix._registry.loader import load
+from pirmatrix._sources.op_files import find_ops
 from support import IS_GPU_BUILD, MODES, RELEASE, ROOT, run
 
 ROPE, TRANSFORMER = "fused_rotary_position_embedding", "fused_multi_transformer"
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.per_build
 BASELINE = ROOT / "reports" / f"paddlepaddle{'-gpu' * IS_GPU_BUILD}-{RELEASE}.json"
 # On 2.6 the PIR backward of gqa_attention hangs, which costs a minute for each cell.
 PATTERNS = ["fused_[lmr]*", "swiglu", "softmax_mask_fuse"] if RELEASE.startswith("2.") else ["*"]
-OPS = {name for pattern in PATTERNS for name in fnmatch.filter(load(), pattern)}
+OPS = {name for pattern in PATTERNS for name in fnmatch.filter(find_ops(), pattern)}
 # These are held to the baseline cell by cell, and the rest go through the command.
 EXPANDED = OPS & {"fused_matmul_bias", "gqa_attention", "scaled_dot_product_attention"}
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from pirmatrix._diagnosis.causes import CAUSES
+from pirmatrix._data.causes import CAUSES
 from support import refusal, run
 
 each_format = pytest.mark.parametrize("name", ["terminal", "markdown", "html", "junit"])

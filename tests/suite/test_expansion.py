@@ -9,7 +9,7 @@ import unittest
 import pytest
 
 import pirmatrix
-from pirmatrix._errors import UsageError
+from pirmatrix._data.errors import UsageError
 from support import ROOT, write
 
 KNOWN = {"outcome": "mismatch", "kinds": ["value"], "reason": "scales by three"}
@@ -31,7 +31,7 @@ def test_under_unittest(documented):
     assert endings == {"dies": "FAIL", "missing": "skipped", "right": "ok", "split": "skipped", "wrong": "skipped"}
     assert "skipped 'known mismatch: scales by three'" in output
     assert "AssertionError: regressed: is new, and fails: crash\nthe process was killed by SIGABRT" in output
-    assert "Warning" not in output and "_suite" not in output
+    assert "Warning" not in output and "pirmatrix/_pytest" not in output
 
 
 def test_under_pytest(documented):

@@ -3,10 +3,10 @@
 import msgspec
 import pytest
 
+from pirmatrix._data.results import Results
 from pirmatrix._gate.rules import rulings
 from pirmatrix._gate.standing import snapshot_of
-from pirmatrix._results.schema import Results
-from pirmatrix._suite.grading import grade
+from pirmatrix._pytest.grading import grade
 from support import cell
 
 BLOCKED = cell("blocked", "exception", evidence="none", causes=["no-kernel"])

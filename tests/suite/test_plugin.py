@@ -47,7 +47,7 @@ def test_it_does_nothing_unless_asked(project):
         import sys
 
         def test_own():
-            assert "pirmatrix._suite.plugin" in sys.modules
+            assert "pirmatrix._pytest.plugin" in sys.modules
             assert not {"paddle", "numpy", "msgspec", "typer"} & set(sys.modules)
         """,
     )
@@ -68,7 +68,7 @@ def test_a_failure_is_its_findings(first_run):
     assert found[pir("wrong")][1].startswith("out: 24 of 24 elements differ")
     assert f"pirmatrix explain '{pir('wrong')}' --ops=ops.py" in found[pir("wrong")][1]
     assert found[pir("dies")][1].startswith("the process was killed by SIGABRT")
-    assert "_suite" not in process.stdout
+    assert "pirmatrix/_pytest" not in process.stdout
 
 
 def test_what_did_not_pass_on_its_kernel_is_a_skip_with_the_cause(first_run):
@@ -134,6 +134,6 @@ def test_a_mistake_is_a_usage_error(project, arguments, message):
 
 
 def test_the_command_ignores_the_plugins_options(project):
-    options = {"PYTEST_ADDOPTS": "--pirmatrix", "PYTEST_PLUGINS": "pirmatrix._suite.plugin"}
+    options = {"PYTEST_ADDOPTS": "--pirmatrix", "PYTEST_PLUGINS": "pirmatrix._pytest.plugin"}
     process = pirmatrix("run", "right", "--ops=ops.py", "--device=cpu", cwd=project.folder, env=options)
     assert "1 op: 1 migrated" in process.stdout

@@ -9,8 +9,8 @@ import sys
 
 import typer
 
-from .._errors import UsageError
-from .._text import printable
+from .._data.errors import UsageError
+from .._data.text import printable
 from .explain import explain
 from .gate import gate
 from .listing import list_ops

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import CallLists, OpsPaths, Verbose, make_console, require_paddle
+from .._workers import require_paddle
+from .options import CallLists, OpsPaths, Verbose, make_console
 from .run import DEFAULT_OUT
 
 if TYPE_CHECKING:
@@ -38,11 +39,13 @@ def explain(
     verbose: Verbose = False,
 ) -> None:
     """Rerun one cell, show its findings, kernels and graphs, and write a script that shows its fault."""
-    from .._execution.runner import Runner
-    from .._explain import lookup, view
+    from .._data.files import check_writable
+    from .._data.modes import DEFAULT_MODES
+    from .._data.plan import Settings
+    from .._explain import lookup
     from .._explain.study import Study
-    from .._files import check_writable
-    from .._registry.plan import DEFAULT_MODES, Settings
+    from .._run.job_runner import JobRunner
+    from . import explain_output as view
 
     cell, console = cell.strip(), make_console()
     if stored := lookup.stored_cell(cell, results, DEFAULT_OUT):
@@ -65,19 +68,19 @@ def explain(
         if taken:
             view.say(console, f"Taken from {stored.path}: {shlex.join(taken)}", "dim", indent=0)
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
+    op_files: dict[str, str] = {}
     if (calls and cell.startswith("paddle.")) or (stored and stored.cell.call):
         job, mode = lookup.find_call(cell, calls or (), stored)
     else:
-        job, mode = lookup.find_job(cell, ops_paths, DEFAULT_OUT)
+        job, mode, op_files = lookup.find_job(cell, ops_paths, DEFAULT_OUT)
     modes = tuple(dict.fromkeys([*DEFAULT_MODES, mode]))
     device = "auto" if device is None else device.strip()
-    needed = () if job.call else None
-    settings = Settings(modes, seed or 0, device, timeout, ops_paths, bool(dry_run), stand_ins is not False, needed)
+    settings = Settings(modes, seed or 0, device, timeout, bool(dry_run), stand_ins is not False, op_files)
     if out:
         check_writable(out)
     require_paddle()
 
-    runner = Runner(settings)
+    runner = JobRunner(settings)
     try:
         runner.start()
         study = Study(runner, job, mode)
@@ -97,12 +100,12 @@ def explain(
 
 
 def _write_script(console: Console, study: Study, path: Path) -> None:
+    from .._data.files import write_atomically
+    from .._data.text import counted
     from .._explain.replay import replay
     from .._explain.script import stand_in_caveat
-    from .._explain.sources import Unquotable
-    from .._explain.view import heading, say
-    from .._files import write_atomically
-    from .._text import counted
+    from .._explain.syntax_trees import Unquotable
+    from .explain_output import heading, say
 
     heading(console, "Script")
     try:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from .._errors import UsageError
-from .._text import counted, listed
-from .options import Verbose, make_console, split
+from .._data.errors import UsageError
+from .._data.text import counted, listed, split
+from .options import Verbose, make_console
 
 if TYPE_CHECKING:
+    from .._data.results import Results
     from .._gate.standing import Snapshot
-    from .._results.schema import Results
 
 
 def gate(
@@ -31,10 +31,11 @@ def gate(
     verbose: Verbose = False,
 ) -> None:
     """Hold a run to a baseline, and exit with 1 if anything got worse. Needs no Paddle."""
-    from .._gate import account, rules
+    from .._gate import rules
     from .._gate.baseline import read_baseline
     from .._gate.standing import Snapshot, key_of, snapshot_of
     from .._report.terminal import plain
+    from . import gate_output as account
 
     results, ops = _one_run(files), split(only)
     run = snapshot_of(results)
@@ -81,8 +82,8 @@ def gate(
 
 
 def _one_run(files: list[Path]) -> Results:
-    from .._results.merge import merge
-    from .._results.store import read_results
+    from .._data.results_file import read_results
+    from .._run.merge import merge
 
     runs = merge(map(read_results, files))
     if len(runs) > 1:

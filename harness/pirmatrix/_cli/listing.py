@@ -10,11 +10,11 @@ def list_ops(names: OpNames = None, ops: OpsPaths = None, verbose: Verbose = Fal
     from rich import box
     from rich.table import Table
 
-    from .._registry.loader import load
-    from .._registry.selection import matching
     from .._report.terminal import plain
+    from .._sources.op_files import find_ops
+    from .._sources.selection import matching
 
-    entries = load(ops or ())
+    entries = find_ops(ops or ())
     chosen = [entries[name] for name in matching(names or (), entries, "op")]
     console = make_console()
     table = Table(

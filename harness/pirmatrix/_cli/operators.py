@@ -14,10 +14,11 @@ from typing import Annotated
 
 import typer
 
-from .._errors import UsageError, suggestion
-from .._kernels import Operator
-from .._text import counted
-from .options import make_console, require_paddle
+from .._data.errors import UsageError, suggestion
+from .._data.kernels import Operator
+from .._data.text import counted
+from .._workers import require_paddle
+from .options import make_console
 
 MAX_COLUMN = 44
 STATUSES = ("registered", "no-kernel", "fluid-kernel", "no-pir-op")

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-
-from .._errors import UsageError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -33,16 +29,6 @@ CallLists = Annotated[
     ),
 ]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show everything, however long.")]
-
-
-def split(values: Iterable[str] | None) -> list[str]:
-    """An option may be repeated, or hold a list with commas."""
-    return list(dict.fromkeys(part.strip() for value in values or () for part in value.split(",") if part.strip()))
-
-
-def require_paddle() -> None:
-    if importlib.util.find_spec("paddle") is None:
-        raise UsageError("Paddle is not installed here. Install the build to test, such as: pip install paddlepaddle")
 
 
 def make_console() -> Console:

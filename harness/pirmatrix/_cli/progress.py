@@ -5,22 +5,21 @@ from __future__ import annotations
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from .._diagnosis.cells import unrun_cell
-from .._diagnosis.status import verdicts
-from .._errors import UsageError
-from .._registry.loader import load
-from .._registry.plan import Plan
+from .._data.errors import UsageError
+from .._data.plan import Plan
+from .._data.results import Cell, Results, Selection, Shards
+from .._data.text import counted
+from .._judging.cells import unrun_cell
+from .._judging.status import verdicts
 from .._report.terminal import plain
-from .._results.schema import Cell, Results, Selection, Shards
-from .._scheduling.crew import Crew
-from .._scheduling.orders import Hello
-from .._scheduling.scheduler import schedule
-from .._text import counted
+from .._run.crew import Crew
+from .._run.orders import Hello
+from .._run.scheduler import schedule
 from .resuming import Ledger
 
 
 def run_with_progress(
-    console: Console, ledger: Ledger, crew: Crew, selection: Selection, shards: Shards | None
+    console: Console, ledger: Ledger, crew: Crew, selection: Selection, shards: Shards | None, covered: set[str]
 ) -> tuple[Results, str | None]:
     """The results, and why the run stopped early if it did."""
     plan, follower = ledger.plan, _Follower(console, ledger)
@@ -37,8 +36,6 @@ def run_with_progress(
         for job in plan.jobs
         for cell in ledger.cells.get(job.id) or [unrun_cell(job, mode, "interrupted") for mode in settings.modes]
     ]
-    registry = load(settings.ops_paths) if settings.ops_paths or not selection.calls else {}
-    covered = {entry.op.api for entry in registry.values()} | {job.op for job in plan.jobs}
     processors = ledger.processors or {follower.hello.avx512}
     results = Results(
         build=follower.hello.build,

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass, field
 
-from .._results.schema import Refusal
-from .._text import printable
+from .._data.results import Refusal
+from .._data.text import printable
 
 MAX_SHOWN = 100
 

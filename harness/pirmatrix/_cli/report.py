@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from .._errors import UsageError
+from .._data.errors import UsageError
 from .._report import formats
 
 
@@ -29,9 +29,9 @@ def report(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The file to write. Default: print it.")] = None,
 ) -> None:
     """Show how many ops are migrated, what blocks the rest, and on what evidence."""
-    from .._files import check_writable, write_atomically
+    from .._data.files import check_writable, write_atomically
+    from .._data.results_file import read_results
     from .._report.model import build_report
-    from .._results.store import read_results
 
     if out is not None:
         check_writable(out)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import msgspec
 
-from .._errors import UsageError
-from .._registry.plan import Plan
-from .._results.journal import Contents, Header, Journal, Terms
-from .._results.schema import Cell
-from .._scheduling import identity
-from .._scheduling.orders import Hello, OpFiles
-from .._text import counted
+from .._data.errors import UsageError
+from .._data.journal import Contents, Header, Journal, Terms
+from .._data.plan import Plan
+from .._data.results import Cell
+from .._data.text import counted
+from .._run import identity
+from .._run.orders import Hello, OpFiles
 
 _OPTIONS = {"seed": "--seed", "modes": "--modes", "timeout": "--timeout", "pirmatrix": "pirmatrix"}
 _CHANGES = {
@@ -103,7 +103,7 @@ class Ledger:
 
     def _terms(self) -> Terms:
         settings = self.plan.settings
-        uses_installed_ops = settings.ops and not settings.ops_paths
+        uses_installed_ops = settings.op_files and not self.files.sources
         return Terms(
             pirmatrix=identity.pirmatrix_version() or "",
             seed=settings.seed,

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .._errors import UsageError
-from .._text import counted
-from .options import CallLists, OpNames, OpsPaths, Verbose, make_console, require_paddle, split
+from .._data.errors import UsageError
+from .._data.text import counted, split
+from .._workers import require_paddle
+from .options import CallLists, OpNames, OpsPaths, Verbose, make_console
 
 if TYPE_CHECKING:
-    from .._scheduling.machines import Machine
+    from .._run.machines import Machine
 
 DEFAULT_OUT = Path("results.json")
 
@@ -57,24 +58,24 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Put ops through dynamic, legacy static and PIR mode on the installed Paddle."""
-    from .._scheduling.crew import Crew
+    from .._run.crew import Crew
 
     crew = context.with_resource(contextlib.closing(Crew(_machines(tx, workers))))
     crew.warm_up()  # ahead of the other imports, which it overlaps
 
-    from .._files import check_writable
-    from .._registry.plan import Plan, Settings, modes_named
-    from .._registry.selection import registry_ops, select
-    from .._registry.sharding import take_shard
+    from .._data.files import check_writable
+    from .._data.modes import modes_named
+    from .._data.plan import Plan, Settings
+    from .._data.results import Selection
+    from .._data.results_file import write_results
     from .._report import terminal
-    from .._results.schema import Selection
-    from .._results.store import write_results
-    from .._scheduling.op_files import op_files
+    from .._run.op_files import op_files
+    from .._run.shards import take_shard
+    from .._sources.selection import select
     from .progress import run_with_progress
     from .refusals import RefusalLog
     from .resuming import Ledger
 
-    ops_paths = tuple(str(path.resolve()) for path in ops or ())
     chosen_modes = modes_named(split(modes) or [""] * bool(modes))
     selection = Selection(
         ops=names or [],
@@ -87,10 +88,10 @@ def run(
         calls=[str(path) for path in calls or ()],
     )
     refused = RefusalLog(everything=verbose)
-    jobs, shards = select(selection, refused.add), None
+    (jobs, files, apis), shards = select(selection, refused.add), None
     if shard is not None:
         jobs, shards = take_shard(jobs, chosen_modes, shard)
-    settings = Settings(chosen_modes, seed, device.strip(), timeout, ops_paths, dry_run, stand_ins, registry_ops(jobs))
+    settings = Settings(chosen_modes, seed, device.strip(), timeout, dry_run, stand_ins, files)
     plan = Plan(settings, jobs)
     out = out or _default_out()
     check_writable(out)
@@ -100,7 +101,7 @@ def run(
     console = make_console()
     with contextlib.closing(Ledger(out, plan, op_files(settings), resume)) as ledger:
         ledger.recall()
-        results, stopped = run_with_progress(console, ledger, crew, selection, shards)
+        results, stopped = run_with_progress(console, ledger, crew, selection, shards, apis)
         results.refused = refused.lines
         write_results(out, results)
         if not stopped:
@@ -125,7 +126,7 @@ def run(
 
 
 def _machines(specs: list[str] | None, workers: str) -> list[Machine]:
-    from .._scheduling.machines import JOBS_PER_IMPORT, Machine, machines_of
+    from .._run.machines import JOBS_PER_IMPORT, Machine, machines_of
 
     if specs and workers.lower() != "auto":
         raise UsageError(
@@ -148,7 +149,7 @@ def _worker_count(given: str) -> int:
 
 def _default_out() -> Path:
     """The name is a common one, so another program's file is not overwritten unasked."""
-    from .._results.store import read_results
+    from .._data.results_file import read_results
 
     if DEFAULT_OUT.is_file() and DEFAULT_OUT.stat().st_size:
         try:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import _dtypes as dtypes
-from .._diff.tolerance import FLOAT32_ATTRIBUTE, MAX_RATIO, TOLERANCES, deviation
-from .._dtypes import Array
-from .._observation import TENSOR, Target
+from .._data import dtypes
+from .._data.dtypes import Array
+from .._data.trials import TENSOR, Target
+from .._judging.tolerance import FLOAT32_ATTRIBUTE, MAX_RATIO, TOLERANCES, deviation
 from .fault import ENDINGS, Fault
 from .literals import MAX_LITERAL, array_text, number_text
 from .recipe import Recipe

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._diff.anchor import expectations_for
-from .._diff.compare import compare
-from .._observation import Brief, Expectation, Observations, Target, Tensor, Trial
-from .._results.schema import Cell, Finding
+from .._data.results import Cell, Finding
+from .._data.trials import Brief, Expectation, Observations, Target, Tensor, Trial
+from .._judging.compare import compare
+from .._judging.other_mode import expectations_for
 
 ENDINGS = ("crash", "timeout", "exception")  # worst first
 _GRADIENT, _INPUT = "gradient of ", "input "

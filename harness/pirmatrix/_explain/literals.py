@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._dtypes import Array
+from .._data.dtypes import Array
 
 MAX_LITERAL = 48  # elements
 WIDTH = 100

@@ -9,14 +9,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._calls.lists import job_of, jobs_in
-from .._calls.syntax import BadCall
-from .._errors import UsageError, suggestion
-from .._registry.loader import load
-from .._registry.plan import MODES, Job
-from .._registry.selection import jobs_of
-from .._results.schema import Cell, Results
-from .._results.store import read_results
+from .._data.errors import UsageError, suggestion
+from .._data.modes import MODES
+from .._data.plan import Job
+from .._data.results import Cell, Results
+from .._data.results_file import read_results
+from .._sources.calls.lists import job_of, jobs_in
+from .._sources.calls.syntax import BadCall
+from .._sources.op_files import find_ops
+from .._sources.selection import jobs_of
 
 _WHERE = " Name your own ops with --ops, or a call list with --calls."
 
@@ -52,9 +53,9 @@ def stored_cell(cell_id: str, given: Path | None, default: Path) -> Stored | Non
     return None
 
 
-def find_job(cell_id: str, ops_paths: Sequence[str], default: Path) -> tuple[Job, str]:
-    """The job and the mode. Ids are compared whole, since a case's name may hold '-'."""
-    entries, op = load(ops_paths), _op_of(cell_id)
+def find_job(cell_id: str, ops_paths: Sequence[str], default: Path) -> tuple[Job, str, dict[str, str]]:
+    """The job, the mode and the op's file. Ids are compared whole, since a case's name may hold '-'."""
+    entries, op = find_ops(ops_paths), _op_of(cell_id)
     if op not in entries:
         ids: list[str] = []
         with contextlib.suppress(UsageError):  # the user's own ops may be known from the last run alone
@@ -62,7 +63,7 @@ def find_job(cell_id: str, ops_paths: Sequence[str], default: Path) -> tuple[Job
         close = difflib.get_close_matches(op, entries, n=1, cutoff=0.8)
         hint = _nearest(cell_id, ids, 0.8) or (f" Did you mean {cell_id.replace(op, close[0], 1)}?" if close else "")
         raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, entries) or _WHERE}")
-    return _among(jobs_of(entries, [op], extended=True), cell_id)
+    return *_among(jobs_of(entries[op], extended=True), cell_id), {op: entries[op].op_file}
 
 
 def find_call(cell_id: str, lists: Sequence[Path], stored: Stored | None) -> tuple[Job, str]:

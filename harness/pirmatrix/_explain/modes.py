@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from .._registry.plan import DYNAMIC, LEGACY, PIR, TO_STATIC, TRANSLATED
+from .._data.modes import DYNAMIC, LEGACY, PIR
 from .checks import Access, complaint, needs_values
 from .fault import ENDINGS, Fault
 from .recipe import Recipe
@@ -162,10 +162,10 @@ SCRIPT_MODES = {
         gradients=("grads = paddle.autograd.ir_backward.grad({outputs}, {inputs}, {cotangents}, allow_unused=True)",),
     ),
 }
-SCRIPT_MODES[TRANSLATED] = replace(
+SCRIPT_MODES["translated"] = replace(
     SCRIPT_MODES[LEGACY], environment={"FLAGS_enable_pir_api": "0", "FLAGS_enable_pir_in_executor": "1"}
 )
-SCRIPT_MODES[TO_STATIC] = replace(
+SCRIPT_MODES["to_static"] = replace(
     SCRIPT_MODES[DYNAMIC],
     environment={"FLAGS_enable_pir_api": "1"},
     calling=(

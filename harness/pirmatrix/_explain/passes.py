@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._text import listed
+from .._data.text import listed
 
 CONFIRMATIONS = 5  # each way, so that a fault which shows every other time is blamed once in a thousand
 

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from .literals import array_text
-from .sources import Unquotable, class_node, function_node, outer_names
+from .syntax_trees import Unquotable, class_node, function_node, outer_names
 
 MAX_DEFINITIONS = 100
 _AUTOGRAD_NUMPY = re.compile(r"^autograd\.numpy(\.numpy_wrapper)?")  # the same functions, where nothing is traced

@@ -10,16 +10,15 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
-from .. import _dtypes as dtypes
-from .. import _tree as tree
-from .._calls.op import Caller
-from .._calls.syntax import DtypeSpec
-from .._dtypes import Array
-from .._reference.problem import Problem
-from .._registry.op import Op
+from .._data import dtypes, tree
+from .._data.case import Problem
+from .._data.dtypes import Array
+from .._sources.calls.caller import Caller
+from .._sources.calls.syntax import DtypeSpec
+from .._sources.op import Op
 from .literals import HELPERS
 from .quoting import Namespace
-from .sources import Unquotable
+from .syntax_trees import Unquotable
 
 # What the rest of a script calls its own.
 _RESERVED = (

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from .._execution.supervisor import death_by, environment_for
-from .._registry.plan import Settings
-from .._text import shortened
+from .._data.plan import Settings
+from .._data.text import shortened
+from .._workers.supervisor import death_by, environment_for
 from .checks import complaint
 from .fault import Fault
 

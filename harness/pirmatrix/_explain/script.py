@@ -9,8 +9,8 @@ import textwrap
 import tokenize
 from collections.abc import Iterable, Sequence
 
-from .._observation import Host
-from .._text import listed, printable
+from .._data.text import listed, printable
+from .._data.trials import Host
 from .checks import OUTLINE, check
 from .fault import ENDINGS
 from .literals import HELPERS, array_text

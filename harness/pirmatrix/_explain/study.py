@@ -6,25 +6,26 @@ import dataclasses
 from functools import cached_property
 from typing import Any
 
-from .. import _dtypes as dtypes
-from .._diagnosis.cells import judge
-from .._diagnosis.status import NOT_PADDLES_FAULT
-from .._diff.compare import NUMERIC_KINDS
-from .._execution.messages import ListGraph, Observe, Quote, ReadFlags
-from .._execution.runner import Runner
-from .._observation import FORWARD, Listing, Trial, Variant
-from .._registry.plan import LEGACY, PIR, Job
+from .._data import dtypes
+from .._data.modes import LEGACY, PIR
+from .._data.plan import Job
+from .._data.trials import FORWARD, Listing, Trial, Variant
+from .._judging.cells import judge
+from .._judging.compare import NUMERIC_KINDS
+from .._judging.status import NOT_PADDLES_FAULT
+from .._run.job_runner import JobRunner
+from .._workers.requests import ListGraph, Observe, Quote, ReadFlags
 from . import passes
 from .fault import Fault, faults_of, identity, leading_fault
 from .modes import SCRIPT_MODES, Scene
 from .script import SCRIPTED_KINDS, script_text
-from .sources import Unquotable
+from .syntax_trees import Unquotable
 
 _NO_FILL, _ZERO_FILL = 0, 255  # glibc fills fresh memory with the complement of its setting, unless that is 0
 
 
 class Study:
-    def __init__(self, runner: Runner, job: Job, mode: str) -> None:
+    def __init__(self, runner: JobRunner, job: Job, mode: str) -> None:
         self.runner, self.job, self.host, self.settings = runner, job, runner.host, runner.settings
         found = runner.examine(job)
         self.brief, self.observations = found.brief, found.observations
@@ -53,7 +54,7 @@ class Study:
             return None
         if "flaky" in cell.causes:
             return passes.Verdict(passes.FLAKY)
-        answers, _ = self.runner.supervisor.ask(ReadFlags(tuple(switch.flag for switch in passes.SWITCHES)))
+        answers, _ = self.runner.supervisor.ask(ReadFlags(self.job, tuple(switch.flag for switch in passes.SWITCHES)))
         return passes.isolate(
             answers[0], lambda flags: self._is_gone(fault, flags=flags), fault.finding.kind == "timeout"
         )

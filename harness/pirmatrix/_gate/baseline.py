@@ -11,10 +11,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from .._errors import UsageError
-from .._files import read_text, write_atomically
-from .._results.schema import Build, Evidence, Outcome, Results
-from .._results.store import MAX_BYTES, decode, line_of, one_record_a_line
+from .._data.errors import UsageError
+from .._data.files import read_text, write_atomically
+from .._data.results import Build, Evidence, Outcome, Results
+from .._data.results_file import MAX_BYTES, decode, line_of, one_record_a_line
 from .rules import shortfalls
 from .standing import CellKey, Snapshot, Standing, snapshot_of
 

@@ -7,10 +7,11 @@ import fnmatch
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .._diagnosis.causes import UNCHECKED
-from .._registry.plan import DYNAMIC
-from .._results.schema import EVIDENCE, Results
-from .._text import counted, listed, shortened
+from .._data.causes import CAUSES
+from .._data.modes import DYNAMIC
+from .._data.results import EVIDENCE, Results
+from .._data.text import counted, listed, shortened
+from .._judging.strength import strength_of
 from .standing import GRADIENTS, REFERENCE, CellKey, Snapshot, Standing
 
 _LOST_CHECKS = {GRADIENTS: "its gradients are no longer checked", REFERENCE: "no reference judges it any more"}
@@ -105,9 +106,9 @@ def _weakening(old: Standing, new: Standing) -> str | None:
     for check, loss in _LOST_CHECKS.items():
         if check in old.checks and check not in new.checks:
             return f"evidence is weaker: {loss}"
-    for cause, loss in UNCHECKED.items():
-        if cause in new.causes and cause not in old.causes and old.outcome == "pass":
-            return f"evidence is weaker: {loss}"
+    for cause in strength_of(new.evidence, new.causes).unchecked:
+        if cause not in old.causes and old.outcome == "pass":
+            return f"evidence is weaker: {CAUSES[cause].unchecked}"
     return None
 
 

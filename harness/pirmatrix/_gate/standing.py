@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._results.schema import FAILURES, Build, Cell, Evidence, Outcome, Results
+from .._data.results import FAILURES, Build, Cell, Evidence, Outcome, Results
 
 GRADIENTS, REFERENCE = "gradients", "reference"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Sequence
 
-from .._results.schema import Selection
+from .._data.results import Selection
 from .rules import matches
 from .standing import CellKey, Snapshot
 

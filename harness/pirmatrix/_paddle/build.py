@@ -7,10 +7,10 @@ import platform
 import numpy as np
 import paddle
 
-from .._kernels import Devices, KernelTable
-from .._observation import Host
-from .._registry.plan import Settings
-from .._results.schema import Build
+from .._data.kernels import Devices, KernelTable
+from .._data.plan import Settings
+from .._data.results import Build
+from .._data.trials import Host
 from . import compat, device
 
 

@@ -14,9 +14,9 @@ import paddle
 from paddle import pir_utils
 from paddle.base import core
 
-from .. import _dtypes as dtypes
-from .._dtypes import Array
-from .._kernels import KernelTable
+from .._data import dtypes
+from .._data.dtypes import Array
+from .._data.kernels import KernelTable
 
 CPUPlace = core.CPUPlace
 _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}

@@ -9,9 +9,9 @@ from typing import Any
 import paddle
 from paddle.base import core
 
-from .._errors import UsageError
-from .._kernels import KernelTable
-from .._registry.plan import Settings
+from .._data.errors import UsageError
+from .._data.kernels import KernelTable
+from .._data.plan import Settings
 
 _BUILT_IN = ("auto", "cpu", "gpu", "xpu")
 _REQUEST = re.compile(r"(?P<name>[A-Za-z_][\w-]*)(?::(?P<cards> *\d+ *(?:, *\d+ *)*))?", re.ASCII)

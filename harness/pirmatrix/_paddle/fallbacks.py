@@ -12,8 +12,8 @@ from typing import Any
 import paddle
 from paddle.base import core
 
-from .. import _tree as tree
-from .._observation import Host, Trial
+from .._data import tree
+from .._data.trials import Host, Trial
 from . import compat
 
 _REFUSED = re.compile(r"kernel with key \([^,]+, [^,]+, (?P<dtype>\w+)\) of kernel `(?P<name>\w+)`")

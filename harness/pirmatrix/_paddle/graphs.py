@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .. import _dtypes as dtypes
-from .._observation import ABSENT, MADE_FROM, Failure, Node, Trial
+from .._data import dtypes
+from .._data.trials import ABSENT, MADE_FROM, Failure, Node, Trial
 from . import compat
 from .modes import Request
 from .modes._static import Graph

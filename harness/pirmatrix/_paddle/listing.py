@@ -11,10 +11,10 @@ from typing import Any
 
 import paddle
 
-from .._dtypes import abbreviated
-from .._observation import FORWARD, Listing, Statement, Trial, Variant
-from .._reference.problem import Problem
-from .._registry.plan import LEGACY, PIR
+from .._data.case import Problem
+from .._data.dtypes import abbreviated
+from .._data.modes import LEGACY, PIR
+from .._data.trials import FORWARD, Listing, Statement, Trial, Variant
 from . import compat, fallbacks
 from .graphs import attribute_text, feed_labels
 from .modes import Request, _static

@@ -11,7 +11,7 @@ import msgspec
 import paddle
 from paddle.base import core
 
-from .._kernels import Operator
+from .._data.kernels import Operator
 from . import compat
 
 _BACKWARD = re.compile(r"_grad\d?$")

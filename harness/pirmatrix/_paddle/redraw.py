@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .._observation import Trial
+from .._data.trials import Trial
 
 MAX_DRAWS = 64  # a coin that lands alike this often is taken for no coin
 MAX_BYTES = 2**26  # of all draws together: a large output shows its randomness in few

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import paddle
 
-from .._observation import Trial
+from .._data.trials import Trial
 
 
 def replay_faults(first: Trial, seed: int, draw: Callable[[int | None], Trial]) -> Iterator[str]:

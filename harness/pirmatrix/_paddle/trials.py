@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import paddle
 
-from .. import _dtypes as dtypes
-from .._calls.policy import MAX_ELEMENTS, NotCalled
-from .._dtypes import Array
-from .._observation import FORWARD, Failure, Tensor, Trial, Variant
-from .._reference.problem import Problem
+from .._data import dtypes
+from .._data.case import Problem
+from .._data.dtypes import Array
+from .._data.trials import FORWARD, Failure, Tensor, Trial, Variant
+from .._sources.calls.policy import MAX_ELEMENTS, NotCalled
 from .modes import Request, WrongExecutor, mode_named
 from .redraw import random_outputs
 from .replay import replay_faults

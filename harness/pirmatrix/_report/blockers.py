@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .._diagnosis.causes import CAUSES, blocks_pir
-from .._registry.plan import PIR
-from .._results.schema import Cell, Kernel, OpVerdict
-from .._text import listed
+from .._data.causes import CAUSES, blocks_pir
+from .._data.modes import PIR
+from .._data.results import Cell, Kernel, OpVerdict
+from .._data.text import listed
 
 NO_KERNEL_CAVEAT = (
     "no-kernel describes this build and device. It does not mean that the op was never migrated: "

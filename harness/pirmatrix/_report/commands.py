@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 
-from .._results.schema import Cell, Results
+from .._data.results import Cell, Results
 
 
 def repeat_command(results: Results, cell: Cell) -> str:

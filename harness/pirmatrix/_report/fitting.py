@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._text import counted, listed
+from .._data.text import counted, listed
 
 FIRST_ROWS = 5  # every section gets these before any gets more
 _NOTICE_BYTES = 600

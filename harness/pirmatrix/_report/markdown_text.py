@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._text import printable
+from .._data.text import printable
 
 # An underscore inside a word is no markup, and op names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]|!$")

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import msgspec
 
-from .._diagnosis.status import verdicts
-from .._registry.plan import DYNAMIC, LEGACY, PIR
-from .._results.merge import merge
-from .._results.schema import EVIDENCE, Cell, OpVerdict, Results
-from .._text import counted, listed, printable, shortened
+from .._data.modes import DYNAMIC, LEGACY, PIR
+from .._data.results import EVIDENCE, Cell, OpVerdict, Results
+from .._data.text import counted, listed, printable, shortened
+from .._judging.status import verdicts
+from .._run.merge import merge
 from . import summary
 from .blockers import NO_KERNEL_CAVEAT, Blocker, rank_blockers
 

@@ -6,11 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .._diagnosis.errors import lacking
-from .._diagnosis.status import is_fault
-from .._registry.plan import PIR
-from .._results.schema import EVIDENCE, OUTCOMES, STATUSES, Cell, Evidence, Finding, OpVerdict, Outcome, Phase, Results
-from .._text import mode_name
+from .._data.modes import PIR, mode_title
+from .._data.results import EVIDENCE, OUTCOMES, STATUSES, Cell, Evidence, Finding, OpVerdict, Outcome, Phase, Results
+from .._judging.exceptions import lacking
+from .._judging.status import is_fault
 
 ATTENTION = ("diverged", "blocked", "unverified", "migrated", "absent")
 _KINDS_WORST_FIRST = ("crash", "timeout", "value", "grad", "property", "input-changed", "missing-grad", "exception")
@@ -58,7 +57,7 @@ class Group:
         """Where else it shows, or nothing."""
         if len(self.cells) == 1:
             return ""
-        modes = ", ".join(dict.fromkeys(mode_name(cell.mode) for cell in self.cells))
+        modes = ", ".join(dict.fromkeys(mode_title(cell.mode) for cell in self.cells))
         return f"{len(self.cells):,} cells: {modes}"
 
 
@@ -118,7 +117,7 @@ def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
         elif any(cell.mode != PIR for cell in cells):
             said.append("PIR alone")
     elif op.faulty_modes:
-        said.append(f"faults: {', '.join(map(mode_name, op.faulty_modes))}")
+        said.append(f"faults: {', '.join(map(mode_title, op.faulty_modes))}")
     if op.gaps:
         said.append(f"gap: {', '.join(op.gaps)}")
     if not op.has_reference:

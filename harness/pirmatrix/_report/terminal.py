@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from .._results.schema import FAILURES, Cell, OpVerdict, Results
-from .._text import counted, mode_name, printable, shortened
+from .._data.modes import mode_title
+from .._data.results import FAILURES, Cell, OpVerdict, Results
+from .._data.text import counted, printable, shortened
 from . import summary
 
 TALLY_WIDTH = 6
@@ -46,7 +47,7 @@ def print_matrix(console: Console, results: Results, *, everything: bool = False
     tallies = {op.name: [_tallies(by_op[op.name], mode) for mode in modes] for op in ops}
     rows = [(row(op.name, tallies[op.name]), status_text(op, by_op[op.name])) for op in ops]
     heading = row("op", [Text(f"{'fwd':>{TALLY_WIDTH}} {'bwd':>{TALLY_WIDTH}}")] * len(modes))
-    console.print(row("", (plain(mode_name(mode)) for mode in modes)), style="bold", soft_wrap=True)
+    console.print(row("", (plain(mode_title(mode)) for mode in modes)), style="bold", soft_wrap=True)
     if all(left.cell_len + 2 + status.cell_len <= console.width for left, status in rows):
         console.print(heading, " status (evidence) and cause", style="bold", soft_wrap=True)
         for left, status in rows:

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from ..._dtypes import Array
-from ..._observation import Trial
-from ..._reference.problem import Problem
+from ..._data.case import Problem
+from ..._data.dtypes import Array
+from ..._data.trials import Trial
 
 
 @dataclass(frozen=True)

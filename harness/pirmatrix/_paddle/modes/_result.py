@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ... import _tree as tree
-from ..._observation import TENSOR, Tensor, Trial
+from ..._data import tree
+from ..._data.trials import TENSOR, Tensor, Trial
 from .. import compat
 from . import WrongExecutor
 

@@ -8,10 +8,9 @@ from typing import Any
 
 import paddle
 
-from ... import _dtypes as dtypes
-from ... import _tree as tree
-from ..._dtypes import Array
-from ..._observation import Tensor, Trial
+from ..._data import dtypes, tree
+from ..._data.dtypes import Array
+from ..._data.trials import Tensor, Trial
 from .. import compat, fallbacks
 from . import Request, WrongExecutor
 from ._result import record_result

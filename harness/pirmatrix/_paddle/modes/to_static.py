@@ -9,8 +9,8 @@ from typing import Any
 
 import paddle
 
-from ... import _tree as tree
-from ..._observation import Trial
+from ..._data import tree
+from ..._data.trials import Trial
 from .. import compat
 from . import Request, WrongExecutor, dynamic
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._observation import Trial
+from ..._data.trials import Trial
 from .. import compat
 from . import Request, _static
 

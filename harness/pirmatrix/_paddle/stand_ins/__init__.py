@@ -6,10 +6,10 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..._observation import Failure, Host, Trial
-from ..._registry.op import Op
-from ..._registry.plan import Settings
-from ..._registry.stand_in import StandIn
+from ..._data.plan import Settings
+from ..._data.trials import Failure, Host, Trial
+from ..._sources.op import Op
+from ..._sources.stand_in import StandIn
 from . import bridge
 from .kernel import Kernel
 from .signature import signature_of

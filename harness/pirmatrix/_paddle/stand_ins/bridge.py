@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import hashlib
 import os
@@ -59,16 +60,27 @@ def _compiled() -> Path:
     build = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in libraries]
     key = hashlib.sha256(repr(build).encode() + _SOURCE.read_bytes()).hexdigest()[:20]
     target = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pirmatrix" / f"bridge-{key}.so"
-    if target.exists():
+    if _is_whole(target):
         return target
     compiler = shlex.split(os.environ.get("CXX", "")) or ["c++"]
     if not shutil.which(compiler[0]):
         raise Unavailable(f"there is no C++ compiler named {compiler[0]} (install g++, or set CXX)")
     target.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(target.with_suffix(".lock")):
-        if not target.exists():
+        if not _is_whole(target):
             _compile(compiler, libraries, target)
     return target
+
+
+def _is_whole(library: Path) -> bool:
+    """Checked before loading, since a library that was cut short kills the process that maps it."""
+    with contextlib.suppress(OSError):
+        return library.with_suffix(".sha256").read_bytes() == _digest(library)
+    return False
+
+
+def _digest(library: Path) -> bytes:
+    return hashlib.sha256(library.read_bytes()).hexdigest().encode()
 
 
 def _compile(compiler: list[str], libraries: list[Path], target: Path) -> None:
@@ -78,4 +90,5 @@ def _compile(compiler: list[str], libraries: list[Path], target: Path) -> None:
     with log.open("w") as output:
         if subprocess.run([*command, "-o", str(draft)], stdout=output, stderr=output, check=False).returncode:
             raise Unavailable(f"they do not compile against this Paddle (see {log})")
+    target.with_suffix(".sha256").write_bytes(_digest(draft))
     draft.replace(target)

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import _dtypes as dtypes
-from ..._dtypes import Array
-from ..._registry.stand_in import StandIn
+from ..._data import dtypes
+from ..._data.dtypes import Array
+from ..._sources.stand_in import StandIn
 from .bridge import Unavailable
 from .signature import Kind, Signature
 

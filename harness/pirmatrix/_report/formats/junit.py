@@ -7,8 +7,8 @@ from typing import TextIO
 
 from junitparser import Error, Failure, JUnitXml, Properties, Property, Skipped, TestCase, TestSuite
 
-from ..._results.schema import Cell
-from ..._text import counted, printable, shortened
+from ..._data.results import Cell
+from ..._data.text import counted, printable, shortened
 from ..commands import explain_command, repeat_command
 from ..model import Report, Run
 

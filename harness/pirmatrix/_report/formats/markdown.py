@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
-from ..._text import counted, mode_name, shortened
+from ..._data.modes import mode_title
+from ..._data.text import counted, shortened
 from .. import markdown_text, summary
 from ..fitting import Section, fit
 from ..model import EVIDENCE_LEGEND, MISSING, Report, Run
@@ -78,7 +79,7 @@ def _ops(report: Report, priority: int, noun: str, heading: str, names: Sequence
 
     runs = report.runs
     alone = runs[0] if len(runs) == 1 else None
-    columns = ["Status", *map(mode_name, alone.modes)] if alone else [run.label for run in runs]
+    columns = ["Status", *map(mode_title, alone.modes)] if alone else [run.label for run in runs]
     rows = [
         _row(
             [

@@ -8,7 +8,7 @@ from typing import TextIO
 from rich.console import Console
 from rich.text import Text
 
-from ..._text import counted, shortened
+from ..._data.text import counted, shortened
 from .. import summary, terminal
 from ..model import MISSING, Report, Run
 from ..terminal import STATUS_STYLES, plain

@@ -10,8 +10,9 @@ from typing import TextIO
 import jinja2
 from markupsafe import Markup
 
-from ...._results.schema import EVIDENCE, OUTCOMES, STATUSES
-from ...._text import counted, mode_name, printable
+from ...._data.modes import mode_title
+from ...._data.results import EVIDENCE, OUTCOMES, STATUSES
+from ...._data.text import counted, printable
 from ...model import EVIDENCE_LEGEND, Report
 from .data import page_data
 
@@ -22,7 +23,7 @@ def write(report: Report, file: TextIO) -> None:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"counted": counted, "mode_name": mode_name}
+    environment.filters |= {"counted": counted, "mode_title": mode_title}
     style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS))
     page = environment.from_string(_asset("page.html.jinja")).render(
         report=report,

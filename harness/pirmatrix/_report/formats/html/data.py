@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from ...._diagnosis.causes import CAUSES
-from ...._results.schema import FAILURES, Cell
-from ...._text import printable
+from ...._data.causes import CAUSES
+from ...._data.results import FAILURES, Cell
+from ...._data.text import printable
 from ... import summary
 from ...commands import explain_command, repeat_command
 from ...model import EVIDENCE_LEGEND, MISSING, Report, Run

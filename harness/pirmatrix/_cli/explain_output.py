@@ -1,0 +1,167 @@
+"""A study, for a terminal."""
+
+from __future__ import annotations
+
+import difflib
+import itertools
+import textwrap
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.table import Table
+
+from .._data.causes import CAUSES
+from .._data.dtypes import abbreviated
+from .._data.kernels import KernelTable
+from .._data.modes import LEGACY, PIR, mode_title
+from .._data.text import counted, shortened
+from .._data.trials import Listing, Statement
+from .._explain.lookup import Stored
+from .._explain.study import Study
+from .._report.terminal import DETAIL_LINES, plain
+
+MAX_ROWS = 40
+_STYLES = {"pass": "green", "blocked": "yellow"}
+
+
+def say(console: Console, text: str, style: str = "", indent: int = 2) -> None:
+    margin = " " * indent
+    lines = textwrap.wrap(text, max(console.width - indent, 20), break_on_hyphens=False, break_long_words=False)
+    console.print(plain("\n".join(margin + line for line in lines), style), soft_wrap=True)
+
+
+def heading(console: Console, text: str) -> None:
+    console.print(plain(f"\n{text}", "bold"))
+
+
+def print_outcome(console: Console, study: Study, stored: Stored | None, everything: bool) -> None:
+    cell, host = study.cell, study.host
+    outcome = plain(cell.outcome, "bold red" if cell.failed else _STYLES.get(cell.outcome, ""))
+    console.print(plain(cell.id, "bold"), outcome, sep=": ", soft_wrap=True)
+    judge = {"": "", "reference": ", judged by the reference"}.get(cell.against, f", judged by {cell.against} mode")
+    if cell.call:
+        say(console, cell.call)
+    say(console, f"{host.build} on {host.device}. Evidence: {cell.evidence}{judge}.")
+    say(console, f"Other modes: {', '.join(f'{mode_title(it.mode)} {it.outcome}' for it in study.others)}.")
+    for note in host.notes:
+        say(console, note, "yellow")
+    if stored and stored.cell.outcome != cell.outcome:
+        say(console, f"The outcome differs: {stored.path} has {stored.cell.outcome}.", "yellow")
+    if stored and (build := stored.results.build) != host.build:
+        commit = f", commit {build.commit[:10]}" if str(build) == str(host.build) else ""
+        say(console, f"The build differs: {stored.path} is from {build}{commit}.", "yellow")
+    if cell.findings:
+        heading(console, "Findings")
+    for finding in cell.findings:
+        first, *rest = finding.message.split("\n")
+        say(console, f"{finding.kind}: {first}")
+        detail = [line.strip() for line in finding.detail.splitlines() if line.strip() not in finding.message]
+        for line in rest:
+            say(console, line.strip(), indent=4)
+        for line in detail if everything else detail[-DETAIL_LINES:]:
+            say(console, line, "dim", indent=4)
+    if cell.causes:
+        heading(console, "Causes")
+    for name in cell.causes:
+        say(console, f"{name}: {CAUSES[name].meaning}.")
+        say(console, f"Next step: {CAUSES[name].next_step}", indent=4)
+
+
+def print_kernels(console: Console, study: Study) -> None:
+    table, cell = study.host.kernels, study.cell
+    users: dict[str, dict[str, None]] = {}
+    keys: dict[str, dict[str, None]] = {}
+    for mode, listing in study.listings.items():
+        chosen = {operator: kernel for operator, kernel, _ in listing.lowered}
+        built = [statement.operator for statement in listing.statements]
+        # A program that could not be built still had some operators by then.
+        for operator in built or [name for trial in study.observations.get(mode, [])[:1] for name in trial.ops]:
+            if not operator.startswith("builtin."):
+                users.setdefault(chosen.get(operator) or _kernel(table, mode, operator), {})[operator] = None
+        for _, kernel, key in listing.lowered:
+            keys.setdefault(kernel, {})[key] = None
+    for name in [*cell.stand_ins, *([cell.kernel.name] if cell.kernel else [])]:
+        users.setdefault(name, {})
+    if not users:
+        return
+    ran = {name for trials in study.observations.values() for trial in trials for name in trial.stand_ins}
+    grid = Table(box=None, padding=(0, 0, 0, 2), header_style="dim")
+    for title in ("kernel (operator)", "kind", *(["PIR chose"] if keys else []), "registered for"):
+        grid.add_column(title, overflow="fold")
+    for name, operators in users.items():
+        others = ", ".join(operator for operator in operators if operator != name)
+        devices = [f"{device}: {' '.join(map(_short, names))}" for device, names in table.devices(name).items()]
+        row = [
+            f"{name} ({others})" if others else name,
+            table.kind(name) + (", a stand-in ran" if name in ran else ""),
+            *([", ".join(keys.get(name, ()))] if keys else []),
+            "; ".join(devices) or "nothing",
+        ]
+        grid.add_row(*map(plain, row))
+    heading(console, "Kernels")
+    console.print(grid)
+
+
+def print_graphs(console: Console, study: Study, everything: bool) -> None:
+    if not study.listings:
+        return
+    variant, width = study.variant, max((console.width - 5) // 2, 20)
+    heading(console, f"Graphs: forward{' and backward' * bool(variant.trainable)} {variant.label}".rstrip())
+
+    def row(left: list[tuple[str, str]], right: list[tuple[str, str]]) -> None:
+        for (one, style), (other, other_style) in itertools.zip_longest(left, right, fillvalue=("", "")):
+            cell = plain(f"  {one}", style)
+            cell.pad_right(width + 2 - cell.cell_len)
+            console.print(cell, plain(f"| {other}".rstrip(), other_style), soft_wrap=True)
+
+    def lines(statement: Statement | None) -> list[tuple[str, str]]:
+        if statement is None:
+            return []
+        wrapped = [(line, "") for line in textwrap.wrap(statement.text, width, subsequent_indent="    ")]
+        attributes = textwrap.wrap(
+            statement.attributes,
+            width,
+            initial_indent="    ",
+            subsequent_indent="    ",
+            max_lines=None if everything else 2,
+            placeholder=" …",
+        )
+        return wrapped + [(line, "dim") for line in attributes]
+
+    def ending(listing: Listing) -> list[tuple[str, str]]:
+        what = "The backward" if listing.statements else "This graph"
+        text = f"{what} cannot be built: {shortened(listing.problem, 300)}" if listing.problem else ""
+        return [(line, "yellow") for line in textwrap.wrap(text or "No operators." * (not listing.statements), width)]
+
+    legacy, pir = study.listings[LEGACY], study.listings[PIR]
+    pairs = list(_aligned(legacy, pir, study.host.kernels))
+    row([("legacy", "bold")], [("PIR", "bold")])
+    shown = pairs if everything else pairs[:MAX_ROWS]
+    rest = ending(legacy), ending(pir)
+    if legacy.statements and pir.statements:
+        for left, right in shown:
+            row(lines(left), lines(right))
+    else:  # nothing to align, so the reason stands beside the other graph
+        one, other = ([line for pair in shown for line in lines(pair[side])] for side in (0, 1))
+        row(one + rest[0], other + rest[1])
+        rest = [], []
+    if len(pairs) > MAX_ROWS and not everything:
+        say(console, f"… and {counted(len(pairs) - MAX_ROWS, 'more row')}, which --verbose shows.", "dim")
+    row(*rest)
+
+
+def _aligned(legacy: Listing, pir: Listing, table: KernelTable) -> Iterator[tuple[Statement | None, Statement | None]]:
+    """Operators with the same kernel stand in one row."""
+    left = [_kernel(table, LEGACY, statement.operator) for statement in legacy.statements]
+    right = [_kernel(table, PIR, statement.operator) for statement in pir.statements]
+    for _, a, b, c, d in difflib.SequenceMatcher(None, left, right, autojunk=len(right) > 1000).get_opcodes():
+        yield from itertools.zip_longest(legacy.statements[a:b], pir.statements[c:d])
+
+
+def _kernel(table: KernelTable, mode: str, operator: str) -> str:
+    # The legacy operator `sum` runs add_n, though there is a kernel called sum.
+    return table.aliases.get(operator, operator) if mode == LEGACY else table.resolve(operator)
+
+
+def _short(dtype: str) -> str:
+    return "any" if dtype.startswith("Undefined") else abbreviated(dtype)

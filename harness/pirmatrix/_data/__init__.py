@@ -1,0 +1,1 @@
+"""Plain types and file formats. Every other package may use these, and they use no other."""

@@ -1,0 +1,142 @@
+"""The journal, format 1: a line of JSON that says which run it is, then a line with the cells of each finished job."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from .errors import UsageError
+from .files import write_atomically
+from .results import Build, Cell
+from .results_file import decode
+
+SCHEMA = 1
+
+
+class Terms(msgspec.Struct, frozen=True):
+    """All that decides a run's cells, apart from the machine."""
+
+    pirmatrix: str
+    seed: int
+    modes: tuple[str, ...]
+    timeout: float
+    dry_run: bool
+    stand_ins: bool
+    jobs: str  # a digest of the selected cases and calls
+    ops: str  # and of the ops' source
+
+
+class Header(msgspec.Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
+    terms: Terms
+    build: Build
+    device: str
+
+
+class _Record(msgspec.Struct):
+    cells: list[Cell]
+    avx512: bool | None  # a resumed run may be on another processor
+
+
+@dataclass
+class Contents:
+    header: Header
+    cells: dict[str, list[Cell]] = field(default_factory=dict)  # by job
+    processors: set[bool | None] = field(default_factory=set)
+
+
+class Journal:
+    """The file, locked for as long as this is open. The system drops the lock when the process dies."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._blaming():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = self._locked()
+
+    def read(self) -> Contents | None:
+        """None if the run died before it wrote anything whole."""
+        with self._blaming(), self.path.open("rb") as file:
+            first = file.readline()
+            if not first.endswith(b"\n"):
+                return None
+            contents = Contents(decode(self.path, first.decode(errors="replace").strip(), Header, "journal", SCHEMA))
+            decoder = msgspec.json.Decoder(_Record)
+            for line in file:
+                with contextlib.suppress(ValueError, RecursionError):  # a torn line, whose job is run again
+                    record = decoder.decode(line)
+                    if _is_whole_job(record.cells, contents.header.terms.modes):
+                        contents.cells.setdefault(record.cells[0].job_id, record.cells)
+                        contents.processors.add(record.avx512)
+        return contents
+
+    def begin(self, header: Header) -> Path | None:
+        """Start afresh. Returns where the file's earlier contents went, if they were more than a header."""
+        aside = None
+        with self._blaming():
+            earlier = self.path.read_bytes()
+            if earlier.partition(b"\n")[2] or (earlier and not earlier.startswith(b'{"schema":')):
+                write_atomically(aside := self.path.with_name(f"{self.path.name}.old"), earlier)
+            self._file.truncate(0)
+            self._append(msgspec.json.encode(header))
+        return aside
+
+    def carry_on(self) -> None:
+        with self._blaming():
+            self._file.seek(-1, os.SEEK_END)
+            if self._file.read(1) != b"\n":
+                self._append(b"")
+
+    def add(self, cells: list[Cell], avx512: bool | None) -> None:
+        with self._blaming():
+            self._append(msgspec.json.encode(_Record(cells, avx512)))
+
+    def remove(self) -> None:
+        with contextlib.suppress(OSError):
+            if self._is_at_path(self._file):
+                self.path.unlink()
+
+    def close(self) -> None:
+        if not os.fstat(self._file.fileno()).st_size:
+            self.remove()
+        self._file.close()
+
+    def _append(self, line: bytes) -> None:
+        rest = line + b"\n"
+        while rest:  # unbuffered, so that nothing is held in this process
+            rest = rest[self._file.write(rest) :]
+
+    def _locked(self) -> BinaryIO:
+        while True:
+            file = self.path.open("a+b", buffering=0)
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                file.close()
+                raise UsageError(f"another run is writing {self.path}. Wait for it, or use another --out.") from None
+            except OSError:  # a file system without locks
+                return file
+            if self._is_at_path(file):
+                return file
+            file.close()  # the run that had the lock removed it just now
+
+    def _is_at_path(self, file: BinaryIO) -> bool:
+        return self.path.exists() and os.path.samestat(os.fstat(file.fileno()), self.path.stat())
+
+    @contextlib.contextmanager
+    def _blaming(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UsageError(f"cannot use {self.path}: {error.strerror}") from None
+
+
+def _is_whole_job(cells: list[Cell], modes: tuple[str, ...]) -> bool:
+    return tuple(cell.mode for cell in cells) == modes and len({cell.job_id for cell in cells}) == 1

@@ -1,0 +1,51 @@
+"""What one run will do. A job is a case in one dtype; run in a mode, it is a cell."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import msgspec
+
+from .errors import UsageError
+from .modes import DEFAULT_MODES
+
+UNKNOWN_DTYPE = "none"
+
+
+class Job(msgspec.Struct, frozen=True, omit_defaults=True):
+    op: str
+    case: str
+    dtype: str
+    parameters: dict[str, Any] = {}
+    cast: bool = False  # whether the case asks for `dtype`, or `inputs` just happens to return it
+    unknown_dims: bool = False  # whether static modes declare the batch as -1
+    call: str = ""  # a line of a call list, from which the op is made
+
+    @property
+    def id(self) -> str:
+        return f"{self.op}[{self.case}-{self.dtype}]"
+
+
+class Settings(msgspec.Struct, frozen=True):
+    modes: tuple[str, ...] = DEFAULT_MODES
+    seed: int = 0
+    device: str = "auto"
+    timeout: float = 60.0
+    dry_run: bool = False
+    stand_ins: bool = True
+    op_files: dict[str, str] = {}  # where each op is defined: an absolute path, or an installed module's name
+
+    def __post_init__(self) -> None:
+        if not (self.timeout > 0 and math.isfinite(self.timeout)):
+            raise UsageError("the timeout is a number of seconds above 0")
+        if abs(self.seed) >= 2**63:
+            raise UsageError("the seed is a number that fits in 64 bits")
+
+    def op_file_of(self, job: Job) -> str:
+        return "" if job.call else self.op_files[job.op]
+
+
+class Plan(msgspec.Struct, frozen=True):
+    settings: Settings
+    jobs: list[Job]

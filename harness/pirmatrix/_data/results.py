@@ -1,0 +1,168 @@
+"""The results file, format 1. A field that is added later needs a default, so that stored files keep opening."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Struct
+
+SCHEMA = 1
+MAX_SHARDS = 10_000
+NOT_FINITE = 1e99  # the error of a finding in which a NaN or an infinity is on one side only
+
+Outcome = Literal["crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass"]
+Evidence = Literal["kernel", "stand-in", "graph", "none"]
+Status = Literal["migrated", "diverged", "blocked", "unverified", "absent"]
+Phase = Literal["forward", "backward"]
+KINDS = (
+    *("crash", "timeout", "value", "grad", "property", "input-changed", "missing-grad", "exception", "op-bug"),
+    *("shape", "dtype", "declared-shape", "declared-dtype", "structure", "graph", "kernel", "fallback"),
+)  # of finding, worst first
+
+OUTCOMES: tuple[Outcome, ...] = ("crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass")
+FAILURES = OUTCOMES[:4]
+EVIDENCE: tuple[Evidence, ...] = ("kernel", "stand-in", "graph", "none")  # strongest first
+STATUSES: tuple[Status, ...] = ("migrated", "diverged", "blocked", "unverified", "absent")
+
+
+class Build(Struct, frozen=True):
+    version: str = "unknown"
+    commit: str = ""
+    accelerator: str = "cpu"  # what it was compiled for
+
+    def __str__(self) -> str:
+        return f"Paddle {self.version}" + ("" if self.accelerator == "cpu" else f" ({self.accelerator} build)")
+
+
+class Finding(Struct, omit_defaults=True):
+    kind: str
+    message: str
+    phase: Phase = "forward"
+    subject: str = ""  # the output, gradient or input that it is about
+    blocks: bool = False  # it says why the cell is blocked or absent, and is no fault
+    detail: str = ""  # the end of Paddle's error, or of what a dead worker printed
+    variant: str = ""  # the first that shows it: "forward", "all trainable", or such as "with y frozen"
+    variants: list[str] = []  # all that show it, unless that is every one that could
+    got: str = ""  # the worst number, or the shape, dtype, exception or signal
+    expected: str = ""
+    wrong: int = 0  # how many elements
+    error: float | None = None  # the largest, relative to the expected size. None unless two runs gave the same
+
+
+class Compared(Struct, frozen=True):
+    """How much of a cell a judge had values for. An overwritten input counts as an output."""
+
+    outputs: int = 0
+    gradients: int = 0
+    elements: int = 0
+
+
+class Kernel(Struct, frozen=True):
+    """A kernel that holds a cell up, and what the build does have of it."""
+
+    name: str
+    kind: Literal["phi", "fluid", "none"]
+    devices: dict[str, list[str]]
+
+
+class Cell(Struct, omit_defaults=True):
+    op: str
+    case: str
+    dtype: str
+    mode: str
+    outcome: Outcome
+    evidence: Evidence
+    findings: list[Finding]
+    causes: list[str] = []
+    forward: Outcome | None = None
+    backward: Outcome | None = None  # None: nothing to differentiate
+    kernel: Kernel | None = None
+    graph: list[str] = []  # the operators in its program
+    stand_ins: list[str] = []  # the kernels of ours that it rests on
+    against: str = ""  # "reference", or the mode that stood in for one
+    errors: dict[str, float] = {}  # the largest error over its tolerance, by subject
+    call: str = ""  # its line, if it comes from a call list
+    compared: Compared | None = None  # None in a file from before findings had fields beside their message
+    runs_in: list[str] = []  # for a blocked cell, the default modes that can run it, reported or not
+
+    @property
+    def job_id(self) -> str:
+        return f"{self.op}[{self.case}-{self.dtype}]"
+
+    @property
+    def id(self) -> str:
+        return f"{self.op}[{self.case}-{self.dtype}-{self.mode}]"
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in FAILURES
+
+
+class OpVerdict(Struct, omit_defaults=True):
+    name: str
+    status: Status
+    causes: list[str]
+    evidence: Evidence = "none"  # the strongest among its PIR cells
+    faulty_modes: list[str] = []
+    gaps: list[str] = []  # dtypes that no mode can run on this device
+    has_reference: bool = True
+    wiring: Literal["verified", "faulty"] | None = None  # how PIR fared around stand-in kernels
+
+
+class Selection(Struct, omit_defaults=True):
+    """What the user asked for, as typed."""
+
+    ops: list[str] = []
+    cases: list[str] = []
+    dtypes: list[str] = []
+    ops_paths: list[str] = []
+    full: bool = False
+    modes: list[str] = []
+    stand_ins: bool = True
+    calls: list[str] = []
+
+
+class Refusal(Struct, frozen=True):
+    """A line of a call list that was not run."""
+
+    file: str
+    line: int
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.why}"
+
+
+class Shards(Struct, frozen=True):
+    """Which parts of a run a file holds."""
+
+    held: list[int]
+    count: Annotated[int, msgspec.Meta(ge=1, le=MAX_SHARDS)]
+    plan: str  # a digest of the whole run's cells, the same in each of its shards
+    jobs: dict[str, int]  # for each op here, how many jobs it has in the whole run
+
+    @property
+    def missing(self) -> list[int]:
+        return sorted(set(range(1, self.count + 1)).difference(self.held))
+
+
+class Results(Struct, kw_only=True):
+    schema: int = SCHEMA
+    build: Build = Build()
+    device: str = "cpu"
+    avx512: bool | None = None  # whether the processor has it; None: unknown, or shards differ
+    flags: dict[str, str] | None = None  # the FLAGS_* in the workers' environment; None: not recorded
+    dry_run: bool = False
+    seed: int = 0
+    complete: bool = True
+    shards: Shards | None = None
+    selection: Selection = msgspec.field(default_factory=Selection)
+    uncovered: list[str] = []  # the build's public fused functions that no op in the registry tests
+    refused: list[Refusal] = []
+    ops: list[OpVerdict]
+    cells: list[Cell]
+
+    @property
+    def modes(self) -> list[str]:
+        return list(dict.fromkeys(cell.mode for cell in self.cells))

@@ -1,0 +1,83 @@
+"""Results on disk."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from .errors import UsageError
+from .files import read_text, write_atomically
+from .results import SCHEMA, Results
+
+MAX_BYTES = 2**30
+T = TypeVar("T")
+_Fields, _Records = dict[str, msgspec.Raw], list[msgspec.Raw]
+
+
+class _Header(msgspec.Struct):
+    schema: int | None = None
+
+
+def write_results(path: Path, results: Results) -> None:
+    write_atomically(path, one_record_a_line(results))
+
+
+def read_results(path: Path) -> Results:
+    return decode(path, read_text(path, MAX_BYTES), Results, "results file")
+
+
+def one_record_a_line(document: msgspec.Struct) -> bytes:
+    """JSON in which each member of a top-level list or table has a line, so that grep and diff work on it."""
+
+    def compact(value: Any) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(value), indent=0)
+
+    def spread(value: Any) -> bytes:
+        if value and isinstance(value, list) and isinstance(value[0], dict):
+            return b"[\n  " + b",\n  ".join(map(compact, value)) + b"\n ]"
+        return compact(value)
+
+    fields = (compact(key) + b": " + spread(value) for key, value in msgspec.to_builtins(document).items())
+    return b"{\n " + b",\n ".join(fields) + b"\n}\n"
+
+
+def decode(path: Path, text: str, kind: type[T], what: str, newest: int = SCHEMA) -> T:
+    try:
+        schema = msgspec.json.decode(text, type=_Header).schema
+        if schema is None or schema < 1:
+            raise UsageError(f'{path}: not a pirmatrix {what}: it has no valid "schema"')
+        if schema > newest:
+            raise UsageError(f"{path}: schema {schema} is newer than this pirmatrix reads ({newest}). Upgrade it.")
+        document = msgspec.json.decode(text, type=kind)
+    except msgspec.ValidationError as error:
+        record = re.search(r"at `\$\.(\w+)\[(\d+)\]", str(error))
+        where = f":{line_of(text, record[1], int(record[2]))}" if record else ""
+        raise UsageError(f"{path}{where}: not a pirmatrix {what}: {error}") from None
+    except msgspec.DecodeError as error:
+        position = str(error).rpartition("(byte ")[2].rstrip(")")
+        line = text.encode().count(b"\n", 0, int(position) if position.isdigit() else None) + 1
+        raise UsageError(f"{path}:{line}: truncated, or not JSON: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{path}: nested too deeply to be a pirmatrix {what}") from None
+    if isinstance(document, Results):
+        _refuse_repeats(path, text, document)
+    return document
+
+
+def line_of(text: str, field: str, index: int) -> int:
+    """Where a member of a top-level list starts, in a document that is valid JSON."""
+    position = 0
+    for record in msgspec.json.decode(msgspec.json.decode(text, type=_Fields)[field], type=_Records)[: index + 1]:
+        position = text.find(bytes(record).decode(), position + 1)
+    return text.count("\n", 0, position) + 1
+
+
+def _refuse_repeats(path: Path, text: str, results: Results) -> None:
+    """A second record of a cell could hide the first one's failure."""
+    first: dict[str, int] = {}
+    for index, cell in enumerate(results.cells):
+        if first.setdefault(cell.id, index) != index:
+            raise UsageError(f"{path}:{line_of(text, 'cells', index)}: {cell.id} is listed twice")

@@ -1,1 +1,0 @@
-"""Pure functions from observations to verdicts: causes, cell outcomes and op statuses."""

@@ -1,1 +1,0 @@
-"""Pure comparisons of what Paddle produced with what it should have."""

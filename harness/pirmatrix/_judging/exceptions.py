@@ -1,0 +1,242 @@
+"""Reading Paddle's exceptions. A rule names a cause only if the build's kernel table or another mode bears it out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from .._data.modes import DYNAMIC, LEGACY
+from .._data.results import Kernel, Outcome
+from .._data.text import listed, shortened
+from .._data.trials import Brief, Failure, Host, Observations, Trial
+
+_NO_KERNEL = [
+    re.compile(pattern, re.DOTALL)
+    for pattern in (
+        r"kernel with key \(\w+, [^,]+, (?P<dtype>\w+)\) of kernel `(?P<name>\w+)`(?: and CPU| is not registered)",
+        r"The kernel `(?P<name>\w+)` is not registered",
+        r"Check data type error for op: (?P<name>\w+),.*?dtype(?::| is) (?P<dtype>\w+), and expected_dtype",
+        r"no kernels which are registered in the (?P<name>\w+) operator",
+        r"op \[pd_op\.(?P<name>\w+)\] kernel (?:output|input) args",
+        r"Operator \((?P<name>\w+)\) does not have kernel for .*?data_type\[(?:[\w:]+::)?(?P<dtype>\w+)",
+        r"module 'paddle\.[\w.]*(?:ops\.legacy|_legacy_C_ops)' has no attribute '(?P<name>\w+)'",
+    )
+]
+_C_DTYPES = {"float": "float32", "double": "float64", "int": "int32", "int64_t": "int64"}
+_NO_API = re.compile(
+    r"module 'paddle(?![\w.]*(?:libpaddle|\._))[\w.]*' has no attribute '\w+'|'Tensor' object has no attribute '\w+'"
+    r"|'(?:Variable|paddle\.base\.libpaddle\.pir\.\w+)' object has no attribute '\w+'"  # in both IRs, in a dry run
+    r"|No module named 'paddle\.[\w.]+'|cannot import name '\w+' from 'paddle"
+)
+_NO_OPTION = re.compile(r"got an unexpected keyword argument '\w+'|takes .*positional arguments? but \d+")
+_NO_PIR_API = re.compile(
+    r"Cannot interpret '<DataType\.|module 'paddle\.[\w.]*(?:pir\.ops|_C_ops|_pir_ops)' has no attribute"
+    r"|'paddle\.base\.libpaddle\.pir\.\w+' object has no attribute"
+    r"|(?:received|got|not|found) (?:is |type (?:of \w+: )?)?<class 'paddle[\w.]*\.pir\.(?:Value|OpResult)'>"
+    r"|set_dtype\(\): incompatible function arguments|the new data type is DataType\."
+    r"|but received : .*(?:OpResult|pir\.Value)"
+)
+_NO_PIR_OP = re.compile(r"should have corresponding OpInfo pd_op\.(\w+)")
+_NO_PIR_GRAD = re.compile(r"op '(?:pd_op\.)?(\w+)' has no grad op|has no grad op")
+_NO_PIR_GRAD_FOR_OPTION = re.compile(r"(\w+) op could not run backward (with \w+)")
+_NO_LEGACY_OP = re.compile(r'Operator "(\w+)" has not been registered|Operator \((\w+)\) is not registered')
+_RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[\w.]*Variable|None)")
+# What 3.3's attention and FFT functions raise in legacy mode, which they were rewritten without.
+_LEGACY_BRANCH_BROKEN = re.compile(r"'tuple' object has no attribute 'numel'|local variable 'ret'")
+_DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
+_UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported")
+_FAILED_OPERATOR = re.compile(r"\[operator < (?:pd_kernel\.|pd_op\.)?(\w+) > error\]")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    outcome: Outcome
+    cause: str | None
+    message: str
+    kernel: Kernel | None = None
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A failed trial, and all that is known around it."""
+
+    mode: str
+    trial: Trial
+    failure: Failure
+    observations: Observations
+    host: Host
+    dtype: str
+    brief: Brief
+
+    def failure_in(self, mode: str) -> Failure | None:
+        """How the same trial failed in another mode, or the forward trial if it never got that far."""
+        trials = self.observations.get(mode, [])
+        same = [trial for trial in trials if trial.variant == self.trial.variant] or trials[:1]
+        return same[0].failure if same else None
+
+    def as_in(self, mode: str) -> Scene | None:
+        failure = self.failure_in(mode)
+        return replace(self, mode=mode, failure=failure) if failure else None
+
+    def fails_everywhere(self, pattern: re.Pattern[str]) -> bool:
+        modes = [DYNAMIC] if DYNAMIC in self.observations else self.observations
+        return all((failure := self.failure_in(mode)) and pattern.search(failure.text) for mode in modes)
+
+
+def explain(scene: Scene) -> Explanation:
+    return by_rule(scene) or Explanation("error", None, f"raised {summary(scene.failure)}")
+
+
+def by_rule(scene: Scene) -> Explanation | None:
+    return next(filter(None, (rule(scene) for rule in _RULES)), None)
+
+
+def summary(failure: Failure) -> str:
+    """The sentence that matters, without Paddle's Python and C++ tracebacks."""
+    text = failure.text.rpartition("Error Message Summary:\n")[2].lstrip("-\n")
+    if match := re.search(r"^\s*(?:\(\w+\) |\w*Error: ).*", text, re.MULTILINE | re.DOTALL):
+        has_frames = "In user code" in text or "In transformed code" in text
+        text = match[0].strip().removeprefix(f"{failure.type}: ") if has_frames else text
+    text = re.sub(r"\(at [^\s()]+:\d+\)|\[/\S+:\d+\]|\[operator < [\w.]+ > error\]", "", text)
+    return f"{failure.type}: {shortened(' '.join(text.split()), 300)}"
+
+
+def kernel_named(name: str, host: Host) -> Kernel:
+    table = host.kernels
+    return Kernel(table.resolve(name), table.kind(name), table.devices(name))
+
+
+def lacking(kernel: Kernel, device: str, dtype: str | None) -> str:
+    what = f"{dtype} {device} kernel" if device in kernel.devices and dtype else f"{device} kernel"
+    has = listed(f"{name} ({', '.join(names)})" for name, names in kernel.devices.items())
+    if has:
+        return f"this build has no {what} for {kernel.name}. It has one for {has}."
+    return f"this build has no {what} for {kernel.name}, and none for another device. Other builds may have one."
+
+
+def fallen_back(name: str, dtype: str, host: Host) -> Explanation:
+    kernel = kernel_named(name, host)
+    reason = "" if host.kernels.has(name, host.device, dtype) else f": {lacking(kernel, host.device, dtype)}"
+    return Explanation("blocked", "cpu-fallback", f"Paddle falls back to the CPU for {kernel.name}{reason}", kernel)
+
+
+def missing_pir_op(failure: Failure) -> str | None:
+    match = _NO_PIR_OP.search(failure.text)
+    return match[1] if match else None
+
+
+def _our_side(scene: Scene) -> Explanation | None:
+    if scene.failure.origin == "stand-in":
+        return Explanation("mismatch", None, shortened(str(scene.failure), 400))
+    if scene.failure.origin == "policy":
+        return Explanation("not-run", "not-a-tensor-api", scene.failure.text)
+    cause = {"op-bug": "op-bug", "executor": "wrong-executor"}.get(scene.failure.origin)
+    return Explanation("error", cause, str(scene.failure)) if cause else None
+
+
+def _no_kernel(scene: Scene) -> Explanation | None:
+    for pattern in _NO_KERNEL:
+        if match := pattern.search(scene.failure.text):
+            name, dtype = match["name"].rstrip("_"), match.groupdict().get("dtype")
+            dtype = _C_DTYPES.get(dtype or "", dtype) or scene.dtype
+            if not scene.host.kernels.has(name, scene.host.device, dtype):
+                kernel = kernel_named(name, scene.host)
+                return Explanation("blocked", "no-kernel", lacking(kernel, scene.host.device, dtype), kernel)
+    return None
+
+
+def _beyond_this_processor(scene: Scene) -> Explanation | None:
+    """For bfloat16 the static modes turn to oneDNN, which has it only with AVX-512."""
+    failures = [scene.failure, *([scene.failure_in(LEGACY)] if scene.failure.is_opaque else [])]
+    refused = any(failure and "could not create a primitive descriptor" in failure.text for failure in failures)
+    if refused and scene.dtype == "bfloat16" and scene.host.lacks_avx512:
+        return Explanation("blocked", "no-kernel", "the only bfloat16 cpu kernel is oneDNN's, which needs AVX-512")
+    return None
+
+
+def _absent(scene: Scene) -> Explanation | None:
+    for pattern, cause in ((_NO_API, "no-api"), (_NO_OPTION, "no-option")):
+        if scene.fails_everywhere(pattern):
+            failure = scene.failure_in(DYNAMIC) or scene.failure
+            return Explanation("absent", cause, f"not in this release: {shortened(failure.text, 200)}")
+    return None
+
+
+def _missing_from_legacy(scene: Scene) -> Explanation | None:
+    if scene.mode not in ("legacy", "translated"):
+        return None
+    if _RETIRED.search(scene.failure.text):
+        return Explanation("blocked", "legacy-retired", f"legacy support is retired: {summary(scene.failure)}")
+    if _LEGACY_BRANCH_BROKEN.search(scene.failure.text):
+        message = f"the function's legacy branch no longer works: {summary(scene.failure)}"
+        return Explanation("blocked", "legacy-retired", message)
+    if match := _NO_LEGACY_OP.search(scene.failure.text):
+        name = match[1] or match[2]
+        message = f"this build has no legacy operator {name}"
+        return Explanation("blocked", "no-legacy-op", message, kernel_named(name, scene.host))
+    return None
+
+
+def _missing_from_pir(scene: Scene) -> Explanation | None:
+    text = scene.failure.text
+    if match := _NO_PIR_OP.search(text):
+        return Explanation(
+            "blocked", "no-pir-op", f"PIR has no operator {match[1]}", kernel_named(match[1], scene.host)
+        )
+    if scene.mode not in ("pir", "to_static"):
+        return None
+    if match := _NO_PIR_GRAD.search(text):
+        name = match[1] or listed(scene.trial.ops_without_backward)
+        return Explanation("blocked", "no-pir-grad", f"PIR has no backward for {name}")
+    if match := _NO_PIR_GRAD_FOR_OPTION.search(text):
+        return Explanation("blocked", "no-pir-grad", f"PIR has no backward for {match[1]} {match[2]}")
+    if scene.failure.origin == "paddle" and _NO_PIR_API.search(text):
+        return Explanation("blocked", "no-pir-api", f"the Python function has no PIR branch: {summary(scene.failure)}")
+    return None
+
+
+def _refused(scene: Scene) -> Explanation | None:
+    if match := _DTYPE_REJECTED.search(scene.failure.text):
+        dtype = "bfloat16" if match[1] == "uint16" else match[1]
+        # Another dtype than the cell's was made inside Paddle, and that is a fault.
+        if dtype == scene.dtype or (
+            scene.brief.latitude and any(dtype == own for _, own in scene.brief.inputs.values())
+        ):
+            return Explanation("blocked", "dtype-rejected", summary(scene.failure))
+    witness = scene.failure_in(DYNAMIC)
+    if witness and _UNIMPLEMENTED.search(witness.text):
+        is_same = _UNIMPLEMENTED.search(scene.failure.text) or scene.failure.is_opaque
+        if is_same:
+            return Explanation("blocked", "unimplemented", f"the kernel refuses the call: {summary(witness)}")
+    return None
+
+
+def _as_in_dynamic_mode(scene: Scene) -> Explanation | None:
+    """An executor that finds no kernel may say something else, but it names the operator or says nothing."""
+    witness = scene.as_in(DYNAMIC)
+    if scene.mode == DYNAMIC or witness is None:
+        return None
+    if not _FAILED_OPERATOR.search(scene.failure.text) and not scene.failure.is_opaque:
+        return None
+    return _no_kernel(witness)
+
+
+def _partial_backward(scene: Scene) -> Explanation | None:
+    whole = scene.observations[scene.mode][1:2]
+    if scene.trial.variant.label and whole and whole[0].finished:
+        return Explanation("error", "partial-backward", f"raised {summary(scene.failure)}")
+    return None
+
+
+_RULES: list[Callable[[Scene], Explanation | None]] = [
+    _our_side,
+    _no_kernel,
+    _beyond_this_processor,
+    _absent,
+    _missing_from_legacy,
+    _missing_from_pir,
+    _refused,
+    _as_in_dynamic_mode,
+    _partial_backward,
+]

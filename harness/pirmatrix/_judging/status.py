@@ -1,0 +1,107 @@
+"""From an op's cells to its status."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from .._data.causes import blocks_pir
+from .._data.modes import PIR
+from .._data.results import EVIDENCE, Cell, OpVerdict, Shards, Status
+from .strength import strength_of
+
+NOT_PADDLES_FAULT = {"op-bug", "wrong-executor"}
+_DTYPE_CAUSES = {"no-kernel", "cpu-fallback", "dtype-rejected"}
+
+
+def verdicts(cells: Iterable[Cell], device: str, shards: Shards | None = None) -> list[OpVerdict]:
+    by_op: dict[str, list[Cell]] = defaultdict(list)
+    for cell in cells:
+        by_op[cell.op].append(cell)
+    jobs = shards.jobs if shards else {}
+    return [_verdict(name, by_op[name], device, jobs.get(name, 0)) for name in sorted(by_op)]
+
+
+def is_fault(cell: Cell) -> bool:
+    """Whether Paddle is wrong, raises or crashes here."""
+    return cell.failed and not NOT_PADDLES_FAULT.intersection(cell.causes)
+
+
+def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) -> OpVerdict:
+    pir = [cell for cell in cells if cell.mode == PIR]
+    gaps = _gaps(cells, device)
+    counted = [cell for cell in pir if _is_meant_to_run(cell) and cell.job_id not in gaps]
+    status, causes = _status(cells, pir, counted)
+    # Another shard may hold the cell that fails, or the dtype or option that works.
+    is_open = status == "migrated" or all(_lacks_dtype(cell, device) for cell in counted)
+    if is_open and causes != ["no-api"] and len({cell.job_id for cell in cells}) < jobs_in_run:
+        status, causes = "unverified", ["missing-shard"]
+    return OpVerdict(
+        name,
+        status,
+        causes,
+        evidence=min((cell.evidence for cell in _telling(status, counted)), key=EVIDENCE.index, default="none"),
+        faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
+        gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
+        has_reference=not any(cell.call or cell.against not in ("", "reference") for cell in cells),
+        wiring=_wiring(counted),
+    )
+
+
+def _is_meant_to_run(cell: Cell) -> bool:
+    """A call that this release lacks, or that no mode accepts, says nothing of PIR."""
+    is_rejected = cell.outcome == "blocked" and "rejected" in cell.causes and not any(map(blocks_pir, cell.causes))
+    return cell.outcome != "absent" and not is_rejected
+
+
+def _wiring(counted: Sequence[Cell]) -> Literal["verified", "faulty"] | None:
+    around_stand_ins = [cell for cell in counted if cell.stand_ins]
+    if any(map(is_fault, around_stand_ins)):
+        return "faulty"
+    return "verified" if around_stand_ins and all(cell.outcome == "pass" for cell in around_stand_ins) else None
+
+
+def _status(cells: Sequence[Cell], pir: Sequence[Cell], counted: Sequence[Cell]) -> tuple[Status, list[str]]:
+    causes = _causes(counted)
+    if all("no-api" in cell.causes for cell in pir or cells):
+        return "absent", ["no-api"]
+    if blocking := [cause for cause in causes if blocks_pir(cause)]:
+        return "blocked", blocking
+    if faults := [cell for cell in counted if is_fault(cell)]:
+        return "diverged", _causes(faults)
+    if not pir:
+        return "unverified", ["pir-not-run"]
+    if not counted:
+        return "absent" if all(cell.outcome == "absent" for cell in pir) else "unverified", _causes(pir)
+    passes = [strength_of(cell.evidence, cell.causes) for cell in counted if cell.outcome == "pass"]
+    if len(passes) == len(counted) and all(it.is_on_kernel for it in passes) and any(it.is_full for it in passes):
+        return "migrated", []
+    return "unverified", causes
+
+
+def _telling(status: Status, counted: Sequence[Cell]) -> Sequence[Cell]:
+    """The cells that the status rests on."""
+    if status == "blocked":
+        return [cell for cell in counted if any(map(blocks_pir, cell.causes))]
+    return [cell for cell in counted if is_fault(cell)] if status == "diverged" else counted
+
+
+def _causes(cells: Iterable[Cell]) -> list[str]:
+    return list(dict.fromkeys(cause for cell in cells for cause in cell.causes))
+
+
+def _lacks_dtype(cell: Cell, device: str) -> bool:
+    blocking = set(filter(blocks_pir, cell.causes))
+    on_device = cell.kernel is None or device in cell.kernel.devices
+    return cell.outcome == "blocked" and bool(blocking) and blocking <= _DTYPE_CAUSES and on_device
+
+
+def _gaps(cells: Sequence[Cell], device: str) -> set[str]:
+    """The jobs that no mode can run for want of their dtype, if PIR gets further in another dtype."""
+    ran = {cell.job_id for cell in cells if cell.outcome in ("pass", "mismatch") and cell.evidence == "kernel"}
+    ran |= {cell.job_id for cell in cells if cell.outcome == "pass" and "dry-run" in cell.causes}
+    pir = [cell for cell in cells if cell.mode == PIR and _is_meant_to_run(cell)]
+    candidates = {cell.job_id: cell.dtype for cell in pir if _lacks_dtype(cell, device) and cell.job_id not in ran}
+    working = {cell.dtype for cell in pir if cell.job_id not in candidates}
+    return {job for job, dtype in candidates.items() if working - {dtype}}

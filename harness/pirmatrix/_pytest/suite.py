@@ -1,0 +1,122 @@
+"""A selection as a list of tests, which run their jobs when they are first asked for a grade."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from .._data.errors import UsageError
+from .._data.modes import modes_named
+from .._data.plan import Job, Settings
+from .._data.results import Cell, Refusal, Results, Selection
+from .._data.text import listed, printable
+from .._data.trials import Host
+from .._gate.baseline import read_baseline
+from .._gate.rules import matches, rulings
+from .._gate.standing import CellKey, Snapshot, key_of, snapshot_of
+from .._sources.selection import select
+from . import workers
+from .grading import Grade, grade
+
+
+@dataclass(frozen=True)
+class Test:
+    id: str
+    grade: Callable[[], Grade]
+
+
+class Suite:
+    def __init__(
+        self, selection: Selection, baseline: Path | None, *, device: str, dry_run: bool, seed: int, timeout: float
+    ) -> None:
+        modes = modes_named(selection.modes)
+        self._selection = selection
+        self._baseline_path, self._baseline = baseline, _read(baseline) if baseline else None
+        self.refused: list[Refusal] = []
+        self._jobs, op_files, _ = select(selection, self.refused.append)
+        self.settings = Settings(modes, seed, device.strip(), timeout, dry_run, selection.stand_ins, op_files)
+        self._host: Host | UsageError | None = None
+        self._cells: dict[str, dict[str, Cell]] = {}
+
+    def tests(self) -> Iterator[Test]:
+        for job in self._jobs:
+            for mode in self.settings.modes:
+                yield Test(str(_key(job, mode)), functools.partial(self._grade, job, mode))
+        for key in self._vanished():
+            yield _settled(
+                str(key), Grade("fail", f"regressed: vanished from the run, and is in {self._baseline_path}")
+            )
+        for refusal in self.refused:
+            yield _settled(f"refused[{refusal.file}:{refusal.line}]", Grade("skip", printable(f"refused: {refusal}")))
+
+    def host(self) -> Host:
+        """What the workers found. A failed start is remembered, or every test would wait for it again."""
+        if self._host is None:
+            try:
+                self._host = self._start()
+            except UsageError as error:
+                self._host = error
+        if isinstance(self._host, UsageError):
+            raise UsageError(str(self._host))
+        return self._host
+
+    def _start(self) -> Host:
+        host, baseline = workers.runner_for(self.settings).host, self._baseline
+        if baseline and baseline.device.lower() != host.device.lower():
+            raise UsageError(
+                f"{self._baseline_path} is a baseline for {baseline.device}, and this run is on {host.device}"
+            )
+        return host
+
+    def _grade(self, job: Job, mode: str) -> Grade:
+        host, settings = self.host(), self.settings
+        if job.id not in self._cells:
+            self._cells[job.id] = {cell.mode: cell for cell in workers.run(settings, job)}
+        cell = self._cells[job.id][mode]
+        run = Results(
+            build=host.build,
+            device=host.device,
+            avx512=host.avx512,
+            dry_run=settings.dry_run,
+            seed=settings.seed,
+            selection=self._selection,
+            ops=[],
+            cells=[cell],
+        )
+        if self._baseline is None:
+            return grade(cell, run)
+        # Cut down to this cell, since the gate would miss all the others.
+        key, whole = key_of(cell), self._baseline
+        known = {key: whole.cells[key]} if key in whole.cells else {}
+        (ruling,) = rulings(snapshot_of(run), Snapshot(whole.build, whole.device, whole.avx512, whole.full, known))
+        return grade(cell, run, ruling, whole.reasons.get(key, ""))
+
+    def _vanished(self) -> list[CellKey]:
+        """The baseline's cells that were asked for and are gone. Without a test, they would go unnoticed."""
+        if self._baseline is None:
+            return []
+        selection, modes, jobs = self._selection, self.settings.modes, self._jobs
+        if self._baseline.full and not selection.full:  # its extended cases are left out, not gone
+            jobs = select(msgspec.structs.replace(selection, full=True)).jobs
+        filters = selection.ops, selection.cases, selection.dtypes, modes
+        missing = self._baseline.cells.keys() - {_key(job, mode) for job in jobs for mode in modes}
+        return sorted(key for key in missing if all(map(matches, key, filters)))
+
+
+def _key(job: Job, mode: str) -> CellKey:
+    return CellKey(job.op, job.case, job.dtype, mode)
+
+
+def _settled(test_id: str, result: Grade) -> Test:
+    return Test(printable(test_id), lambda: result)
+
+
+def _read(path: Path) -> Snapshot:
+    baseline, flaws = read_baseline(path)
+    if flaws:
+        raise UsageError(f"{path} cannot be a baseline, since {listed(flaws)}")
+    return baseline

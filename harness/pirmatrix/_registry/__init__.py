@@ -1,1 +1,0 @@
-"""What there is to run: ops, their cases, and the jobs that a selection makes of them."""

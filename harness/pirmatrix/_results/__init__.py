@@ -1,1 +1,0 @@
-"""The results file: its format, and reading and writing it."""

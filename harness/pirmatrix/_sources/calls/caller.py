@@ -1,0 +1,80 @@
+"""A line of a call list as an op."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..._data import dtypes, tree
+from ..op import Op
+from .inputs import make_inputs
+from .policy import NotCalled, is_tensor_function
+from .sparse import has_sparse_result, is_sparse, sparse_operands
+from .syntax import Call, DtypeSpec, TensorSpec, parse
+
+
+def op_of(line: str) -> Op:
+    call = parse(line)
+    arguments = call.arguments
+    inexact = [
+        name
+        for name, value in arguments.items()
+        if any(isinstance(leaf, TensorSpec) and dtypes.precision(leaf.dtype) for _, leaf in tree.leaves(value, name))
+    ]
+    caller = Caller(call)
+    inplace = list(arguments)[:1] if caller.is_inplace else []
+    grad = [] if is_sparse(call) else inexact
+    return Op(call.api, functools.partial(make_inputs, call), caller, grad=grad, api=call.api, inplace=inplace)
+
+
+@dataclass(frozen=True)
+class Caller:
+    call: Call
+
+    @property
+    def is_inplace(self) -> bool:
+        name = self.call.name
+        is_augmented = name.startswith("__i") and hasattr(operator, f"__{name[3:]}")
+        return is_augmented or (name.endswith("_") and name[0] != "_")
+
+    def split(self, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """Positional and keyword arguments. A method's tensor comes first, however it was given."""
+        count = max(len(self.call.positional), self.call.is_method)
+        return list(arguments.values())[:count], dict(list(arguments.items())[count:])
+
+    def __call__(self, paddle: Any, /, **arguments: Any) -> Any:
+        def resolved(_: str, leaf: Any) -> Any:
+            if not isinstance(leaf, DtypeSpec):
+                return leaf
+            return dtypes.numpy_dtype(leaf.name).type if leaf.is_numpy else getattr(paddle, leaf.name)
+
+        arguments = tree.map_leaves(resolved, arguments, "")
+        arguments |= {key: paddle.sparse.sparse_coo_tensor(**arguments[key]) for key in sparse_operands(self.call)}
+        result = self._result(paddle, *self.split(arguments))
+        return result.to_dense() if has_sparse_result(self.call) else result
+
+    def text(self, arguments: Mapping[str, str], keyword: Callable[[str, str], str]) -> str:
+        """The same call as an expression, given each argument's text."""
+        sparse = {key: f"paddle.sparse.sparse_coo_tensor(**{arguments[key]})" for key in sparse_operands(self.call)}
+        positional, keywords = self.split({**arguments, **sparse})
+        passed = [*positional, *(keyword(name, text) for name, text in keywords.items())]
+        if self.call.name == "__setitem__":
+            return f"((copy := {passed[0]}.clone()).__setitem__({', '.join(passed[1:])}), copy)[1]"
+        function = f"{passed.pop(0)}.{self.call.name}" if self.call.is_method else self.call.api
+        return f"{function}({', '.join(passed)})" + ".to_dense()" * has_sparse_result(self.call)
+
+    def _result(self, paddle: Any, positional: list[Any], keywords: dict[str, Any]) -> Any:
+        if self.call.name == "__setitem__":
+            # In PIR the handle itself is pointed at the new value, and the gradient needs the old one.
+            copy = positional[0].clone()
+            copy.__setitem__(*positional[1:], **keywords)
+            return copy
+        if self.call.is_method:
+            return getattr(positional[0], self.call.name)(*positional[1:], **keywords)
+        function = functools.reduce(getattr, self.call.api.split(".")[1:], paddle)
+        if not is_tensor_function(function):
+            raise NotCalled(f"{self.call.api} is not a tensor function in this build, so it was not called")
+        return function(*positional, **keywords)

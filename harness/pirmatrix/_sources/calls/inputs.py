@@ -1,0 +1,84 @@
+"""Arrays for the tensors of a call, of which the line gives only shapes and dtypes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..._data import dtypes, tree
+from ..._data.dtypes import Array
+from .makers import Maker, Slot, axes, coin, digits, signed, zeros
+from .rules import ALIASES, rule_for
+from .sparse import sparse_operands, thinned
+from .syntax import Call, TensorSpec
+
+
+def make_inputs(call: Call, rng: np.random.Generator) -> dict[str, Any]:
+    """The call's arguments, with an array that the API should accept in place of each tensor."""
+    inputs = _Inputs(call, rng)
+    made = {key: inputs.made(key) for key in inputs.given}
+    return made | {key: thinned(call, made[key]) for key in sparse_operands(call)}
+
+
+class _Inputs:
+    """Each argument is made when first asked for, since an index depends on an axis that may be a tensor too."""
+
+    def __init__(self, call: Call, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.rule = rule_for(call.name)
+        self.given = call.arguments
+        order = list(self.rule)
+        if order[:2] == ["x", "index"] and isinstance(self.given.get("arg1"), int):
+            order = ["x", "axis", "index"]  # PyTorch's order, which Paddle 3.3 takes too
+        positions = dict(zip(list(self.given)[: len(call.positional)], order, strict=False))
+        self.names = {key: positions.get(key) or self._name(key) for key in self.given}
+        self.keys = {name: key for key, name in self.names.items()}
+        self.written = {name: self.given[key] for name, key in self.keys.items()}
+        self.has_floats = any(dtypes.precision(tensor.dtype) for tensor in call.tensors)
+        self.done: dict[str, Any] = {}
+
+    def _name(self, keyword: str) -> str:
+        return keyword if keyword in self.rule else ALIASES.get(keyword, keyword)
+
+    def value(self, name: str) -> Any:
+        return self.made(self.keys[name]) if name in self.keys else None
+
+    def made(self, key: str) -> Any:
+        if key in self.done:
+            return self.done[key]
+        name, start = self.names[key], 0
+
+        def fill(_: str, leaf: Any) -> Any:
+            nonlocal start
+            if isinstance(leaf, TensorSpec):
+                leaf = self._array(Slot(leaf, self.rng, name, start, self.written, self.value))
+            start += leaf.size if isinstance(leaf, np.ndarray) else 1
+            return leaf
+
+        self.done[key] = tree.map_leaves(fill, self.given[key], "")
+        return self.done[key]
+
+    def _array(self, slot: Slot) -> Array:
+        maker = self.rule.get(slot.name) or (axes if slot.name == "axis" else None)
+        if maker is None or not slot.size:
+            return _filled(slot, self._default(slot))
+        try:
+            with np.errstate(all="ignore"):
+                return _filled(slot, maker)
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            # The call is malformed, which is for Paddle to say. Zero is the index least likely to be out of bounds.
+            return _filled(slot, signed if slot.is_inexact else zeros)
+
+    def _default(self, slot: Slot) -> Maker:
+        if slot.is_inexact:
+            return signed
+        # Beside floats, an integer tensor is likely to be an index.
+        return coin if self.has_floats or slot.spec.dtype == "bool" else digits
+
+
+def _filled(slot: Slot, maker: Maker) -> Array:
+    array = np.empty(slot.shape, dtypes.numpy_dtype(slot.spec.dtype))
+    values = np.asarray(maker(slot))
+    array[...] = values.reshape(slot.shape) if values.size == slot.size else values
+    return array

@@ -1,0 +1,70 @@
+"""From call lists to jobs."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from ..._data import dtypes
+from ..._data.errors import UsageError
+from ..._data.plan import UNKNOWN_DTYPE, Job
+from ..._data.results import Refusal
+from ..._data.text import printable
+from .policy import admit
+from .syntax import BadCall, Call, parse
+
+MAX_LINE = 2**16
+
+
+def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None]) -> Iterator[Job]:
+    """One job for each line. Its case is named by a digest of the call, so that it outlasts edits to the file."""
+    repeats: Counter[str] = Counter()
+    for path in paths:
+        for number, line in enumerate(_lines(Path(path)), start=1):
+            if not line or line.startswith("#"):
+                continue
+            try:
+                call = _admitted(line)
+            except BadCall as why:
+                refuse(Refusal(path, number, printable(str(why))))
+                continue
+            case = hashlib.sha256(repr(call).encode()).hexdigest()[:10]
+            repeats[case] += 1
+            suffix = f".{repeats[case]}" if repeats[case] > 1 else ""
+            yield Job(call.api, case + suffix, _dtype(call), call=line)
+
+
+def job_of(line: str, case: str) -> Job:
+    """For a line that a results file holds, which is checked as one from a list is. Raises `BadCall`."""
+    call = _admitted(line)
+    return Job(call.api, case, _dtype(call), call=line)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """Each without its margins. Of one that is too long, only enough is kept to show that."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            while line := file.readline(MAX_LINE + 2):
+                rest = line
+                while rest and not rest.endswith("\n"):
+                    rest = file.readline(MAX_LINE)
+                yield line if len(line.rstrip("\n")) > MAX_LINE else line.strip().lstrip("\ufeff")
+    except OSError as error:
+        raise UsageError(f"--calls {path}: {error.strerror}") from None
+
+
+def _admitted(line: str) -> Call:
+    if len(line) > MAX_LINE:
+        raise BadCall(f"longer than the limit of {MAX_LINE:,} characters")
+    if "\ufffd" in line or "\0" in line:
+        raise BadCall("not UTF-8 text. Save the file as UTF-8.")
+    call = parse(line)
+    admit(call)
+    return call
+
+
+def _dtype(call: Call) -> str:
+    names = [tensor.dtype for tensor in call.tensors]
+    return next(filter(dtypes.precision, names), names[0] if names else UNKNOWN_DTYPE)

@@ -1,0 +1,120 @@
+"""Case files: named parameter sets for an op's `inputs`, in TOML."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn
+
+import tomli
+
+from .._data.dtypes import NAMES as DTYPES
+from .._data.errors import UsageError, suggestion
+from .._data.files import read_text
+from .op import Op
+
+SCHEMA = 1
+MAX_BYTES = 2**20
+MAX_NESTING = 16
+CASE_NAME = re.compile(r"\w[\w.-]*")
+SWITCHES = ("extended", "unknown_dims")
+
+
+@dataclass(frozen=True)
+class CaseTable:
+    name: str
+    parameters: dict[str, Any] = field(default_factory=dict)
+    dtypes: tuple[str, ...] = ()  # empty: whatever `inputs` returns
+    extended: bool = False
+    unknown_dims: bool = False
+
+
+DEFAULT_CASES = (CaseTable("default"),)
+
+
+def read_cases(path: Path, op: Op) -> tuple[CaseTable, ...]:
+    return _CaseFile(path, op).cases()
+
+
+class _CaseFile:
+    def __init__(self, path: Path, op: Op) -> None:
+        self.path, self.op = path, op
+        self.text = read_text(path, MAX_BYTES)
+
+    def cases(self) -> tuple[CaseTable, ...]:
+        try:
+            document = tomli.loads(self.text)
+        except tomli.TOMLDecodeError as error:
+            raise UsageError(f"{self.path}:{error.lineno}: not valid TOML: {error.msg}") from None
+        except RecursionError:
+            raise UsageError(f"{self.path}: nested deeper than the limit of {MAX_NESTING}") from None
+        if type(document.get("schema", SCHEMA)) is not int:
+            self.fail(f"schema must be a whole number without quotes, as in: schema = {SCHEMA}", "schema")
+        if document.get("schema", SCHEMA) != SCHEMA:
+            self.fail(f"schema {document['schema']!r} is unknown to this pirmatrix, which reads {SCHEMA}", "schema")
+        for key in document:
+            if key not in (known := ("schema", "dtypes", "cases")):
+                self.fail(f"unknown key {key!r}.{suggestion(key, known)}", key)
+        dtypes = self.dtypes(document, ())
+        tables = document.get("cases", {"default": {}} if dtypes else {})
+        if not isinstance(tables, dict) or not tables:
+            self.fail("expected one [cases.NAME] table for each case", "cases")
+        return tuple(self.case(name, table, dtypes) for name, table in tables.items())
+
+    def case(self, name: str, table: Any, default_dtypes: tuple[str, ...]) -> CaseTable:
+        if not isinstance(table, dict):
+            self.fail(f"{name!r} must be a table, written [cases.{name}]", name)
+        if not CASE_NAME.fullmatch(name):
+            self.fail(f"a case's name is made of letters, digits, '_', '.' and '-', not {name!r}", name)
+        for switch in SWITCHES:
+            if not isinstance(table.get(switch, False), bool):
+                self.fail(f"{switch} must be true or false", name, switch)
+        parameters = {key: value for key, value in table.items() if key not in ("dtypes", *SWITCHES)}
+        self.check_parameters(name, parameters)
+        switches = {switch: table.get(switch, False) for switch in SWITCHES}
+        return CaseTable(name, parameters, self.dtypes(table, (name,)) or default_dtypes, **switches)
+
+    def dtypes(self, table: dict[str, Any], where: tuple[str, ...]) -> tuple[str, ...]:
+        if "dtypes" not in table:
+            return ()
+        names = [table["dtypes"]] if isinstance(table["dtypes"], str) else table["dtypes"]
+        if not isinstance(names, list) or not names or not all(isinstance(name, str) for name in names):
+            self.fail('dtypes must be a list of names, such as ["float32"]', *where, "dtypes")
+        cleaned = tuple(dict.fromkeys(name.strip().lower() for name in names))
+        for name in cleaned:
+            if name not in DTYPES:
+                self.fail(f"unknown dtype {name!r}.{suggestion(name, DTYPES)}", *where, "dtypes")
+        return cleaned
+
+    def check_parameters(self, case: str, parameters: dict[str, Any]) -> None:
+        accepted = list(inspect.signature(self.op.inputs).parameters.values())[1:]
+        named = {p.name: p for p in accepted if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL) and p.name != "dtype"}
+        takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted)
+        for key, value in parameters.items():
+            if key == "dtype" or (key not in named and not takes_any):
+                hint = suggestion(key, [*named, "dtypes", *SWITCHES])
+                self.fail(f"{self.op.name}'s inputs() has no parameter {key!r}.{hint}", case, key)
+            if _nests_deeper(value, MAX_NESTING):
+                self.fail(f"{key} is nested deeper than the limit of {MAX_NESTING}", case, key)
+        for key, parameter in named.items():
+            if parameter.default is parameter.empty and key not in parameters:
+                self.fail(f"case {case!r} gives no {key!r}, which {self.op.name}'s inputs() needs", case)
+
+    def fail(self, message: str, *keys: str) -> NoReturn:
+        """Raise with the line of the last key. The TOML parser keeps no positions, so search for each in turn."""
+        position = 0
+        for key in keys:
+            pattern = re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"']?[ \t]*[=\].]", re.MULTILINE)
+            if match := pattern.search(self.text, position):
+                position = match.start()
+        line = self.text.count("\n", 0, position) + 1
+        raise UsageError(f"{self.path}:{line}: {message}")
+
+
+def _nests_deeper(value: Any, limit: int) -> bool:
+    if not isinstance(value, list | dict):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return limit == 0 or any(_nests_deeper(child, limit - 1) for child in children)

@@ -1,0 +1,103 @@
+"""From the registry and the user's filters to a list of jobs."""
+
+from __future__ import annotations
+
+import fnmatch
+import multiprocessing
+import os
+from collections.abc import Callable, Iterable, Sequence
+from multiprocessing.connection import Connection
+from typing import NamedTuple
+
+import numpy as np
+
+from .._data.dtypes import is_inexact
+from .._data.errors import UsageError, suggestion
+from .._data.plan import UNKNOWN_DTYPE, Job
+from .._data.results import Refusal, Selection
+from .._data.tree import arrays
+from .calls.lists import jobs_in
+from .case_files import CaseTable
+from .op import Op
+from .op_files import FoundOp, find_ops
+
+PROBE_SECONDS = 10
+
+
+def matching(patterns: Sequence[str], names: Iterable[str], what: str) -> list[str]:
+    """The names that any pattern matches, or all if there is none. Every pattern has to match something."""
+    known = list(dict.fromkeys(names))
+    chosen: set[str] = set()
+    for pattern in patterns:
+        matches = [name for name in known if name == pattern]
+        matches = matches or [name for name in known if fnmatch.fnmatchcase(name.lower(), pattern.lower())]
+        if not matches:
+            raise UsageError(f"no {what} matches {pattern!r}.{suggestion(pattern, known)}")
+        chosen.update(matches)
+    return [name for name in known if name in chosen or not patterns]
+
+
+class Selected(NamedTuple):
+    jobs: list[Job]
+    op_files: dict[str, str]  # of the jobs' ops
+    apis: set[str]  # those that some op or listed call tests, selected or not
+
+
+def select(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: None) -> Selected:
+    """`refuse` hears of each line of a call list that cannot be run."""
+    found = find_ops(selection.ops_paths) if selection.ops_paths or not selection.calls else {}
+    calls = list(jobs_in(selection.calls, refuse))
+    if selection.calls and not calls:
+        raise UsageError(f"--calls {selection.calls[0]}: there is no call to run")
+    names = set(matching(selection.ops, [*found, *(job.op for job in calls)], "op"))
+    # A case that is asked for by name runs even if it is extended.
+    extended = selection.full or bool(selection.cases)
+    jobs = [job for name in found if name in names for job in jobs_of(found[name], extended=extended)]
+    jobs = narrowed(jobs + [job for job in calls if job.op in names], selection.cases, selection.dtypes)
+    apis = {it.op.api for it in found.values() if it.op.api} | {job.op for job in calls}
+    return Selected(jobs, {job.op: found[job.op].op_file for job in jobs if not job.call}, apis)
+
+
+def jobs_of(found: FoundOp, *, extended: bool) -> list[Job]:
+    return [
+        Job(found.op.name, case.name, dtype, case.parameters, cast=bool(case.dtypes), unknown_dims=case.unknown_dims)
+        for case in found.cases
+        if extended or not case.extended
+        for dtype in case.dtypes or [_native_dtype(found.op, case)]
+    ]
+
+
+def narrowed(jobs: Sequence[Job], cases: Sequence[str], dtypes: Sequence[str]) -> list[Job]:
+    names = set(matching(cases, (job.case for job in jobs), "case of the selected ops"))
+    jobs = [job for job in jobs if job.case in names]
+    names = set(matching(dtypes, (job.dtype for job in jobs), "dtype of the selected cases"))
+    if not jobs:
+        raise UsageError("the selection holds no case. Extended cases run only with --full.")
+    return [job for job in jobs if job.dtype in names]
+
+
+def _native_dtype(op: Op, case: CaseTable) -> str:
+    """Ask `inputs`, in a process of its own. If it is broken, the run will say so in the op's cells."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_send_dtype, args=(op, case, sender))
+    process.start()
+    sender.close()
+    try:
+        return str(receiver.recv()) if receiver.poll(PROBE_SECONDS) else UNKNOWN_DTYPE
+    except EOFError:
+        return UNKNOWN_DTYPE
+    finally:
+        process.kill()
+        process.join()
+        receiver.close()
+
+
+def _send_dtype(op: Op, case: CaseTable, sender: Connection) -> None:
+    try:
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        found = list(arrays(op.inputs(np.random.default_rng(0), **case.parameters)).values())
+        sender.send(next(filter(is_inexact, found), found[0]).dtype.name)
+    finally:
+        os._exit(0)

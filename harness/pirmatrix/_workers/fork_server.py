@@ -1,0 +1,139 @@
+"""A process that imports Paddle once, runs nothing, and forks a clean worker whenever it is asked to.
+
+A device's runtime does not survive a fork, so a worker on a card starts a new interpreter and imports Paddle itself.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import dataclasses
+import functools
+import gc
+import os
+import resource
+import signal
+import sys
+import traceback
+import zlib  # noqa: F401 (Paddle 2.6 exports a zlib of its own, which breaks Python's if it is loaded first)
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from multiprocessing.reduction import recv_handle
+from typing import NoReturn
+
+from .._data.dtypes import bfloat16_library
+from .._data.errors import UsageError
+from .._data.plan import Settings
+from .._data.trials import Host
+
+POLL_SECONDS = 0.2
+_PR_SET_PDEATHSIG = 1
+
+
+def command(function: str, descriptor: int) -> list[str]:
+    """The command line that calls a function of this module in a new interpreter."""
+    # Without the current folder on the path, where a `paddle` source tree or a `random.py` may lie.
+    code = f"import sys; sys.path[:] = filter(None, sys.path); from {__name__} import {function}; {function}()"
+    return [sys.executable, "-u", "-c", code, str(descriptor)]
+
+
+def main() -> None:
+    control = _connection()
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    gc.disable()  # importing Paddle makes many objects and next to no garbage
+    environment = dict(os.environ)  # before Paddle adds to it
+    with contextlib.suppress(EOFError, OSError):  # the supervisor is gone
+        settings, seat, seats = control.recv()
+        try:
+            host = _import_paddle(settings, seats)
+        except UsageError as error:
+            control.send(error)
+        else:
+            control.send(host)
+            gc.freeze()  # or each worker's collector would walk all of Paddle's objects, and so copy their pages
+            gc.enable()
+            serve = functools.partial(_restart_on_card, environment, host, seat) if host.cards else _serve
+            _fork_worker(control, serve)
+            bfloat16_library()  # once for all later workers. A short run has only the first, and may not need it
+            while True:
+                _fork_worker(control, serve)
+    os._exit(0)
+
+
+def work_on_card() -> None:
+    os._exit(_exit_code(_serve, _connection()))
+
+
+def _connection() -> Connection:
+    connection = Connection(int(sys.argv[1]))
+    os.set_inheritable(connection.fileno(), False)
+    return connection
+
+
+def _import_paddle(settings: Settings, seats: int) -> Host:
+    flags = {name: value for name, value in sorted(os.environ.items()) if name.startswith("FLAGS_")}
+    try:
+        import paddle  # noqa: F401 (only to see that it can be done)
+    except Exception as error:
+        raise UsageError(f"Paddle is installed, but `import paddle` fails: {type(error).__name__}: {error}") from None
+    from .._paddle.build import describe_host
+    from . import worker  # noqa: F401 (once for all workers)
+
+    host = describe_host(settings)
+    return dataclasses.replace(host, cards=host.cards[:seats], flags=flags)
+
+
+def _serve(connection: Connection) -> None:
+    from .worker import Worker
+
+    Worker(connection, *connection.recv()).serve()
+
+
+def _restart_on_card(environment: dict[str, str], host: Host, seat: int, connection: Connection) -> NoReturn:
+    from .._paddle import device
+
+    os.set_inheritable(connection.fileno(), True)
+    environment = environment | device.environment(host.device, host.card_for(seat))
+    os.execve(sys.executable, command("work_on_card", connection.fileno()), environment)
+
+
+def _fork_worker(control: Connection, serve: Callable[[Connection], None]) -> None:
+    """Fork a worker, and when told to, end it and report its exit code."""
+    connection = Connection(recv_handle(control))
+    os.set_inheritable(connection.fileno(), False)
+    pid = os.fork()
+    if pid == 0:
+        control.close()
+        if sys.platform == "linux":  # a hung worker could not notice that whoever should end it was killed
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        os._exit(_exit_code(serve, connection))
+    with contextlib.suppress(OSError):
+        os.setpgid(pid, pid)
+    connection.close()
+    ended = status = 0
+    try:
+        control.send(pid)
+        while not ended and not control.poll(POLL_SECONDS):
+            ended, status = os.waitpid(pid, os.WNOHANG)
+    finally:
+        # The whole group, since the op may have started processes of its own.
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)
+        if not ended:
+            _, status = os.waitpid(pid, 0)
+    control.recv()
+    control.send(os.waitstatus_to_exitcode(status))
+
+
+def _exit_code(serve: Callable[[Connection], None], connection: Connection) -> int:
+    try:
+        os.setpgid(0, 0)
+        serve(connection)
+    except SystemExit as exit_:
+        if exit_.code is None or isinstance(exit_.code, int):
+            return exit_.code or 0
+        print(exit_.code, file=sys.stderr)
+    except BaseException:
+        traceback.print_exc()
+    return 1

@@ -1,0 +1,212 @@
+"""Keeps one worker at hand, puts requests to it, and turns its death into data."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import os
+import re
+import signal
+import socket
+import subprocess
+import time
+import weakref
+from collections.abc import Sequence
+from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.reduction import send_handle
+from typing import Any
+
+from .._data.errors import UsageError
+from .._data.plan import Settings
+from .._data.trials import Death, Host, Trial
+from .fork_server import command
+from .requests import Done, Request
+
+STARTUP_SECONDS = 300
+TAIL_BYTES = 2**14
+TAIL_LINES = 20
+_DEFAULT_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    # glibc then fills fresh memory with junk, so a kernel that reads it is wrong every time and not now and then.
+    "MALLOC_PERTURB_": "165",
+}
+# Each mode sets these itself, and Paddle's Python side would let the environment overrule it.
+_MODE_FLAGS = ("FLAGS_enable_pir_api", "FLAGS_enable_pir_in_executor")
+_NOISE = re.compile(
+    r"[IW]\d{4} \d\d:|-+$|\s*$|\s*\[(Time|Signal)Info|Error Message Summary|\d+ +phi::KernelImpl<"
+    r"|.*Warning: |\s*warnings\.warn"
+)
+# After one of these a device's context may be unusable, or its memory still held.
+_DEVICE_FAULT = re.compile(
+    r"\b(?:CU[A-Z]+|NCCL|HIP|XPU) error|cudaError|CU[A-Z]+_STATUS_|\(External\)|ExternalError"
+    r"|ResourceExhausted|MemoryError|bad_alloc|[Oo]ut of memory"
+)
+_CPP_ARGUMENTS = re.compile(r"^(\d+ {2,3}[^(]+)\(.*")
+
+
+class Supervisor:
+    def __init__(self, settings: Settings) -> None:
+        self.seat, self.seats = 0, 1  # which of how many parallel supervisors this is, which decides its card
+        self._settings = settings
+        self._host: Host | None = None
+        self._server: subprocess.Popen[bytes] | None = None
+        self._control: Connection | None = None
+        self._worker: Connection | None = None
+        self._worker_pid = 0
+        self._op_file = ""
+        self._tail = b""
+        self._sent_ahead: list[Request] = []
+        self._is_ready = False
+
+    def ask(self, request: Request, following: Sequence[Request] = ()) -> tuple[list[Any], Death | None]:
+        """The worker's answers, and how it died if it did not finish.
+
+        `following` are the requests that will be asked next. They are sent now, so that the worker need not wait.
+        """
+        # What an op file sets in a process, such as a default dtype, must not reach another file's ops.
+        op_file = self._settings.op_file_of(request.job)
+        if op_file != self._op_file or (self._sent_ahead and self._sent_ahead[0] != request):
+            self.retire_worker()
+        self._op_file = op_file
+        self._tail = self._tail if self._sent_ahead else b""  # which may be this request's output already
+        answers: list[Any] = []
+        try:
+            worker = self._worker or self._start_worker([op_file] if op_file else [])[0]
+            deadline = time.monotonic() + self._settings.timeout
+            if not self._sent_ahead:
+                self._sent_ahead += [request, *following]
+                worker.send(self._sent_ahead)
+            del self._sent_ahead[0]
+            while not (answers and isinstance(answers[-1], Done)):
+                answers += self._receive(worker, deadline)
+        except TimeoutError:
+            self.retire_worker()
+            return answers, Death("timeout", f"gave no answer in {self._settings.timeout:g} s", self._useful_output())
+        except (EOFError, OSError):
+            return answers, death_by(self.retire_worker(), self._useful_output())
+        if answers.pop().spent or any(map(_harms_device, answers)):
+            self.retire_worker()
+        return answers, None
+
+    def retire_worker(self) -> int | None:
+        """End the worker, so that the next request gets a fresh one. Returns its exit code, if that is known."""
+        self._sent_ahead.clear()
+        if self._worker is None or self._control is None:
+            return None
+        worker, self._worker = self._worker, None
+        try:
+            self._control.send(None)
+            return int(self._receive(self._control, time.monotonic() + STARTUP_SECONDS))
+        except (EOFError, OSError):  # it took the fork server with it
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self._worker_pid, signal.SIGKILL)
+            self.close()
+            return None
+        finally:
+            worker.close()
+
+    def close(self) -> None:
+        """End every process. Another thread may call this."""
+        server, control, self._control = self._server, self._control, None
+        if server is None or control is None:
+            return
+        # On this the fork server ends its worker, and waits for it.
+        with contextlib.suppress(OSError), socket.fromfd(control.fileno(), socket.AF_UNIX, socket.SOCK_STREAM) as line:
+            line.shutdown(socket.SHUT_RDWR)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            server.wait(5 if self._is_ready else 0)
+        server.kill()
+        server.wait()
+
+    def start(self) -> Host:
+        host = self._start_server()
+        settings = self._settings
+        if settings.op_files and settings.stand_ins and not settings.dry_run and host.device == "cpu":
+            with contextlib.suppress(EOFError, OSError):  # an op file that ends a worker shows in its own cells
+                _, notes = self._start_worker(list(dict.fromkeys(settings.op_files.values())))
+                host = dataclasses.replace(host, notes=(*host.notes, *notes))
+            self.retire_worker()
+        return host
+
+    def _start_server(self) -> Host:
+        self._is_ready = False
+        self._control, theirs = Pipe()
+        self._server = subprocess.Popen(
+            command("main", theirs.fileno()),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=[theirs.fileno()],
+            env=environment_for(self._settings),
+            start_new_session=True,  # out of reach of Ctrl-C, which would look like a crash
+        )
+        theirs.close()
+        assert self._server.stdout is not None
+        weakref.finalize(self._server, self._server.stdout.close)  # not in close(): another thread may be reading
+        try:
+            self._control.send((self._settings, self.seat, self.seats))
+            host = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
+        except (EOFError, OSError):
+            host = UsageError(f"the process that imports Paddle did not start:\n{self._useful_output()}")
+        if not isinstance(host, Host):
+            self.close()
+            raise host
+        self._host, self._is_ready = host, True
+        return host
+
+    def _start_worker(self, op_files: list[str]) -> tuple[Connection, list[str]]:
+        """Also returns the worker's notes on stand-ins. Its imports and opening a card are not a cell's time."""
+        if self._control is None or self._server is None or self._server.poll() is not None:
+            self._start_server()
+        assert self._control is not None
+        near, theirs = socket.socketpair()
+        # With room for a trial's arrays, the worker goes on without waiting for them to be read.
+        theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
+        ours = Connection(near.detach())
+        with theirs:
+            send_handle(self._control, theirs.fileno(), 0)
+            self._worker_pid = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
+        self._worker = ours
+        ours.send((self._settings, self._host, self.seat, op_files))
+        return ours, self._receive(ours, time.monotonic() + STARTUP_SECONDS)
+
+    def _receive(self, connection: Connection, deadline: float) -> Any:
+        """The next message. Output is drained meanwhile, so that a flood blocks nothing and fills nothing."""
+        assert self._server is not None and self._server.stdout is not None
+        output = self._server.stdout.fileno()
+        sources: list[Any] = [connection, output]
+        while (remaining := deadline - time.monotonic()) > 0:
+            ready = wait(sources, min(remaining, 3600))
+            if output in ready:
+                chunk = os.read(output, 2**20)
+                self._tail = (self._tail + chunk)[-TAIL_BYTES:]
+                if not chunk:
+                    sources.remove(output)
+            if connection in ready:
+                return connection.recv()
+        raise TimeoutError
+
+    def _useful_output(self) -> str:
+        lines = [line for line in self._tail.decode(errors="replace").splitlines() if not _NOISE.match(line[:300])]
+        return "\n".join(_CPP_ARGUMENTS.sub(r"\1", line)[-300:] for line in lines[-TAIL_LINES:])
+
+
+def death_by(code: int | None, output: str = "") -> Death:
+    """`code` is the exit code, if that is known."""
+    if code is not None and code < 0:
+        name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
+        return Death("crash", f"was killed by {name}", output, name)
+    return Death("crash", "vanished" if code is None else f"exited with status {code}", output)
+
+
+def environment_for(settings: Settings) -> dict[str, str]:
+    environment = _DEFAULT_ENVIRONMENT | {name: value for name, value in os.environ.items() if name not in _MODE_FLAGS}
+    if settings.dry_run or settings.device.lower() == "cpu":
+        environment["CUDA_VISIBLE_DEVICES"] = ""  # so that the fork server opens no card, and can fork
+    return environment
+
+
+def _harms_device(answer: object) -> bool:
+    return isinstance(answer, Trial) and answer.failure is not None and bool(_DEVICE_FAULT.search(str(answer.failure)))
