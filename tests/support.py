@@ -1,5 +1,6 @@
 """Running pirmatrix as its users do: a command, and the file that it writes."""
 
+import functools
 import importlib.metadata
 import json
 import os
@@ -10,15 +11,38 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import pytest
+
+from pirmatrix._sources.op_files import find_ops
+
 ROOT = Path(__file__).parent.parent
 SPECIMENS = ROOT / "tests" / "specimens"
 COMMAND = str(Path(sys.executable).with_name("pirmatrix"))
 MODES = ("dynamic", "legacy", "pir")
-SWITCHES = ("dtypes", "extended", "unknown_dims")  # the keys of a case that are no parameters
 
 _installed = {dist.name: dist.version for dist in importlib.metadata.distributions()}
 IS_GPU_BUILD = "paddlepaddle-gpu" in _installed
 RELEASE = _installed["paddlepaddle-gpu" if IS_GPU_BUILD else "paddlepaddle"]
+
+
+@functools.cache
+def built_in_ops():
+    return find_ops()
+
+
+def built_in_cases(*names, **overrides):
+    """A parameter (op, arguments) for each case of these built-in ops."""
+    return [
+        pytest.param(
+            found.op,
+            dict(found.op.inputs(np.random.default_rng(0), **case.parameters, **overrides)),
+            id=f"{name}-{case.name}",
+        )
+        for name in names
+        for found in [built_in_ops()[name]]
+        for case in found.cases
+    ]
 
 
 def pirmatrix(*arguments, cwd=None, env=None):

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+from pirmatrix._data.host import Host
 from pirmatrix._data.kernels import KernelTable
 from pirmatrix._data.plan import Job
 from pirmatrix._data.results import Build
-from pirmatrix._data.trials import FORWARD, Brief, Failure, Host, Tensor, Trial, Variant
+from pirmatrix._data.trials import FORWARD, Brief, Failure, Tensor, Trial, Variant
 from pirmatrix._judging.cells import judge
 from pirmatrix._sources.allowances import latitude_of
 from pirmatrix._sources.calls.syntax import parse

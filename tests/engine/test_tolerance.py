@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from pirmatrix._data.dtypes import narrow, widen
-from pirmatrix._data.trials import Target
+from pirmatrix._judging.expected import Target
 from pirmatrix._judging.tolerance import deviation
 
 SEEDS = range(100)

@@ -9,7 +9,7 @@ import pytest
 from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
 from pirmatrix._explain.lookup import find_job
-from pirmatrix._explain.study import Study
+from pirmatrix._explain.rerun import Rerun
 from pirmatrix._explain.syntax_trees import Unquotable
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.selection import select
@@ -39,8 +39,8 @@ def runner():
     runner.close()
 
 
-def study_of(runner, cell):
-    return Study(runner, *find_job(cell, OPS, ROOT / "no such file")[:2])
+def rerun_of(runner, cell):
+    return Rerun(runner, *find_job(cell, OPS, ROOT / "no such file")[:2])
 
 
 @pytest.mark.parametrize(
@@ -65,9 +65,9 @@ def study_of(runner, cell):
     ],
 )
 def test_a_script_fails_until_the_fault_is_mended(runner, tmp_path, cell, kind, sign):
-    study = study_of(runner, cell)
-    assert study.fault.finding.kind == kind
-    script = study.script()
+    rerun = rerun_of(runner, cell)
+    assert rerun.fault.finding.kind == kind
+    script = rerun.script()
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     done = subprocess.run(
         [sys.executable, "-uc", DRIVER], input=script, cwd=tmp_path, env=environment, capture_output=True, text=True
@@ -81,4 +81,4 @@ def test_a_script_fails_until_the_fault_is_mended(runner, tmp_path, cell, kind, 
 
 def test_a_call_that_cannot_be_copied_says_why(runner):
     with pytest.raises(Unquotable, match="it uses SETTINGS, a SimpleNamespace"):
-        study_of(runner, "opaque[default-float32-dynamic]").script()
+        rerun_of(runner, "opaque[default-float32-dynamic]").script()

@@ -1,7 +1,6 @@
 """The references of the fused inference ops, on each of their cases, against Paddle's unfused ops in float64."""
 
 from collections.abc import Callable, Iterator
-from importlib import import_module, resources
 from typing import Any
 
 import autograd
@@ -9,10 +8,9 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 import pytest
-import tomli
 
 from pirmatrix_ops import fused_rms_norm_ext
-from support import SWITCHES
+from support import built_in_cases
 
 
 @pytest.fixture(autouse=True)
@@ -125,20 +123,12 @@ UNFUSED: dict[str, Callable[[dict[str, Any]], list[Any]]] = {
 }
 
 
-def every_case() -> Iterator[Any]:
-    for name in UNFUSED:
-        cases = tomli.loads((resources.files("pirmatrix_cases") / f"{name}.toml").read_text())["cases"]
-        for case, table in cases.items():
-            parameters = {key: table[key] for key in table.keys() - set(SWITCHES)}
-            yield pytest.param(name, parameters, id=f"{name}-{case}")
-
-
-@pytest.mark.parametrize(("name", "parameters"), list(every_case()))
-def test_reference_agrees_with_unfused_ops(name: str, parameters: dict[str, Any]) -> None:
-    op = import_module(f"pirmatrix_ops.{name}").op
-    arguments = op.inputs(np.random.default_rng(0), **parameters)
+@pytest.mark.parametrize(("op", "arguments"), built_in_cases(*UNFUSED))
+def test_reference_agrees_with_unfused_ops(op: Any, arguments: dict[str, Any]) -> None:
     result = op.reference(**arguments)
-    for got, expected in zip(result if isinstance(result, tuple) else [result], UNFUSED[name](arguments), strict=True):
+    for got, expected in zip(
+        result if isinstance(result, tuple) else [result], UNFUSED[op.name](arguments), strict=True
+    ):
         assert got.shape == expected.shape
         np.testing.assert_allclose(got, expected, rtol=1e-6, atol=1e-7)
 

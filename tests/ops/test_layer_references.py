@@ -1,31 +1,23 @@
 """The references of the matrix products and of LSTM, on each case, against Paddle's unfused ops in float64."""
 
-from collections.abc import Iterator
-from importlib import import_module, resources
 from typing import Any
 
 import numpy as np
 import paddle
 import paddle.nn.functional as F
 import pytest
-import tomli
 
 from pirmatrix_ops._layers import replace_parameters
-from support import SWITCHES
-
-
-def cases(name: str) -> Iterator[Any]:
-    op = import_module(f"pirmatrix_ops.{name}").op
-    for case, table in tomli.loads((resources.files("pirmatrix_cases") / f"{name}.toml").read_text())["cases"].items():
-        options = {key: value for key, value in table.items() if key not in SWITCHES}
-        yield pytest.param(op, op.inputs(np.random.default_rng(0), **options), id=f"{name}-{case}")
+from support import built_in_cases
 
 
 def tensor(value: Any) -> Any:
     return paddle.to_tensor(value, place="cpu") if isinstance(value, np.ndarray) else value
 
 
-@pytest.mark.parametrize(("op", "arguments"), [*cases("fused_matmul_bias"), *cases("fused_linear_activation")])
+@pytest.mark.parametrize(
+    ("op", "arguments"), [*built_in_cases("fused_matmul_bias"), *built_in_cases("fused_linear_activation")]
+)
 def test_product(op: Any, arguments: dict[str, Any]) -> None:
     x, y, bias, trans_x, trans_y = map(tensor, list(arguments.values())[:5])
     out = paddle.matmul(x, y, trans_x, trans_y) + (0.0 if bias is None else bias)
@@ -33,7 +25,7 @@ def test_product(op: Any, arguments: dict[str, Any]) -> None:
     np.testing.assert_allclose(op.reference(**arguments), activate(out).numpy(), rtol=1e-7, atol=1e-7)
 
 
-@pytest.mark.parametrize(("op", "arguments"), list(cases("FusedLinear")))
+@pytest.mark.parametrize(("op", "arguments"), list(built_in_cases("FusedLinear")))
 def test_linear(op: Any, arguments: dict[str, Any]) -> None:
     x, weight, bias, transpose = map(tensor, arguments.values())
     out = F.linear(x, weight.t() if transpose else weight, bias)
@@ -55,7 +47,7 @@ def step_through(arguments: dict[str, Any], index: int, row: int, sequence: Any)
     return outs, h[0], c[0]
 
 
-@pytest.mark.parametrize(("op", "arguments"), list(cases("LSTM")))
+@pytest.mark.parametrize(("op", "arguments"), list(built_in_cases("LSTM")))
 def test_lstm(op: Any, arguments: dict[str, Any]) -> None:
     out, final_h, final_c = op.reference(**arguments)
     x, out = (array.swapaxes(0, 1) if arguments["time_major"] else array for array in (arguments["x"], out))

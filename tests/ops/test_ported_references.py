@@ -1,28 +1,15 @@
 """The attention, transducer and spherical harmonic references against SciPy and against brute force."""
 
-from importlib import import_module, resources
 from itertools import combinations
 from typing import Any
 
 import autograd
 import numpy as np
 import pytest
-import tomli
 from scipy import special
 
 from pirmatrix_ops import _legendre, rnnt_loss, spherical_harmonics
-from support import SWITCHES
-
-
-def cases(name: str) -> list[Any]:
-    op = import_module(f"pirmatrix_ops.{name}").op
-    listed = tomli.loads((resources.files("pirmatrix_cases") / f"{name}.toml").read_text())["cases"]
-    return [
-        pytest.param(
-            op, op.inputs(np.random.default_rng(0), **{k: v for k, v in case.items() if k not in SWITCHES}), id=n
-        )
-        for n, case in listed.items()
-    ]
+from support import built_in_cases
 
 
 def head_by_head(q: Any, k: Any, v: Any, mask: Any, scale: float) -> Any:
@@ -33,7 +20,7 @@ def head_by_head(q: Any, k: Any, v: Any, mask: Any, scale: float) -> Any:
     return out
 
 
-@pytest.mark.parametrize(("op", "given"), cases("softmax_mask_fuse_upper_triangle"))
+@pytest.mark.parametrize(("op", "given"), built_in_cases("softmax_mask_fuse_upper_triangle"))
 def test_upper_triangle(op: Any, given: Any) -> None:
     x = given["x"]
     expected = np.zeros_like(x)
@@ -42,7 +29,7 @@ def test_upper_triangle(op: Any, given: Any) -> None:
     np.testing.assert_allclose(op.reference(x), expected, atol=1e-12)
 
 
-@pytest.mark.parametrize(("op", "given"), cases("scaled_dot_product_attention"))
+@pytest.mark.parametrize(("op", "given"), built_in_cases("scaled_dot_product_attention"))
 def test_scaled_dot_product_attention(op: Any, given: Any) -> None:
     q, k, v = (np.array(given[name], ndmin=4) for name in ("query", "key", "value"))
     mask = np.tri(q.shape[1], dtype=bool) if given["options"].get("is_causal") else given["attn_mask"]
@@ -53,7 +40,7 @@ def test_scaled_dot_product_attention(op: Any, given: Any) -> None:
     np.testing.assert_allclose(op.reference(**given), expected.reshape(given["query"].shape), atol=1e-10)
 
 
-@pytest.mark.parametrize(("op", "given"), cases("gqa_attention"))
+@pytest.mark.parametrize(("op", "given"), built_in_cases("gqa_attention"))
 def test_gqa_attention(op: Any, given: Any) -> None:
     x, width = given["x"], given["cos"].shape[1]
     q, k, v = ((x @ given[name]).reshape(*x.shape[:2], -1, width) for name in ("wq", "wk", "wv"))
@@ -64,7 +51,7 @@ def test_gqa_attention(op: Any, given: Any) -> None:
     np.testing.assert_allclose(op.reference(**given), expected, atol=1e-10)
 
 
-@pytest.mark.parametrize(("op", "given"), cases("rnnt_loss"))
+@pytest.mark.parametrize(("op", "given"), built_in_cases("rnnt_loss"))
 def test_rnnt_loss_sums_over_all_alignments(op: Any, given: Any) -> None:
     x, losses = special.log_softmax(given["x"], axis=-1), []
     for b, (frames, labels) in enumerate(zip(given["input_lengths"], given["label_lengths"], strict=True)):

@@ -1,23 +1,14 @@
 """Rope's reference against complex multiplication built from Paddle's unfused ops."""
 
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 import paddle
 import pytest
-import tomli
 from autograd import make_vjp
 
 from pirmatrix_ops.fused_rotary_position_embedding import op
-from support import SWITCHES
-
-CASES = tomli.loads((files("pirmatrix_cases") / f"{op.name}.toml").read_text())["cases"]
-
-
-def arguments_of(case: str) -> dict[str, Any]:
-    parameters = {key: value for key, value in CASES[case].items() if key not in SWITCHES}
-    return dict(op.inputs(np.random.default_rng(0), **parameters))
+from support import built_in_cases
 
 
 def unfused(x: Any, arguments: dict[str, Any]) -> Any:
@@ -43,9 +34,8 @@ def unfused(x: Any, arguments: dict[str, Any]) -> Any:
     return paddle.stack(product, axis=-1 if adjacent else -2).reshape(x.shape).transpose(order)
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_values_and_gradients_match_unfused_ops(case: str) -> None:
-    arguments = arguments_of(case)
+@pytest.mark.parametrize(("op", "arguments"), built_in_cases(op.name))
+def test_values_and_gradients_match_unfused_ops(op: Any, arguments: dict[str, Any]) -> None:
     for index, name in enumerate("qkv"):
         if arguments[name] is None:
             assert op.reference(**arguments)[index] is None

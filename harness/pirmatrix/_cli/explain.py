@@ -15,7 +15,7 @@ from .run import DEFAULT_OUT
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from .._explain.study import Study
+    from .._explain.rerun import Rerun
 
 MAX_ISSUE_CHARACTERS = 65_536
 
@@ -43,9 +43,9 @@ def explain(
     from .._data.modes import DEFAULT_MODES
     from .._data.plan import Settings
     from .._explain import lookup
-    from .._explain.study import Study
+    from .._explain.rerun import Rerun
     from .._run.job_runner import JobRunner
-    from . import explain_output as view
+    from . import explain_output as output
 
     cell, console = cell.strip(), make_console()
     if stored := lookup.stored_cell(cell, results, DEFAULT_OUT):
@@ -66,7 +66,7 @@ def explain(
             stand_ins = False
             taken.append("--no-stand-ins")
         if taken:
-            view.say(console, f"Taken from {stored.path}: {shlex.join(taken)}", "dim", indent=0)
+            output.say(console, f"Taken from {stored.path}: {shlex.join(taken)}", "dim", indent=0)
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
     op_files: dict[str, str] = {}
     if (calls and cell.startswith("paddle.")) or (stored and stored.cell.call):
@@ -83,23 +83,23 @@ def explain(
     runner = JobRunner(settings)
     try:
         runner.start()
-        study = Study(runner, job, mode)
-        view.print_outcome(console, study, stored, verbose)
-        view.print_kernels(console, study)
-        view.print_graphs(console, study, verbose)
-        if study.pass_verdict:
-            view.heading(console, "Executor passes")
-            view.say(console, study.pass_verdict.text)
-        if study.cell.failed:
-            _write_script(console, study, out or lookup.script_name(cell))
+        rerun = Rerun(runner, job, mode)
+        output.print_outcome(console, rerun, stored, verbose)
+        output.print_kernels(console, rerun)
+        output.print_graphs(console, rerun, verbose)
+        if rerun.pass_search:
+            output.heading(console, "Executor passes")
+            output.say(console, rerun.pass_search.text)
+        if rerun.cell.failed:
+            _write_script(console, rerun, out or lookup.script_name(cell))
         elif out:
-            view.heading(console, "Script")
-            view.say(console, "None is written: the cell does not fail.")
+            output.heading(console, "Script")
+            output.say(console, "None is written: the cell does not fail.")
     finally:
         runner.close()
 
 
-def _write_script(console: Console, study: Study, path: Path) -> None:
+def _write_script(console: Console, rerun: Rerun, path: Path) -> None:
     from .._data.files import write_atomically
     from .._data.text import counted
     from .._explain.replay import replay
@@ -109,24 +109,24 @@ def _write_script(console: Console, study: Study, path: Path) -> None:
 
     heading(console, "Script")
     try:
-        script = study.script()
+        script = rerun.script()
     except Unquotable as reason:
         say(console, f"None is written: {reason}.")
         return
-    assert study.fault is not None
+    assert rerun.fault is not None
     write_atomically(path, script.encode())
-    finding = study.fault.finding
+    finding = rerun.fault.finding
     which = f", for the {finding.kind} finding" + f" on {finding.subject}" * bool(finding.subject)
-    say(console, f"Wrote {path} ({counted(len(script.splitlines()), 'line')}){which * (len(study.cell.findings) > 1)}.")
+    say(console, f"Wrote {path} ({counted(len(script.splitlines()), 'line')}){which * (len(rerun.cell.findings) > 1)}.")
     if len(script) > MAX_ISSUE_CHARACTERS:
         say(console, "Its arrays make it too long to paste into an issue, so attach it.")
-    if study.reads_junk:
+    if rerun.reads_junk:
         say(console, "The fault depends on what fresh or freed memory holds, so the script fills that with junk.")
-    study.runner.close()  # so that the script has the device to itself
-    found = replay(script, study.fault, study.settings)
+    rerun.runner.close()  # so that the script has the device to itself
+    found = replay(script, rerun.fault, rerun.settings)
     if found.shows_fault:
         say(console, f"Run here, it shows the fault: it {found.ending}", "green")
     else:
         say(console, f"Run here, it does not show the fault: it {found.ending}", "yellow")
-    if study.cell.stand_ins:
-        say(console, stand_in_caveat(study.cell.stand_ins), "yellow")
+    if rerun.cell.stand_ins:
+        say(console, stand_in_caveat(rerun.cell.stand_ins), "yellow")

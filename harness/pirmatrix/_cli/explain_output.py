@@ -1,9 +1,10 @@
-"""A study, for a terminal."""
+"""What `pirmatrix explain` prints."""
 
 from __future__ import annotations
 
 import difflib
 import itertools
+import re
 import textwrap
 from collections.abc import Iterator
 
@@ -14,13 +15,16 @@ from .._data.causes import CAUSES
 from .._data.dtypes import abbreviated
 from .._data.kernels import KernelTable
 from .._data.modes import LEGACY, PIR, mode_title
+from .._data.programs import Node
 from .._data.text import counted, shortened
-from .._data.trials import Listing, Statement
+from .._explain.graphs import Listing
 from .._explain.lookup import Stored
-from .._explain.study import Study
+from .._explain.rerun import Rerun
 from .._report.terminal import DETAIL_LINES, plain
 
 MAX_ROWS = 40
+_BOOKKEEPING = re.compile(r"op_\w+|use_(mkldnn|onednn|cudnn)|(mkldnn|onednn)_\w+|with_quant_attr|Scale_\w+")
+_UNSET = ("False", "[]", "", "None")
 _STYLES = {"pass": "green", "blocked": "yellow"}
 
 
@@ -34,15 +38,15 @@ def heading(console: Console, text: str) -> None:
     console.print(plain(f"\n{text}", "bold"))
 
 
-def print_outcome(console: Console, study: Study, stored: Stored | None, everything: bool) -> None:
-    cell, host = study.cell, study.host
+def print_outcome(console: Console, rerun: Rerun, stored: Stored | None, everything: bool) -> None:
+    cell, host = rerun.cell, rerun.host
     outcome = plain(cell.outcome, "bold red" if cell.failed else _STYLES.get(cell.outcome, ""))
     console.print(plain(cell.id, "bold"), outcome, sep=": ", soft_wrap=True)
     judge = {"": "", "reference": ", judged by the reference"}.get(cell.against, f", judged by {cell.against} mode")
     if cell.call:
         say(console, cell.call)
     say(console, f"{host.build} on {host.device}. Evidence: {cell.evidence}{judge}.")
-    say(console, f"Other modes: {', '.join(f'{mode_title(it.mode)} {it.outcome}' for it in study.others)}.")
+    say(console, f"Other modes: {', '.join(f'{mode_title(it.mode)} {it.outcome}' for it in rerun.others)}.")
     for note in host.notes:
         say(console, note, "yellow")
     if stored and stored.cell.outcome != cell.outcome:
@@ -67,15 +71,15 @@ def print_outcome(console: Console, study: Study, stored: Stored | None, everyth
         say(console, f"Next step: {CAUSES[name].next_step}", indent=4)
 
 
-def print_kernels(console: Console, study: Study) -> None:
-    table, cell = study.host.kernels, study.cell
+def print_kernels(console: Console, rerun: Rerun) -> None:
+    table, cell = rerun.host.kernels, rerun.cell
     users: dict[str, dict[str, None]] = {}
     keys: dict[str, dict[str, None]] = {}
-    for mode, listing in study.listings.items():
+    for mode, listing in rerun.listings.items():
         chosen = {operator: kernel for operator, kernel, _ in listing.lowered}
-        built = [statement.operator for statement in listing.statements]
+        built = [node.name for node in listing.nodes]
         # A program that could not be built still had some operators by then.
-        for operator in built or [name for trial in study.observations.get(mode, [])[:1] for name in trial.ops]:
+        for operator in built or [name for trial in rerun.trials.get(mode, [])[:1] for name in trial.ops]:
             if not operator.startswith("builtin."):
                 users.setdefault(chosen.get(operator) or _kernel(table, mode, operator), {})[operator] = None
         for _, kernel, key in listing.lowered:
@@ -84,7 +88,7 @@ def print_kernels(console: Console, study: Study) -> None:
         users.setdefault(name, {})
     if not users:
         return
-    ran = {name for trials in study.observations.values() for trial in trials for name in trial.stand_ins}
+    ran = {name for trials in rerun.trials.values() for trial in trials for name in trial.stand_ins}
     grid = Table(box=None, padding=(0, 0, 0, 2), header_style="dim")
     for title in ("kernel (operator)", "kind", *(["PIR chose"] if keys else []), "registered for"):
         grid.add_column(title, overflow="fold")
@@ -102,10 +106,10 @@ def print_kernels(console: Console, study: Study) -> None:
     console.print(grid)
 
 
-def print_graphs(console: Console, study: Study, everything: bool) -> None:
-    if not study.listings:
+def print_graphs(console: Console, rerun: Rerun, everything: bool) -> None:
+    if not rerun.listings:
         return
-    variant, width = study.variant, max((console.width - 5) // 2, 20)
+    variant, width = rerun.variant, max((console.width - 5) // 2, 20)
     heading(console, f"Graphs: forward{' and backward' * bool(variant.trainable)} {variant.label}".rstrip())
 
     def row(left: list[tuple[str, str]], right: list[tuple[str, str]]) -> None:
@@ -114,12 +118,13 @@ def print_graphs(console: Console, study: Study, everything: bool) -> None:
             cell.pad_right(width + 2 - cell.cell_len)
             console.print(cell, plain(f"| {other}".rstrip(), other_style), soft_wrap=True)
 
-    def lines(statement: Statement | None) -> list[tuple[str, str]]:
-        if statement is None:
+    def lines(node: Node | None) -> list[tuple[str, str]]:
+        if node is None:
             return []
-        wrapped = [(line, "") for line in textwrap.wrap(statement.text, width, subsequent_indent="    ")]
+        wrapped = [(line, "") for line in textwrap.wrap(node.statement, width, subsequent_indent="    ")]
+        shown = sorted(pair for pair in node.attributes.items() if not _BOOKKEEPING.fullmatch(pair[0]))
         attributes = textwrap.wrap(
-            statement.attributes,
+            " ".join(f"{name}={text.replace(' ', '')}" for name, text in shown if text not in _UNSET),
             width,
             initial_indent="    ",
             subsequent_indent="    ",
@@ -129,16 +134,16 @@ def print_graphs(console: Console, study: Study, everything: bool) -> None:
         return wrapped + [(line, "dim") for line in attributes]
 
     def ending(listing: Listing) -> list[tuple[str, str]]:
-        what = "The backward" if listing.statements else "This graph"
+        what = "The backward" if listing.nodes else "This graph"
         text = f"{what} cannot be built: {shortened(listing.problem, 300)}" if listing.problem else ""
-        return [(line, "yellow") for line in textwrap.wrap(text or "No operators." * (not listing.statements), width)]
+        return [(line, "yellow") for line in textwrap.wrap(text or "No operators." * (not listing.nodes), width)]
 
-    legacy, pir = study.listings[LEGACY], study.listings[PIR]
-    pairs = list(_aligned(legacy, pir, study.host.kernels))
+    legacy, pir = rerun.listings[LEGACY], rerun.listings[PIR]
+    pairs = list(_aligned(legacy, pir, rerun.host.kernels))
     row([("legacy", "bold")], [("PIR", "bold")])
     shown = pairs if everything else pairs[:MAX_ROWS]
     rest = ending(legacy), ending(pir)
-    if legacy.statements and pir.statements:
+    if legacy.nodes and pir.nodes:
         for left, right in shown:
             row(lines(left), lines(right))
     else:  # nothing to align, so the reason stands beside the other graph
@@ -150,12 +155,12 @@ def print_graphs(console: Console, study: Study, everything: bool) -> None:
     row(*rest)
 
 
-def _aligned(legacy: Listing, pir: Listing, table: KernelTable) -> Iterator[tuple[Statement | None, Statement | None]]:
+def _aligned(legacy: Listing, pir: Listing, table: KernelTable) -> Iterator[tuple[Node | None, Node | None]]:
     """Operators with the same kernel stand in one row."""
-    left = [_kernel(table, LEGACY, statement.operator) for statement in legacy.statements]
-    right = [_kernel(table, PIR, statement.operator) for statement in pir.statements]
+    left = [_kernel(table, LEGACY, node.name) for node in legacy.nodes]
+    right = [_kernel(table, PIR, node.name) for node in pir.nodes]
     for _, a, b, c, d in difflib.SequenceMatcher(None, left, right, autojunk=len(right) > 1000).get_opcodes():
-        yield from itertools.zip_longest(legacy.statements[a:b], pir.statements[c:d])
+        yield from itertools.zip_longest(legacy.nodes[a:b], pir.nodes[c:d])
 
 
 def _kernel(table: KernelTable, mode: str, operator: str) -> str:

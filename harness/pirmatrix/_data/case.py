@@ -1,94 +1,116 @@
-"""A job made concrete: its arguments, cotangents and gradient variants, all derived from the seed and its id."""
+"""A case: its inputs, its call, and what it is allowed to do. It is a value, and does not say where it came from."""
 
 from __future__ import annotations
 
-import copy
 import hashlib
-import inspect
-import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .._sources.op import Op
 from . import dtypes, tree
 from .dtypes import Array
-from .plan import Job
+from .stand_in import StandIn
 from .text import listed
-from .trials import Brief, Expectation, Variant
+from .trials import Variant
 
 MAX_ALONE = 16  # inputs or outputs tried alone, so that a call with hundreds of them stays linear
 
 
-class Problem:
-    def __init__(self, op: Op, job: Job, seed: int) -> None:
-        self.op, self.job, self.seed = op, job, seed
-        self.arguments = self._make_arguments()
-        self.arrays = tree.arrays(self.arguments)
-        self.precision = dtypes.coarsest(dtypes.name_of(array) for array in self.arrays.values())
-        self.differentiable = tuple(
-            path
-            for path, array in self.arrays.items()
-            if tree.argument_of(path) in op.grad and dtypes.is_inexact(array)
-        )
-        self._check()
-        self._cotangents: dict[tuple[str, tuple[int, ...], bool], Array] = {}
+@dataclass(frozen=True)
+class Allowed:
+    """What a call may do and not be at fault."""
 
-    def rng(self, purpose: str) -> np.random.Generator:
-        key = f"{self.seed} {self.job.id} {purpose}".encode()
-        return np.random.default_rng(int.from_bytes(hashlib.sha256(key).digest()[:16], "big"))
+    overwrite: tuple[str, ...] = ()  # these arguments
+    draw: bool = False  # its reference takes what Paddle drew
+    unset: tuple[str, ...] = ()  # the outputs that may hold anything
+    signs: dict[str, int] = field(default_factory=dict)  # a decomposition's factors, each with its vectors' axis
+    dynamic_only: bool = False
+    forward_only: bool = False  # it may have gradients, and they are not tried
 
-    @property
-    def paddle_seed(self) -> int:
-        return int(self.rng("paddle").integers(1, 2**31))
+
+@dataclass(frozen=True)
+class CaseInfo:
+    """The plain part of a case, for the process that judges, which runs none of its code."""
+
+    precision: str | None
+    fingerprint: str  # of the inputs
+    inputs: dict[str, tuple[tuple[int, ...], str]]  # the shape and dtype of each
+    input_scale: float
+    differentiable: tuple[str, ...]
+    has_reference: bool = False
+    fused: tuple[str, ...] = ()
+    allowed: Allowed = field(default_factory=Allowed)
+
+
+@dataclass(frozen=True)
+class Case:
+    key: str  # all that is random about it, such as its cotangents, follows from this
+    precision: str | None  # the coarsest float dtype among the inputs that it was made with
+    arguments: dict[str, Any]
+    call: Callable[..., Any]
+    reference: Callable[..., Any] | None = None
+    grad: tuple[str, ...] = ()
+    fused: tuple[str, ...] = ()
+    allowed: Allowed = field(default_factory=Allowed)
+    stand_ins: tuple[StandIn, ...] = ()
+    unknown_dims: bool = False
+    max_elements: int | None = None  # in its results, if anyone may have written the call
+    call_text: Callable[..., str] | None = None  # for a script, in place of the source of `call`
+
+    def with_arrays(self, arrays: Mapping[str, Array]) -> Case:
+        """A copy with other inputs at these paths."""
+        return replace(self, arguments=tree.substitute(self.arguments, arrays))
 
     @cached_property
-    def fingerprint(self) -> str:
-        digest = hashlib.sha256()
-        for array in self.arrays.values():
-            digest.update(array.tobytes())
-        return digest.hexdigest()
+    def arrays(self) -> dict[str, Array]:
+        return tree.arrays(self.arguments)
 
-    def brief(self, expectation: Expectation | None) -> Brief:
-        floats = (np.abs(dtypes.widen(array)) for array in self.arrays.values() if dtypes.is_inexact(array))
-        scale = max((float(np.max(a, initial=0, where=np.isfinite(a))) for a in floats), default=1.0)
-        return Brief(
-            precision=self.precision,
-            fingerprint=self.fingerprint,
-            inputs={path: (array.shape, dtypes.name_of(array)) for path, array in self.arrays.items()},
-            input_scale=min(scale, 1.0),
-            differentiable=self.differentiable,
-            inplace=tuple(self.op.inplace),
-            fused=tuple(self.op.fused),
-            random=self.op.random,
-            expectation=expectation,
+    @cached_property
+    def info(self) -> CaseInfo:
+        floats = {path: np.abs(dtypes.widen(array)) for path, array in self.arrays.items() if dtypes.is_inexact(array)}
+        scale = max((float(np.max(size, initial=0, where=np.isfinite(size))) for size in floats.values()), default=1.0)
+        return CaseInfo(
+            self.precision,
+            hashlib.sha256(b"".join(array.tobytes() for array in self.arrays.values())).hexdigest(),
+            {path: (array.shape, dtypes.name_of(array)) for path, array in self.arrays.items()},
+            min(scale, 1.0),
+            tuple(path for path in floats if tree.argument_of(path) in self.grad),
+            self.reference is not None,
+            self.fused,
+            self.allowed,
         )
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        return generator(self.key, purpose)
+
+    @cached_property
+    def paddle_seed(self) -> int:
+        return int(self.rng("paddle").integers(1, 2**31))
 
     def declared_shape(self, array: Array) -> tuple[int, ...]:
         """With `unknown_dims`, the batch is -1: the first axis of inputs with the first one's rank and length."""
         first = next(iter(self.arrays.values()))
         is_batched = array.ndim == first.ndim > 0 and len(array) == len(first)
-        return (-1, *array.shape[1:]) if self.job.unknown_dims and is_batched else array.shape
+        return (-1, *array.shape[1:]) if self.unknown_dims and is_batched else array.shape
 
-    def cotangent(self, path: str, shape: tuple[int, ...], is_complex: bool) -> Array:
-        """Random, so that no gradient cancels, and exact in the job's dtype, so that every mode gets the same."""
-        key = path, shape, is_complex
-        if key not in self._cotangents:
-            rng = self.rng(f"cotangent {path}")
-            value = rng.normal(size=shape) + 1j * rng.normal(size=shape) if is_complex else rng.normal(size=shape)
-            self._cotangents[key] = dtypes.narrow(np.asarray(value), self.precision or "float32")
-        return dtypes.widen(self._cotangents[key])
+    def cotangent(self, path: str, like: Array) -> Array:
+        """Random, so that no gradient cancels, and exact in the case's precision, so that all modes get the same."""
+        rng = self.rng(f"cotangent {path}")
+        value: Any = rng.normal(size=like.shape)
+        value = value + 1j * rng.normal(size=like.shape) if like.dtype.kind == "c" else value
+        return dtypes.narrow(np.asarray(value), self.precision or "float32").astype(like.dtype)
 
     def variants(self, outputs: Sequence[str]) -> list[Variant]:
         """Every input trainable, each input alone, and each of the inexact `outputs` alone."""
-        inputs = self.differentiable
+        inputs = self.info.differentiable
         if not inputs or not outputs:
             return []
         groups: dict[str, tuple[str, ...]] = {path: (path,) for path in inputs}
         if len(groups) > MAX_ALONE:
-            groups = {name: tuple(p for p in inputs if tree.argument_of(p) == name) for name in self.op.grad}
+            groups = {name: tuple(p for p in inputs if tree.argument_of(p) == name) for name in self.grad}
         variants = [Variant(inputs)]
         for name, paths in groups.items():
             if paths:
@@ -99,39 +121,6 @@ class Problem:
         variants += [Variant(inputs, path, f"with only {path} used") for path in spread if len(outputs) > 1]
         return list(dict.fromkeys(variants))
 
-    def _make_arguments(self) -> dict[str, Any]:
-        parameters = copy.deepcopy(self.job.parameters)
-        if self.job.cast and "dtype" in inspect.signature(self.op.inputs).parameters:
-            parameters["dtype"] = self.job.dtype
-        # An op that draws from the global generators still has to get the same inputs in every worker.
-        global_seed = int(self.rng("global").integers(2**31))
-        np.random.seed(global_seed)
-        random.seed(global_seed)
-        arguments = self.op.inputs(self.rng("inputs"), **parameters)
-        if not isinstance(arguments, Mapping):
-            raise TypeError(f"it must return a dict of arguments, not {type(arguments).__name__}")
-        real = dtypes.precision(self.job.dtype) if self.job.cast else None
-        prepared = {
-            path: np.array(dtypes.narrow(a, real) if real and a.dtype in ("float64", "complex128") else a, order="C")
-            for path, a in tree.arrays(arguments).items()
-        }
-        return tree.substitute(arguments, prepared)
 
-    def _check(self) -> None:
-        for field in ("grad", "inplace"):
-            for name in getattr(self.op, field):
-                if name not in self.arguments:
-                    raise KeyError(f"`{field}` names {name!r}, which it does not return")
-        for name in self.op.grad:
-            if self.arguments[name] is not None and not any(tree.argument_of(p) == name for p in self.arrays):
-                raise TypeError(f"`grad` names {name!r}, which is not an array")
-        present = {dtypes.name_of(array) for array in self.arrays.values()}
-        if unknown := present - set(dtypes.NAMES):
-            raise TypeError(f"Paddle has no tensors of dtype {min(unknown)}")
-        asked_for = self.job.cast and "dtype" not in inspect.signature(self.op.inputs).parameters
-        if asked_for and self.job.dtype not in present | {dtypes.precision(name) for name in present}:
-            raise TypeError(f"no argument is {self.job.dtype}: only float64 arrays are cast to the cell's dtype")
-        try:
-            inspect.signature(self.op.call).bind(None, **self.arguments)
-        except TypeError as error:
-            raise TypeError(f"its arguments do not fit call(): {error}") from None
+def generator(key: str, purpose: str) -> np.random.Generator:
+    return np.random.default_rng(int.from_bytes(hashlib.sha256(f"{key} {purpose}".encode()).digest()[:16], "big"))

@@ -78,7 +78,7 @@ def widen(array: Array) -> Array:
 
 def narrow(array: Array, real: str) -> Array:
     """Round to the precision of the float dtype `real`."""
-    with np.errstate(over="ignore"):
+    with np.errstate(all="ignore"):
         if array.dtype.kind == "c":
             return array.astype(np.complex128 if real == "float64" else np.complex64)
         return array.astype(numpy_dtype(real))

@@ -1,13 +1,33 @@
-"""The one exception that reaches users as a message."""
+"""Users' mistakes: the one exception that reaches them as a message, and what they may have meant."""
 
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable
+import itertools
+from collections.abc import Collection, Iterable
 
 
 class UsageError(Exception):
     """A wrong call or bad input. The command line prints the message and exits with 2."""
+
+
+def misspelt(name: str, known: Collection[str]) -> str | None:
+    """The known name that `name` is a slip of the hand for. Real names are often close, as `sinc` is to `sinh`."""
+    for other in sorted(known) if name not in known else ():
+        start = _shared_length(name, other)
+        end = _shared_length(name[start:][::-1], other[start:][::-1])
+        typed, meant = name[start : len(name) - end].lower(), other[start : len(other) - end].lower()
+        is_swapped = len(typed) == 2 and typed == meant[::-1] != meant
+        is_doubled = (typed, meant) == (name[start - 1], "")
+        is_inside = start > 0 and (end > 0 or (not typed and meant != "s"))
+        is_one_letter = len(name) >= 6 and is_inside and max(len(typed), len(meant)) == 1 and typed != meant
+        if (typed + meant).isalpha() and len(name) >= 4 and (is_swapped or is_doubled or is_one_letter):
+            return other
+    return None
+
+
+def _shared_length(one: str, other: str) -> int:
+    return len(list(itertools.takewhile(bool, map(str.__eq__, one, other))))
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

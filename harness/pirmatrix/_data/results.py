@@ -9,6 +9,7 @@ from msgspec import Struct
 
 SCHEMA = 1
 MAX_SHARDS = 10_000
+REFERENCE = "reference"  # as a judge
 NOT_FINITE = 1e99  # the error of a finding in which a NaN or an infinity is on one side only
 
 Outcome = Literal["crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass"]

@@ -18,6 +18,18 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def without_numbers(text: str) -> str:
+    """Paddle's errors hold sizes, addresses and numbered variables, which change while the error stays the same."""
+    return re.sub(r"0x[\da-f]+|-?\d+", "#", text)
+
+
+class Verbatim(str):
+    """Source text, which stays as it is inside the `repr` of a container."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 def listed(words: Iterable[str]) -> str:
     *rest, last = list(words) or [""]
     return f"{', '.join(rest)} and {last}" if rest else last

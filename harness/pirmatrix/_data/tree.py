@@ -10,6 +10,7 @@ import numpy as np
 from .dtypes import Array
 
 OUT = "out"
+TENSOR = "tensor"  # in an outline
 
 
 def leaves(tree: Any, path: str) -> Iterator[tuple[str, Any]]:
@@ -38,6 +39,11 @@ def outline(tree: Any, label: Callable[[Any], str]) -> str:
     if isinstance(tree, list | tuple):
         return "[" + ", ".join(outline(child, label) for child in tree) + "]"
     return label(tree)
+
+
+def is_literal(leaf: Any) -> bool:
+    """Whether an outline can show all there is of it."""
+    return leaf is None or isinstance(leaf, str | bytes | range | slice)
 
 
 def arrays(arguments: Mapping[str, Any]) -> dict[str, Array]:

@@ -30,26 +30,33 @@ FLAKY = "The fault does not show in every fresh worker, so no pass can be blamed
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Search:
     text: str
     cure: dict[str, Any] = field(default_factory=dict)
 
 
-def isolate(flags: Mapping[str, Any], is_gone: Callable[[dict[str, Any]], bool], is_slow: bool) -> Verdict:
+def flags_of_build(*_: object) -> dict[str, Any]:
+    """This runs in a worker."""
+    from .._paddle.compat import known_flags
+
+    return known_flags([switch.flag for switch in SWITCHES])
+
+
+def isolate(flags: Mapping[str, Any], is_gone: Callable[[dict[str, Any]], bool], is_slow: bool) -> Search:
     """`flags` are the build's, and `is_gone` reruns with others. A slow fault, a hang, is repeated less often."""
     active = [switch for switch in SWITCHES if flags.get(switch.flag, switch.off) != switch.off]
     if not active:
-        return Verdict("This build's executor has no optional pass switched on.")
+        return Search("This build's executor has no optional pass switched on.")
     cures = [[switch] for switch in active if is_gone(_off([switch]))]
     if len(active) > 1 and is_gone(_off(active)) and not cures:
         cures = [active]
     if not cures:
         names = listed(switch.name for switch in active)
-        return Verdict(f"No optional pass matters: it still fails with {names} off, each alone and all together.")
+        return Search(f"No optional pass matters: it still fails with {names} off, each alone and all together.")
     holds = all(is_gone(_off(cure)) for cure in cures for _ in range(CONFIRMATIONS))
     if not holds or any(is_gone({}) for _ in range(1 if is_slow else CONFIRMATIONS)):
-        return Verdict(FLAKY)
-    return Verdict(f"The fault goes away {', and also '.join(map(_described, cures))}.", _off(cures[0]))
+        return Search(FLAKY)
+    return Search(f"The fault goes away {', and also '.join(map(_described, cures))}.", _off(cures[0]))
 
 
 def _off(switches: Sequence[Switch]) -> dict[str, Any]:

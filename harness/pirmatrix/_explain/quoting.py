@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from .._data.text import Verbatim
 from .literals import array_text
 from .syntax_trees import Unquotable, class_node, function_node, outer_names
 
@@ -45,7 +46,7 @@ class Namespace:
         kind = type(value)
         if kind is float and not math.isfinite(value):
             return f"float({str(value)!r})"
-        if value is None or value is ... or kind in (bool, int, float, complex, str, bytes, range, slice):
+        if value is None or value is ... or kind in (bool, int, float, complex, str, bytes, range, slice, Verbatim):
             return repr(value)
         if isinstance(value, np.ndarray):
             return array_text(value)

@@ -1,6 +1,4 @@
-"""A job written down: its call as text, and its arrays. This runs in a worker, as an op's own code does."""
-
-from __future__ import annotations
+"""A case written down: its call as text, and its arrays. This runs in a worker, as an op's own code does."""
 
 import builtins
 import keyword
@@ -10,12 +8,13 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
-from .._data import dtypes, tree
-from .._data.case import Problem
+from .._data import tree
+from .._data.case import Case, CaseInfo
 from .._data.dtypes import Array
-from .._sources.calls.caller import Caller
-from .._sources.calls.syntax import DtypeSpec
-from .._sources.op import Op
+from .._data.results import Cell
+from .._data.text import Verbatim
+from .._data.trials import Trial, Variant
+from .._judging.compare import Fault
 from .literals import HELPERS
 from .quoting import Namespace
 from .syntax_trees import Unquotable
@@ -47,47 +46,54 @@ class Recipe:
     seed: int | None  # for Paddle's generator, if the result may depend on it
 
 
-def call_text(op: Op, arguments: Mapping[str, str], namespace: Namespace) -> str:
-    """The expression that makes the op's call, given each argument's text. What it needs goes into `namespace`."""
-    call, passed = op.call, [_keyword(name, text) for name, text in arguments.items()]
-    if isinstance(call, Caller):
-        return call.text(arguments, _keyword)
+@dataclass(frozen=True)
+class Reproduction:
+    """All that a script is written from."""
+
+    cell: Cell
+    fault: Fault
+    forward: Trial
+    case: CaseInfo
+    recipe: Recipe
+    dry_run: bool
+    has_startup: bool
+
+
+def recipe_of(case: Case, _: object, forward: Trial, variant: Variant) -> Recipe | str:
+    """Or why there can be none."""
+    from .._paddle.trials import cotangents_for
+
+    namespace = Namespace([*_RESERVED.split(), *HELPERS, *vars(builtins), *sys.stdlib_module_names])
+    inputs = {
+        path: Operand(
+            namespace.fresh(path), it, case.declared_shape(it), tree.argument_of(path) in case.allowed.overwrite
+        )
+        for path, it in case.arrays.items()
+    }
+    cotangents = {
+        path: Operand(namespace.fresh(f"d_{path}"), value, value.shape)
+        for path, value in cotangents_for(case, forward, variant).items()
+    }
+    arguments = tree.substitute(case.arguments, {path: Verbatim(it.name) for path, it in inputs.items()})
+    try:
+        call = _call_text(case, arguments, namespace)
+    except Unquotable as reason:
+        return str(reason)
+    seed = case.paddle_seed if case.allowed.draw or case.reference is None else None
+    return Recipe(namespace.imports, namespace.definitions, call, inputs, cotangents, seed)
+
+
+def _call_text(case: Case, arguments: Mapping[str, Any], namespace: Namespace) -> str:
+    """The expression that makes the call. What it needs goes into `namespace`."""
+    if case.call_text:
+        return case.call_text(arguments, namespace.expression, _keyword)
+    call, passed = case.call, [_keyword(name, namespace.expression(value, name)) for name, value in arguments.items()]
     if isinstance(call, FunctionType) and call.__code__.co_varnames[:1] == ("paddle",) and not vars(call):
         name = namespace.fresh("call")
         namespace.define(call, name, without_first=True)  # the script has `paddle` already
     else:
         name, passed = namespace.expression(call, "call"), ["paddle", *passed]
     return f"{name}({', '.join(passed)})"
-
-
-def recipe_of(problem: Problem, outputs: Mapping[str, tuple[tuple[int, ...], str]]) -> Recipe | str:
-    op, namespace = problem.op, Namespace([*_RESERVED.split(), *HELPERS, *vars(builtins), *sys.stdlib_module_names])
-    inputs = {
-        path: Operand(namespace.fresh(path), array, problem.declared_shape(array), tree.argument_of(path) in op.inplace)
-        for path, array in problem.arrays.items()
-    }
-    cotangents = {}
-    for path, (shape, dtype) in outputs.items():
-        value = problem.cotangent(path, shape, dtype in dtypes.COMPLEX).astype(dtypes.numpy_dtype(dtype))
-        cotangents[path] = Operand(namespace.fresh(f"d_{path}"), value, shape)
-
-    def leaf(path: str, value: Any) -> _Verbatim:
-        if isinstance(value, DtypeSpec):
-            return _Verbatim(f"np.dtype({value.name!r}).type" if value.is_numpy else f"paddle.{value.name}")
-        return _Verbatim(inputs[path].name if path in inputs else namespace.expression(value, tree.argument_of(path)))
-
-    try:
-        arguments = {name: repr(tree.map_leaves(leaf, value, name)) for name, value in problem.arguments.items()}
-        call = call_text(op, arguments, namespace)
-    except Unquotable as reason:
-        return str(reason)
-    seed = problem.paddle_seed if op.random or op.reference is None else None
-    return Recipe(namespace.imports, namespace.definitions, call, inputs, cotangents, seed)
-
-
-class _Verbatim(str):
-    def __repr__(self) -> str:
-        return str(self)
 
 
 def _keyword(name: str, text: str) -> str:

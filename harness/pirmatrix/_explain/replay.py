@@ -16,9 +16,9 @@ from typing import IO
 
 from .._data.plan import Settings
 from .._data.text import shortened
+from .._judging.compare import Fault
 from .._workers.supervisor import death_by, environment_for
 from .checks import complaint
-from .fault import Fault
 
 IMPORT_SECONDS = 60
 TAIL_BYTES = 2**17
@@ -49,7 +49,7 @@ def replay(script: str, fault: Fault, settings: Settings) -> Replay:
     elif kind == "exception":
         shown = bool(failure and raised and raised[1] == failure.type and _echoes(failure.text, raised))
     else:
-        shown = raised is not None and raised[0].startswith(f"AssertionError: {complaint(fault)}")
+        shown = raised is not None and raised[0].startswith(f"AssertionError: {complaint(fault.finding)}")
     if raised and status > 0:
         ending = f"raised {shortened(raised[0], 200)}"
     return Replay(shown and status != 0, ending)

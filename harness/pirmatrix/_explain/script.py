@@ -9,12 +9,13 @@ import textwrap
 import tokenize
 from collections.abc import Iterable, Sequence
 
+from .._data.host import Host
+from .._data.modes import MODES
 from .._data.text import listed, printable
-from .._data.trials import Host
-from .checks import OUTLINE, check
-from .fault import ENDINGS
+from .checks import ENDINGS, OUTLINE
 from .literals import HELPERS, array_text
-from .modes import SCRIPT_MODES, Scene
+from .recipe import Reproduction
+from .steps import steps
 
 SCRIPTED_KINDS = (
     *ENDINGS,
@@ -33,46 +34,46 @@ def stand_in_caveat(names: Sequence[str]) -> str:
     )
 
 
-def script_text(scene: Scene, host: Host, timeout: float, cure: dict[str, object], reads_junk: bool) -> str:
+def script_text(repro: Reproduction, host: Host, timeout: float, cure: dict[str, object], reads_junk: bool) -> str:
     """`cure` holds the flags with which the fault goes away."""
-    fault, recipe = scene.fault, scene.recipe
-    mode, kind = SCRIPT_MODES[fault.cell.mode], fault.finding.kind
+    fault, recipe = repro.fault, repro.recipe
+    mode, kind = MODES[repro.cell.mode], fault.finding.kind
     device = f"{host.device}:{host.cards[0]}" if host.cards else "cpu"
     environment = mode.environment | ({"NVIDIA_TF32_OVERRIDE": "0"} if device.startswith("gpu") else {})
 
     operands = [*recipe.inputs.values(), *recipe.cotangents.values()]
     arrays = ["arrays = {", *(f"    {it.name!r}: {array_text(it.value, indent=4)}," for it in operands), "}", ""]
-    steps = [f"place = paddle.set_device({device!r})"]
-    steps += [f"# paddle.set_flags({cure})  # with this the fault goes away".replace("'", '"')] if cure else []
-    steps += [_JUNK] if reads_junk else []
-    steps += [] if recipe.seed is None else [f"paddle.seed({recipe.seed})"]
+    lines = [f"place = paddle.set_device({device!r})"]
+    lines += [f"# paddle.set_flags({cure})  # with this the fault goes away".replace("'", '"')] if cure else []
+    lines += [_JUNK] if reads_junk else []
+    lines += [] if recipe.seed is None else [f"paddle.seed({recipe.seed})"]
     if kind == "timeout":
-        steps.append(f"faulthandler.dump_traceback_later({timeout:g}, exit=True)  # a hang ends here, with status 1")
+        lines.append(f"faulthandler.dump_traceback_later({timeout:g}, exit=True)  # a hang ends here, with status 1")
     if kind in ENDINGS:
-        steps.append("print('expected: it runs to the end', flush=True)")
+        lines.append("print('expected: it runs to the end', flush=True)")
     margin = "    " if mode.opening and mode.opening[-1].endswith(":") else ""
-    steps += [*mode.opening, *(_wrapped(margin + line) for line in mode.body(mode, scene)), ""]
-    steps += check(fault, recipe, mode.access(scene))
-    if any(re.search(r"\barrays\b", step) for step in steps):  # a program that is only built is fed nothing
-        steps = arrays + steps
+    in_mode, checking = steps(repro)
+    lines += [*mode.opening, *(_wrapped(margin + line) for line in in_mode), "", *checking]
+    if any(re.search(r"\barrays\b", line) for line in lines):  # a program that is only built is fed nothing
+        lines = arrays + lines
 
-    absent = "def absent(x):\n    return x is None" + ("" if mode.absent == "False" else f" or ({mode.absent})")
-    parts = [*recipe.definitions, "\n".join(steps)]
+    absent = "def absent(x):\n    return x is None" + (f" or ({mode.absent})" if mode.absent else "")
+    parts = [*recipe.definitions, "\n".join(lines)]
     for name, helper in {"outline": OUTLINE, "absent": absent, **HELPERS}.items():
         if any(re.search(rf"(?<![\w.]){name}\(", part) for part in parts):
             parts.insert(0, helper)
     body = _double_quoted("\n\n\n".join(parts) + "\n")
     used = [name for name in ("base64", "ctypes", "faulthandler", "zlib") if re.search(rf"\b{name}\.", body)]
-    return f"{_header(scene, host)}\n\n{_imports([*recipe.imports, *used], environment, body)}\n\n\n{body}"
+    return f"{_header(repro, host)}\n\n{_imports([*recipe.imports, *used], environment, body)}\n\n\n{body}"
 
 
-def _header(scene: Scene, host: Host) -> str:
-    cell, commit = scene.fault.cell, f", commit {host.build.commit[:10]}" if host.build.commit else ""
-    where = f"building for {host.device} without running" if scene.dry_run else f"on {host.device}"
+def _header(repro: Reproduction, host: Host) -> str:
+    cell, commit = repro.cell, f", commit {host.build.commit[:10]}" if host.build.commit else ""
+    where = f"building for {host.device} without running" if repro.dry_run else f"on {host.device}"
     paragraphs = [
         f"{cell.id} fails on {host.build}{commit}, {where}.",
         "Exits with 0 once that is fixed.",  # second, since Python would read an encoding from a message here
-        *scene.fault.finding.message.splitlines(),
+        *repro.fault.finding.message.splitlines(),
         *([stand_in_caveat(cell.stand_ins)] if cell.stand_ins else []),
         *(["The fault does not show in every run."] if "flaky" in cell.causes else []),
     ]

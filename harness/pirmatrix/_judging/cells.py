@@ -1,24 +1,23 @@
-"""From what the modes did with one job to its cells."""
-
-from __future__ import annotations
+"""From what a mode did with one job to its cell."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 
 from .._data.causes import blocks_pir
-from .._data.modes import DYNAMIC, LEGACY, PIR
+from .._data.modes import DYNAMIC, LEGACY, MODES, PIR
 from .._data.plan import Job
-from .._data.results import OUTCOMES, Cell, Evidence, Finding, Outcome, Phase
-from .._data.text import listed, printable
-from .._data.trials import Brief, Death, Expectation, Failure, Host, Observations, Trial
-from .calls import explain_call, graph_substitute
-from .compare import compare
-from .dry_run import graph_faults, missing_kernels, translation_failure
-from .exceptions import Explanation, Scene, explain, fallen_back, kernel_named, missing_pir_op
-from .other_mode import expectations_for
-from .signs import without_idle_backward
+from .._data.results import OUTCOMES, Cell, Compared, Evidence, Finding, Outcome, Phase
+from .._data.text import listed, printable, without_numbers
+from .._data.trials import Trial
+from . import dry_run, validity
+from .compare import NUMERIC_KINDS, Comparison, Fault, TrialCheck
+from .exceptions import Diagnosis, FailedTrial, diagnose, fallen_back, kernel_named, missing_pir_op, summary
+from .expected import Expectation
+from .judges import JUDGES
+from .observations import Observations
 
 MAX_DETAIL = 2000
+_WORTH_A_SECOND_LOOK = (*NUMERIC_KINDS, "missing-grad", "shape")
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:
@@ -30,203 +29,206 @@ def unrun_cell(job: Job, mode: str, cause: str) -> Cell:
 
 
 def op_bug_cell(job: Job, mode: str, message: str, detail: str = "") -> Cell:
-    finding = Finding("op-bug", printable(f"a bug in the op, not in Paddle: {message}"), detail=printable(detail))
-    return Cell(
-        job.op, job.case, job.dtype, mode, "error", "none", [finding], ["op-bug"], forward="error", call=job.call
-    )
+    got = printable(message)
+    finding = Finding("op-bug", f"a bug in the op, not in Paddle: {got}", detail=printable(detail), got=got)
+    identity = job.op, job.case, job.dtype, mode
+    return Cell(*identity, "error", "none", [finding], ["op-bug"], forward="error", call=job.call, compared=Compared())
 
 
-def judge(
-    job: Job, brief: Brief, observations: Observations, host: Host, modes: Iterable[str], dry_run: bool = False
-) -> dict[str, Cell]:
-    expectations = expectations_for(modes, brief, observations)
-    if brief.latitude:
-        observations = without_idle_backward(observations)
-    return {
-        mode: _Judgement(job, brief, observations, host, mode, expectation, dry_run).cell()
-        for mode, expectation in expectations.items()
-    }
+class Judgement:
+    """`cell` is the verdict, and `faults` holds what is behind each of its findings."""
 
+    def __init__(self, seen: Observations, mode: str) -> None:
+        self.seen, self.mode, self.trials = seen, mode, validity.meaningful_trials(seen, mode)
+        job, forward = seen.job, self.trials[0]
+        self.cell = cell = Cell(job.op, job.case, job.dtype, mode, "pass", self._evidence(), [], compared=Compared())
+        self.faults: list[Fault] = []
+        self._outcomes: dict[Phase, list[Outcome]] = {trial.variant.phase: [] for trial in self.trials}
+        self._first_findings: dict[tuple[str, ...], Finding] = {}
 
-@dataclass
-class _Judgement:
-    job: Job
-    brief: Brief
-    observations: Observations
-    host: Host
-    mode: str
-    expectation: Expectation | None
-    dry_run: bool
-
-    def __post_init__(self) -> None:
-        self.trials = self.observations[self.mode]
-        self.result = Cell(self.job.op, self.job.case, self.job.dtype, self.mode, "pass", self.evidence(), [])
-        self.outcomes: dict[Phase, list[Outcome]] = {trial.variant.phase: [] for trial in self.trials}
-
-    def cell(self) -> Cell:
-        cell, forward = self.result, self.trials[0]
-        cell.call = self.job.call
-        cell.graph = list(dict.fromkeys(name for trial in self.trials for name in trial.ops))
-        if self.mode in ("legacy", "translated") and forward.structure == "None" and not forward.ops:
-            message = "legacy support is retired: the function builds nothing and returns None"
-            self.add(Explanation("blocked", "legacy-retired", message), Finding("exception", message))
-        elif explanation := graph_substitute(self.mode, self.observations, self.brief):
-            self.add(explanation, Finding("structure", ""))
+        cell.call, cell.graph = job.call, list(dict.fromkeys(name for trial in self.trials for name in trial.ops))
+        if diagnosis := validity.unusable_result(seen, mode):
+            self._add(
+                diagnosis, Fault(Finding("exception" if forward.structure == "None" else "structure", ""), forward)
+            )
         else:
-            self.compare()
+            self._compare()
         for trial in self.trials:
-            self.explain_ending(trial)
-        if self.mode == PIR and not forward.finished and any(map(blocks_pir, cell.causes)):
-            self.note_next_blockers()
-        if self.dry_run:
-            self.inspect_graphs()
-        self.note_decomposition()
-        self.note_unchecked()
-        self.note_stand_ins()
-        self.note_fallbacks()
+            self._diagnose_ending(trial)
+        if mode == PIR and not forward.finished and any(map(blocks_pir, cell.causes)):
+            self._note_next_blockers()
+        if seen.dry_run:
+            self._inspect_graphs()
+        if seen.case.fused and forward.finished and forward.ops and not set(forward.ops) & set(seen.case.fused):
+            self._note("decomposed")
+        self._note_stand_ins()
+        self._note_fallbacks()
+        self._conclude()
 
-        cell.forward = worst(self.outcomes["forward"])
-        if "backward" in self.outcomes:
-            cell.backward = worst(self.outcomes["backward"])
-        elif self.brief.differentiable and not forward.has_result:
-            cell.backward = "not-run"
-        cell.outcome = worst(outcome for outcomes in self.outcomes.values() for outcome in outcomes)
-        if self.dry_run and cell.outcome == "pass":
-            cell.causes.insert(0, "dry-run")
-        for finding in cell.findings:
-            finding.message, finding.detail = printable(finding.message), printable(finding.detail[-MAX_DETAIL:])
-        return cell
-
-    def evidence(self) -> Evidence:
+    def _evidence(self) -> Evidence:
         forward = self.trials[0]
         if forward.executed and not any(trial.fallbacks for trial in self.trials):
             return "stand-in" if any(trial.stand_ins for trial in self.trials) else "kernel"
         return "graph" if forward.ops and forward.structure is not None else "none"
 
-    def compare(self) -> None:
-        diff = compare(self.mode, self.observations, self.expectation, self.brief)
-        self.result.errors = {subject: float(f"{ratio:.3g}") for subject, ratio in diff.errors.items()}
-        for finding in diff.findings:
-            self.add(self.explain_finding(finding), finding)
+    def _compare(self) -> None:
+        comparison, expectations = self._comparison(second_look=False)
+        if any(fault.finding.kind in _WORTH_A_SECOND_LOOK for fault in comparison.faults):
+            comparison, expectations = self._comparison(second_look=True)
+        cell, forward, checked = self.cell, self.trials[0], comparison.checked
+        for fault in comparison.faults:
+            self._add(self._diagnose_fault(fault), fault)
+        cell.errors = {str(subject): float(f"{ratio:.3g}") for subject, ratio in comparison.errors.items()}
+        gradients = sum(subject.role == "gradient" for subject in checked)
+        cell.compared = Compared(len(checked) - gradients, gradients, sum(checked.values()))
+        cell.against = expectations[0].judge if expectations and forward.finished else ""
+        if not forward.finished or self.seen.dry_run or any(not fault.finding.blocks for fault in self.faults):
+            return
+        if not expectations:
+            self._note("nothing-to-compare")
+            for outcomes in self._outcomes.values():
+                outcomes.append("not-run")
+            return
+        for subject, cause in comparison.unchecked.items():
+            # What dynamic mode leaves in an input judges the other modes, while the reference judges its outputs.
+            is_judging = subject.role == "input" and self.mode == DYNAMIC and cause == "self-compared"
+            self._note(None if subject in checked or (is_judging and checked) else cause)
+        is_empty = not any(value.size for value in (*forward.values.values(), *forward.changed_inputs.values()))
+        self._note("no-elements" if is_empty else None)
+        self._note("opaque-result" if forward.has_opaque_part else None)
+        self._note("forward-only" if self.seen.case.allowed.forward_only and self.seen.case.precision else None)
+
+    def _comparison(self, second_look: bool) -> tuple[Comparison, list[Expectation]]:
+        """Also returns what is expected of the forward trial."""
+        comparison, by_trial = Comparison(), []
         for trial in self.trials:
-            expectation = trial.expectation or self.expectation
-            if trial.finished and expectation is not None:
-                self.result.against = expectation.source
-            unjudged = expectation is None or (trial.grads and trial.variant not in expectation.grads)
-            if unjudged and trial.finished and not diff.findings and not self.dry_run:
-                self.add(Explanation("not-run", "nothing-to-compare", ""), None, trial.variant.phase)
+            found = (judge.expect(self.seen, self.mode, trial, second_look) for judge in JUDGES if trial.structure)
+            by_trial.append(expectations := list(filter(None, found)))
+            TrialCheck(comparison, self.seen, self.mode, trial, expectations).run()
+        return comparison, by_trial[0]
 
-    def explain_finding(self, finding: Finding) -> Explanation:
-        lacking = list(dict.fromkeys(name for trial in self.trials for name in trial.ops_without_backward))
-        if finding.kind == "missing-grad" and lacking:
-            message = f"{finding.message}: PIR has no backward for {listed(lacking)}"
-            return Explanation("blocked", "no-pir-grad", message, kernel_named(f"{lacking[0]}_grad", self.host))
-        return Explanation("mismatch", None, finding.message)
+    def _diagnose_fault(self, fault: Fault) -> Diagnosis:
+        message, lacking = fault.finding.message, fault.trial.ops_without_backward
+        if fault.finding.kind == "missing-grad" and lacking:
+            kernel = kernel_named(f"{lacking[0]}_grad", self.seen.host)
+            return Diagnosis("blocked", "no-pir-grad", f"{message}: PIR has no backward for {listed(lacking)}", kernel)
+        return Diagnosis("mismatch", None, message)
 
-    def explain_ending(self, trial: Trial) -> None:
-        kind: str
-        if trial.death is not None:
-            explanation = self.explain_death(trial.death)
-            kind, detail = trial.death.outcome, trial.death.output
+    def _diagnose_ending(self, trial: Trial) -> None:
+        variant, death = trial.variant, trial.death
+        if death is not None:
+            diagnosis = Diagnosis(death.outcome, None, f"the process {death.how}")
+            if death.signal == "SIGILL" and self.seen.host.lacks_avx512:
+                message = "the kernel needs instructions that this processor lacks"
+                diagnosis = Diagnosis("blocked", "cpu-instruction", message)
+            finding = Finding(death.outcome, "", detail=death.output, got=death.signal or "")
         elif trial.failure is not None:
-            explanation = explain_call(self.scene(self.mode, trial, trial.failure))
-            kind = "op-bug" if explanation.cause == "op-bug" else "exception"
-            detail = str(trial.failure) if explanation.outcome == "error" else ""
+            diagnosis = validity.diagnose_call(FailedTrial(self.seen, self.mode, trial, trial.failure))
+            kind = "op-bug" if diagnosis.cause == "op-bug" else "exception"
+            detail = str(trial.failure) if diagnosis.outcome == "error" else ""
+            finding = Finding(kind, "", detail=detail, got=summary(trial.failure))
         else:
             return
-        phase = trial.variant.phase
-        if not any((finding.kind, finding.phase) == (kind, phase) for finding in self.result.findings):
-            finding = Finding(kind, "", phase, detail=detail)
-            self.add(explanation, finding)
-            if phase == "backward":
-                finding.message = ", ".join(filter(None, [phase, trial.variant.label])) + f": {finding.message}"
-        else:
-            self.add(explanation, None, phase)
+        finding.phase, finding.variant = variant.phase, variant.name
+        where = ", ".join(filter(None, ["backward", variant.label])) + ": " if variant.trainable else ""
+        self._add(replace(diagnosis, message=where + diagnosis.message), Fault(finding, trial))
 
-    def scene(self, mode: str, trial: Trial, failure: Failure) -> Scene:
-        return Scene(mode, trial, failure, self.observations, self.host, self.job.dtype, self.brief)
+    def _add(self, diagnosis: Diagnosis, fault: Fault) -> None:
+        self.cell.kernel = self.cell.kernel or diagnosis.kernel
+        self._note(diagnosis.cause)
+        # A fault that showed in an earlier trial needs no second finding, and that one says where else it shows.
+        finding = fault.finding
+        is_raised = finding.kind in ("exception", "op-bug")
+        key = finding.kind, finding.subject or finding.phase, without_numbers(finding.got) if is_raised else ""
+        first = self._first_findings.setdefault((*key, diagnosis.outcome), finding)
+        self._outcomes[first.phase].append(diagnosis.outcome)
+        if first is finding:
+            finding.message, finding.blocks = diagnosis.message, diagnosis.outcome in ("blocked", "absent", "not-run")
+            self.faults.append(fault)
+        elif first.error is not None and finding.error is not None:
+            first.error, first.wrong = max(first.error, finding.error), max(first.wrong, finding.wrong)
+        first.variants = list(dict.fromkeys([*first.variants, fault.trial.variant.name]))
 
-    def explain_death(self, death: Death) -> Explanation:
-        if death.signal == "SIGILL" and self.host.lacks_avx512:
-            return Explanation("blocked", "cpu-instruction", "the kernel needs instructions that this processor lacks")
-        return Explanation(death.outcome, None, f"the process {death.how}")
+    def _note(self, cause: str | None) -> None:
+        if cause and cause not in self.cell.causes:
+            self.cell.causes.append(cause)
 
-    def add(self, explanation: Explanation, finding: Finding | None, phase: Phase = "forward") -> None:
-        if finding is not None:
-            finding.message, phase = explanation.message, finding.phase
-            finding.blocks = explanation.outcome in ("blocked", "absent", "not-run")
-            self.result.findings.append(finding)
-        self.outcomes[phase].append(explanation.outcome)
-        self.result.kernel = self.result.kernel or explanation.kernel
-        self.note(explanation.cause)
-
-    def note(self, cause: str | None) -> None:
-        if cause and cause not in self.result.causes:
-            self.result.causes.append(cause)
-
-    def note_next_blockers(self) -> None:
+    def _note_next_blockers(self) -> None:
         """PIR stopped at one cause. The other modes got further, and show what it would meet next."""
-        cell = self.result
-        for trial in self.observations.get(DYNAMIC, [])[:1]:
+        cell, seen, last = self.cell, self.seen, self.faults[-1].finding
+        for trial in seen.trials(DYNAMIC)[:1]:
             if trial.failure and cell.kernel is None:
-                found = explain(self.scene(DYNAMIC, trial, trial.failure))
-                if found.kernel and self.host.device not in found.kernel.devices:
+                found = diagnose(FailedTrial(seen, DYNAMIC, trial, trial.failure))
+                if found.kernel and seen.host.device not in found.kernel.devices:
                     cell.kernel = found.kernel
-                    cell.findings[-1].message += f"\nAlso, {found.message}"
-                    self.note(found.cause)
+                    last.message += f"\nAlso, {found.message}"
+                    self._note(found.cause)
         # PIR does run some old-style kernels, so one is a cause only now that PIR has failed.
-        legacy_ops = [name for trial in self.observations.get(LEGACY, [])[:1] for name in trial.ops]
-        suspects = [cell.kernel.name] if cell.kernel else [*legacy_ops, *self.brief.fused]
-        if name := next((name for name in suspects if self.host.kernels.kind(name) == "fluid"), None):
-            cell.kernel = kernel_named(name, self.host)
-            cell.findings[-1].message += f"\nThe only kernel for {cell.kernel.name} is an old-style (fluid) one."
-            self.note("fluid-kernel")
+        suspects = [cell.kernel.name] if cell.kernel else [*seen.trials(LEGACY)[0].ops, *seen.case.fused]
+        if name := next((name for name in suspects if seen.host.kernels.kind(name) == "fluid"), None):
+            cell.kernel = kernel_named(name, seen.host)
+            last.message += f"\nThe only kernel for {cell.kernel.name} is an old-style (fluid) one."
+            self._note("fluid-kernel")
 
-    def inspect_graphs(self) -> None:
-        cell, legacy = self.result, self.observations[LEGACY]
-        for explanation, finding in missing_kernels(self.trials, self.brief.fused, self.host):
-            self.add(explanation, finding)
+    def _inspect_graphs(self) -> None:
+        for diagnosis, fault in dry_run.missing_kernels(self.trials, self.seen):
+            self._add(diagnosis, fault)
         if self.mode != PIR:
             return
-        for explanation, finding in graph_faults(self.trials, legacy, self.brief.fused):
-            self.add(explanation, finding)
-        if failure := translation_failure(legacy):
+        for diagnosis, fault in dry_run.graph_faults(self.trials, self.seen):
+            self._add(diagnosis, fault)
+        if failure := dry_run.translation_failure(self.seen):
             # The translator also misses operators that PIR has under another name, so PIR must have failed too.
-            if "no-pir-api" in cell.causes and (name := missing_pir_op(failure)):
-                cell.findings[-1].message += f"\nThe legacy program does not translate: PIR has no operator {name}."
-                self.note("no-pir-op")
+            if "no-pir-api" in self.cell.causes and (name := missing_pir_op(failure)):
+                self.faults[
+                    -1
+                ].finding.message += f"\nThe legacy program does not translate: PIR has no operator {name}."
+                self._note("no-pir-op")
             else:
-                self.note("untranslatable")
+                self._note("untranslatable")
 
-    def note_stand_ins(self) -> None:
+    def _note_stand_ins(self) -> None:
         """Whatever happened around a stand-in, the build has no kernel. A mode that failed early would need it too."""
         trials = list(self.trials)
         if any(not trial.finished for trial in trials):
-            trials += [trial for others in self.observations.values() for trial in others]
-        self.result.stand_ins = list(dict.fromkeys(name for trial in trials for name in trial.stand_ins))
-        for name in self.result.stand_ins[:1]:
-            self.result.kernel = self.result.kernel or kernel_named(name, self.host)
-            self.note("no-kernel")
+            trials += [trial for mode in self.seen.default_modes for trial in self.seen.trials(mode)]
+        self.cell.stand_ins = list(dict.fromkeys(name for trial in trials for name in trial.stand_ins))
+        for name in self.cell.stand_ins[:1]:
+            self.cell.kernel = self.cell.kernel or kernel_named(name, self.seen.host)
+            self._note("no-kernel")
 
-    def note_fallbacks(self) -> None:
-        seen = set()
+    def _note_fallbacks(self) -> None:
+        host = self.seen.host
         for trial in self.trials:
             for name, dtype in trial.fallbacks.items():
-                explanation = fallen_back(name, dtype, self.host)
-                finding = None if name in seen else Finding("fallback", "", trial.variant.phase, name)
-                self.add(explanation, finding, trial.variant.phase)
-                seen.add(name)
-                if not self.host.kernels.has(name, self.host.device, dtype):
-                    self.note("no-kernel")
+                self._add(
+                    fallen_back(name, dtype, host), Fault(Finding("fallback", "", trial.variant.phase, name), trial)
+                )
+                self._note(None if host.kernels.has(name, host.device, dtype) else "no-kernel")
 
-    def note_unchecked(self) -> None:
-        latitude = self.brief.latitude
-        if latitude and self.trials[0].has_result:
-            for cause in latitude.unset.values():
-                self.note(cause)
-            self.note("forward-only" if latitude.is_forward_only and self.brief.precision else None)
+    def _conclude(self) -> None:
+        cell, outcomes = self.cell, self._outcomes
+        cell.forward = worst(outcomes["forward"])
+        if "backward" in outcomes:
+            cell.backward = worst(outcomes["backward"])
+        elif self.seen.case.differentiable and not self.trials[0].has_result:
+            cell.backward = "not-run"
+        cell.outcome = worst(outcome for found in outcomes.values() for outcome in found)
+        if self.seen.dry_run and cell.outcome == "pass":
+            cell.causes.insert(0, "dry-run")
+        if cell.outcome == "blocked" and MODES[self.mode].executor == "pir":
+            cell.runs_in = [mode for mode in self.seen.default_modes if validity.can_run(self.seen, mode)]
+        for fault in self.faults:
+            finding = fault.finding
+            finding.message, finding.got = printable(finding.message), printable(finding.got)
+            finding.detail = printable(finding.detail[-MAX_DETAIL:])
+            if len(finding.variants) >= sum(_could_show(fault, trial) for trial in self.trials):
+                finding.variants = []
+            cell.findings.append(finding)
 
-    def note_decomposition(self) -> None:
-        forward = self.trials[0]
-        if self.brief.fused and forward.finished and forward.ops and not set(forward.ops) & set(self.brief.fused):
-            self.note("decomposed")
+
+def _could_show(fault: Fault, trial: Trial) -> bool:
+    if fault.subject is None:
+        return bool(fault.finding.subject) or trial.variant.phase == fault.finding.phase
+    roles = {"output": True, "gradient": fault.subject.path in trial.variant.trainable}
+    return roles.get(fault.subject.role, not trial.variant.trainable)

@@ -1,9 +1,6 @@
-"""One mode's trials against the expectation, and against the other modes."""
+"""One mode's trials against what the judges expect of them."""
 
-from __future__ import annotations
-
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,234 +11,257 @@ from .._data.dtypes import Array
 from .._data.modes import DYNAMIC, mode_title
 from .._data.results import Finding
 from .._data.text import listed
-from .._data.trials import TENSOR, Brief, Expectation, Observations, Target, Tensor, Trial
+from .._data.trials import Subject, Tensor, Trial
+from .expected import Expectation, Target
+from .observations import Observations
 from .tolerance import FLOAT32_ATTRIBUTE, Deviation, deviation, is_zero
 
-NUMERIC_KINDS = ("value", "grad", "input-changed", "property")
-_UNWRITTEN = "is in the program, which ran and never wrote it"
-_PYTHON_NUMBER = re.compile(r"\b(?:bool|int|float|complex)\b(?!')")
-
-
-@dataclass
-class Diff:
-    findings: list[Finding] = field(default_factory=list)
-    errors: dict[str, float] = field(default_factory=dict)
-
-
-def compare(mode: str, observations: Observations, expectation: Expectation | None, brief: Brief) -> Diff:
-    diff = Diff()
-    others = {name: {t.variant: t for t in trials} for name, trials in observations.items() if name != mode}
-    for trial in observations[mode]:
-        peers = {name: trials[trial.variant] for name, trials in others.items() if trial.variant in trials}
-        _Comparison(diff, mode, trial, peers, brief).check(trial.expectation or expectation)
-    return diff
+_NUMERIC_KIND = {"output": "value", "gradient": "grad", "input": "input-changed"}
+NUMERIC_KINDS = (*_NUMERIC_KIND.values(), "property")
+_UNWRITTEN = " is in the program, which ran and never wrote it"
 
 
 @dataclass(frozen=True)
-class _Subject:
-    """One array under comparison."""
+class Fault:
+    """A finding, with the trial and the arrays behind it."""
 
-    name: str
-    kind: str  # of the finding, if its numbers are wrong
-    find: Callable[[Trial], Tensor | None]
+    finding: Finding
+    trial: Trial
+    subject: Subject | None = None
+    target: Target | None = None
 
 
 @dataclass
-class _Comparison:
-    diff: Diff
+class Comparison:
+    faults: list[Fault] = field(default_factory=list)  # one for each trial that shows it
+    errors: dict[Subject, float] = field(default_factory=dict)  # the largest, over its tolerance
+    checked: dict[Subject, int] = field(default_factory=dict)  # how many elements a judge had values for
+    unchecked: dict[Subject, str] = field(default_factory=dict)  # the cause, in a trial where none had
+
+
+@dataclass
+class TrialCheck:
+    result: Comparison
+    seen: Observations
     mode: str
     trial: Trial
-    peers: Mapping[str, Trial]
-    brief: Brief
+    expectations: Sequence[Expectation]
 
-    def check(self, expectation: Expectation | None) -> None:
+    def run(self) -> None:
         trial = self.trial
         if trial.structure is None:
             return
-        if trial.broken_properties:
-            self.report("property", "the draw", "; ".join(trial.broken_properties), separator=":")
-        if expectation and _PYTHON_NUMBER.sub(TENSOR, trial.structure) != _PYTHON_NUMBER.sub(
-            TENSOR, expectation.structure
-        ):
-            self.report("structure", "the result", f"is {trial.structure}, expected {expectation.structure}")
-        targets = expectation.outputs if expectation else {}
-        for path in trial.outputs:
-            self.check_output(path, targets.get(path))
-        if not trial.finished:
-            return
-        # Cotangents follow the outputs, so gradients can only be compared where those have the expected form.
-        comparable = {path: _shape(tensor) for path, tensor in trial.outputs.items()} == {
-            path: target.value.shape for path, target in targets.items()
-        }
-        expected_grads = expectation.grads.get(trial.variant, {}) if expectation else {}
-        for path in trial.grads:
-            self.check_gradient(path, expected_grads, comparable)
-        if expectation and trial.executed and not trial.variant.trainable:
-            for path in {**trial.changed_inputs, **expectation.changed_inputs}:
-                self.check_input(path, expectation)
+        if broken := [*trial.broken_properties, *filter(None, (it.broken_property for it in self.expectations))]:
+            self.report("property", "the draw", ": {got}", got="; ".join(broken))
+        for expected in (it.structure for it in self.expectations if it.structure not in (None, trial.structure)):
+            self.report("structure", "the result", " is {got}, expected {expected}", trial.returned, expected)
+        for path, tensor in trial.outputs.items():
+            self.check_output(Subject("output", path), tensor)
+        for path in trial.grads if trial.finished else ():
+            self.check_gradient(Subject("gradient", path))
+        if trial.finished and trial.executed and not trial.variant.trainable:
+            for path in self.seen.case.inputs:
+                self.check_input(Subject("input", path))
 
-    def check_output(self, path: str, target: Target | None) -> None:
-        subject = _Subject(path, "value", lambda trial: trial.outputs.get(path))
-        tensor = self.trial.outputs[path]
-        self.check_declaration(path, tensor, target.value.shape if target else None)
-        if target is None:
-            return
-        if tensor.value is None and self.trial.executed:
-            self.report("value", path, _UNWRITTEN)
-        if not tensor.is_number:
+    def targets(self, subject: Subject) -> list[Target]:
+        return [it.targets[subject] for it in self.expectations if subject in it.targets]
+
+    def check_output(self, subject: Subject, tensor: Tensor) -> None:
+        targets = self.targets(subject)
+        self.check_declaration(subject, tensor, targets[0].value.shape if targets else None)
+        for target in targets:
+            if tensor.value is None and self.trial.executed:
+                self.report("value", subject, _UNWRITTEN, target=target)
             self.check_dtype(subject, tensor, target)
-        self.check_numbers(subject, tensor, target, self.brief.input_scale)
+            self.check_numbers(subject, tensor.value, target)
 
-    def check_gradient(self, path: str, targets: Mapping[str, Target | None], comparable: bool) -> None:
-        subject = _Subject(f"gradient of {path}", "grad", lambda trial: trial.grads.get(path))
-        tensor, target = self.trial.grads[path], targets.get(path)
-        shape, dtype = self.brief.inputs[path]
-        if tensor is None:
-            if self.is_needed(subject, target):
-                self.report("missing-grad", subject.name, "is missing")
-            return
-        self.check_declaration(subject.name, tensor, shape)
-        if tensor.value is None:
-            if self.trial.executed and self.is_needed(subject, target):
-                self.report("grad", subject.name, _UNWRITTEN)
-            if tensor.declared_dtype != dtype:
-                self.report("declared-dtype", subject.name, f"is declared {tensor.declared_dtype}, expected {dtype}")
+    def check_gradient(self, subject: Subject) -> None:
+        tensor, targets = self.trial.tensor(subject), self.targets(subject)
+        shape, dtype = self.seen.case.inputs[subject.path]
+        if tensor is not None:
+            self.check_declaration(subject, tensor, shape)
+        if tensor is None or tensor.value is None:
+            self.check_lack_of_gradient(subject, tensor, targets)
         elif tensor.value.shape != shape:
-            self.report("shape", subject.name, f"has shape {list(tensor.value.shape)}, expected {list(shape)}")
-        elif dtypes.name_of(tensor.value) != dtype:
-            self.report("dtype", subject.name, f"is {dtypes.name_of(tensor.value)}, expected {dtype}")
-        elif target is not None and comparable:
-            self.check_numbers(subject, tensor, target, 1.0)
-
-    def is_needed(self, subject: _Subject, target: Target | None) -> bool:
-        """Whether a gradient has to exist. None is a fair way to say zero."""
-        if target is not None:
-            return not is_zero(target)
-        found = [tensor for tensor in map(subject.find, self.peers.values()) if tensor is not None]
-        if found:
-            return any(tensor.value is None or dtypes.widen(tensor.value).any() for tensor in found)
-        return not self.trial.variant.label
-
-    def check_input(self, path: str, expectation: Expectation) -> None:
-        def find(trial: Trial) -> Tensor | None:
-            return Tensor(trial.changed_inputs[path]) if path in trial.changed_inputs else None
-
-        subject = _Subject(f"input {path}", "input-changed", find)
-        tensor, target = find(self.trial), expectation.changed_inputs.get(path)
-        if target is not None and target.free:
-            return
-        if tensor is None:
-            self.report(subject.kind, subject.name, "was not updated in place")
-        elif target is not None:
-            self.check_numbers(subject, tensor, target, self.brief.input_scale)
-        elif tree.argument_of(path) not in self.brief.inplace:
-            assert tensor.value is not None
-            # State such as batch norm's running mean, which the reference does not model.
-            is_state = path in expectation.unread_inputs and not self.disagreeing(subject, tensor.value)
-            if not is_state:
-                self.report(subject.kind, subject.name, "was overwritten, and the op does not list it under `inplace`")
-
-    def check_declaration(self, name: str, tensor: Tensor, expected_shape: tuple[int, ...] | None) -> None:
-        shape = expected_shape if tensor.value is None else tensor.value.shape
-        if tensor.declared_shape is not None and shape is not None and not _fits(tensor.declared_shape, shape):
-            verb = "should be" if tensor.value is None else "is"
-            self.report("declared-shape", name, f"is declared {list(tensor.declared_shape)} but {verb} {list(shape)}")
-        if tensor.value is not None and tensor.declared_dtype not in (None, dtypes.name_of(tensor.value)):
             self.report(
-                "declared-dtype", name, f"is declared {tensor.declared_dtype} but is {dtypes.name_of(tensor.value)}"
+                "shape", subject, " has shape {got}, expected {expected}", list(tensor.value.shape), list(shape)
+            )
+        elif dtypes.name_of(tensor.value) != dtype:
+            self.report("dtype", subject, " is {got}, expected {expected}", dtypes.name_of(tensor.value), dtype)
+        else:
+            self.result.unchecked.setdefault(subject, "unjudged-gradient")
+            for expectation in filter(self.has_same_cotangents, self.expectations):
+                if subject in expectation.targets:
+                    self.check_numbers(subject, tensor.value, expectation.targets[subject])
+
+    def has_same_cotangents(self, expectation: Expectation) -> bool:
+        """They follow the outputs, so gradients can only be compared where those have the expected shapes."""
+        expected = {it.path: target.value.shape for it, target in expectation.targets.items() if it.role == "output"}
+        return expected == {path: value.shape for path, value in self.trial.values.items()}
+
+    def check_lack_of_gradient(self, subject: Subject, tensor: Tensor | None, targets: Sequence[Target]) -> None:
+        """None is a fair way to say zero."""
+        if targets:
+            is_needed = not all(map(is_zero, targets))
+        else:
+            found = [it for peer in self.peers().values() if (it := peer.tensor(subject))]
+            is_needed = any(it.value is None or dtypes.widen(it.value).any() for it in found)
+        if is_needed and tensor is None:
+            self.report("missing-grad", subject, " is missing")
+        elif is_needed and self.trial.executed:
+            self.report("grad", subject, _UNWRITTEN, target=targets[0] if targets else None)
+        elif self.trial.executed:
+            for target in targets:
+                self.count(subject, target)
+        dtype = self.seen.case.inputs[subject.path][1]
+        if tensor is not None and tensor.declared_dtype != dtype:
+            self.report(
+                "declared-dtype", subject, " is declared {got}, expected {expected}", tensor.declared_dtype, dtype
             )
 
-    def check_dtype(self, subject: _Subject, tensor: Tensor, target: Target) -> None:
-        kind, verb = ("declared-dtype", "is declared") if tensor.value is None else ("dtype", "is")
+    def check_input(self, subject: Subject) -> None:
+        value, targets = self.trial.changed_inputs.get(subject.path), self.targets(subject)
+        for target in targets:
+            if value is None:
+                self.report("input-changed", subject, " was not updated in place", target=target)
+            self.check_numbers(subject, value, target)
+        if value is None or targets or not self.expectations:
+            return
+        if tree.argument_of(subject.path) not in self.seen.case.allowed.overwrite:
+            self.report("input-changed", subject, " was overwritten, and the op does not list it under `inplace`")
+        elif self.seen.trials(DYNAMIC)[0].finished:
+            self.report("input-changed", subject, " was overwritten, but not in dynamic mode")
+        else:
+            self.result.unchecked[subject] = "self-compared"
+
+    def check_declaration(self, subject: Subject, tensor: Tensor, expected_shape: tuple[int, ...] | None) -> None:
+        declared, shape = tensor.declared_shape, expected_shape if tensor.value is None else tensor.value.shape
+        if declared is not None and shape is not None and not _fits(declared, shape):
+            text = " is declared {got} but " + ("should be {expected}" if tensor.value is None else "is {expected}")
+            self.report("declared-shape", subject, text, list(declared), list(shape))
+        if tensor.value is not None and tensor.declared_dtype not in (None, actual := dtypes.name_of(tensor.value)):
+            self.report(
+                "declared-dtype", subject, " is declared {got} but is {expected}", tensor.declared_dtype, actual
+            )
+
+    def check_dtype(self, subject: Subject, tensor: Tensor, target: Target) -> None:
+        kind, text = ("declared-dtype", " is declared {got}") if tensor.value is None else ("dtype", " is {got}")
         own, wanted = _dtype(tensor), target.dtype or dtypes.name_of(target.value)
         if own is None:
             return
-        if dtypes.family(own) != dtypes.family(wanted) or (target.dtype and own != wanted):
-            expected = target.dtype or f"{dtypes.family(wanted)} values"
-            self.report(kind, subject.name, f"{verb} {own}, expected {expected}")
-            return
-        seen = {mode: _dtype(subject.find(peer)) for mode, peer in self.peers.items() if peer.finished}
-        seen = {mode: name for mode, name in seen.items() if name and dtypes.family(name) == dtypes.family(own)}
-        seen[self.mode] = own
-        # Where the modes disagree, the one that keeps the inputs' dtype is right, and failing that dynamic mode.
-        right = next((name for name in (self.brief.precision, seen.get(DYNAMIC)) if name in seen.values()), None)
-        right = right or seen[min(seen)]
-        if own != right:
-            witnesses = listed(mode_title(mode) for mode, name in seen.items() if name == right)
-            self.report(kind, subject.name, f"{verb} {own}, but {right} in {witnesses} mode")
+        if target.dtype and own != wanted:
+            self.report(kind, subject, text + ", expected {expected}", own, wanted)
+        elif dtypes.family(own) != dtypes.family(wanted):
+            self.report(kind, subject, text + ", expected {expected} values", own, dtypes.family(wanted))
+        elif own != self.seen.case.precision:
+            names = {mode: _dtype(peer.tensor(subject)) for mode, peer in self.peers().items() if peer.finished}
+            found = {mode: it for mode, it in names.items() if it and dtypes.family(it) == dtypes.family(own)}
+            found[self.mode] = own
+            # Where the modes disagree, the one that keeps the inputs' dtype is right, and failing that dynamic mode.
+            right = self.seen.case.precision if self.seen.case.precision in found.values() else found[min(found)]
+            if own != right:
+                modes = listed(mode_title(mode) for mode, name in found.items() if name == right)
+                self.report(kind, subject, text + f", but {{expected}} in {modes} mode", own, right)
 
-    def check_numbers(self, subject: _Subject, tensor: Tensor, target: Target, ambient: float) -> None:
-        value, shape = tensor.value, target.shape or target.value.shape
-        if value is None or (target.free == "shape" and value.ndim == len(shape)):
+    def check_numbers(self, subject: Subject, value: Array | None, target: Target) -> None:
+        shape = target.shape or target.value.shape
+        if value is None:
             return
-        if value.shape != shape:
-            self.report("shape", subject.name, f"has shape {list(value.shape)}, expected {list(shape)}")
+        if value.shape != shape and not (target.any_shape and value.ndim == len(shape)):
+            self.report("shape", subject, " has shape {got}, expected {expected}", list(value.shape), list(shape))
             return
         if target.free:
+            self.result.unchecked[subject] = target.free
             return
         own = dtypes.precision(dtypes.name_of(value))
-        precision = dtypes.coarsest([self.brief.precision, target.dtype]) or own
-        found = deviation(value, target, precision, ambient)
-        if found.wrong and precision == "float64" and self.may_have_float32_attribute(subject, value):
-            found = deviation(value, target, precision, ambient, FLOAT32_ATTRIBUTE)
-        self.diff.errors[subject.name] = max(self.diff.errors.get(subject.name, 0.0), found.ratio)
+        precision = dtypes.coarsest([self.seen.case.precision, target.dtype]) or own
+        found = deviation(value, target, precision)
+        if found.needs_slack and precision == "float64" and self.may_have_float32_attribute(subject, value):
+            found = deviation(value, target, precision, FLOAT32_ATTRIBUTE)
+        self.result.errors[subject] = max(self.result.errors.get(subject, 0.0), found.ratio)
+        self.count(subject, target, needed_slack=found.needs_slack and not found.wrong)
         if not found.wrong:
             return
-        if own != precision == dtypes.finest([own, precision]) and not deviation(value, target, own, ambient).wrong:
-            self.report("dtype", subject.name, f"is {dtypes.name_of(value)}, and so loses the precision of {precision}")
-            return
-        disagreeing = self.disagreeing(subject, value)
-        alike = [mode_title(m) for m, peer in self.peers.items() if peer.has_result and m not in disagreeing]
-        company = f" Wrong in the same way in {listed(alike)} mode." if alike else ""
-        self.report(subject.kind, subject.name, _describe(found, target) + company, separator=":")
+        if own != precision == dtypes.finest([own, precision]) and not deviation(value, target, own).wrong:
+            text = " is {got}, and so loses the precision of {expected}"
+            self.report("dtype", subject, text, dtypes.name_of(value), precision)
+        else:
+            self.report_numbers(subject, value, target, found)
 
-    def may_have_float32_attribute(self, subject: _Subject, value: Array) -> bool:
+    def count(self, subject: Subject, target: Target, needed_slack: bool = False) -> None:
+        """Note that the subject was checked, or why this judge's word does not count."""
+        if target.is_absent:
+            self.result.unchecked.pop(subject, None)
+        elif target.judge == self.mode:
+            self.result.unchecked[subject] = "self-compared"
+        elif target.value.size and dtypes.is_inexact(target.value) and np.isnan(target.value).all():
+            self.result.unchecked[subject] = "only-nan"
+        elif needed_slack:
+            self.result.unchecked[subject] = "ill-conditioned"
+        else:
+            self.result.checked[subject] = int(np.prod(target.shape or target.value.shape))
+
+    def may_have_float32_attribute(self, subject: Subject, value: Array) -> bool:
         """All modes agree, and not because the kernel computed in float32."""
         in_float32 = np.array_equal(dtypes.widen(dtypes.narrow(value, "float32")), value)
-        return not in_float32 and not self.disagreeing(subject, value)
+        return not in_float32 and all(self.agreement(subject, value).values())
 
-    def disagreeing(self, subject: _Subject, value: Array) -> list[str]:
-        """The other modes that ran this trial and got something else than `value`."""
+    def agreement(self, subject: Subject, value: Array) -> dict[str, bool]:
+        """For each other mode that ran this trial, whether it got `value` too."""
         target = Target(dtypes.widen(value))
-        precision = dtypes.coarsest([self.brief.precision, dtypes.name_of(value)])
+        precision = dtypes.coarsest([self.seen.case.precision, dtypes.name_of(value)])
 
         def agrees(tensor: Tensor | None) -> bool:
             other = None if tensor is None else tensor.value
             return other is not None and other.shape == value.shape and not deviation(other, target, precision).wrong
 
-        return [mode for mode, peer in self.peers.items() if peer.has_result and not agrees(subject.find(peer))]
+        return {mode: agrees(peer.tensor(subject)) for mode, peer in self.peers().items() if peer.has_result}
 
-    def report(self, kind: str, subject: str, text: str, separator: str = "") -> None:
-        # A fault that showed in an earlier trial needs no second mention.
-        if any((finding.kind, finding.subject) == (kind, subject) for finding in self.diff.findings):
-            return
+    def peers(self) -> dict[str, Trial]:
+        return self.seen.peers(self.mode, self.trial.variant)
+
+    def report_numbers(self, subject: Subject, value: Array, target: Target, found: Deviation) -> None:
+        count, text = f"{found.wrong:,} of {target.value.size:,}", "got {got}, expected {expected}."
+        if target.directions is not None:
+            text = f"differs along {count} random directions\nworst projection: {text}"
+        elif found.index:
+            text = f"{count} elements differ\nworst at {list(found.index)}: {text}"
+        if alike := [mode_title(mode) for mode, agrees in self.agreement(subject, value).items() if agrees]:
+            text += f" Wrong in the same way in {listed(alike)} mode."
+        digits = next((n for n in range(6, 17) if _number(found.got, n) != _number(found.want, n)), 17)
+        got, expected = _number(found.got, digits), _number(found.want, digits)
+        finding = self.report(_NUMERIC_KIND[subject.role], subject, f": {text}", got, expected, target)
+        finding.wrong, finding.error = found.wrong, float(f"{found.error:.3g}")
+
+    def report(
+        self,
+        kind: str,
+        subject: Subject | str,
+        text: str,
+        got: Any = "",
+        expected: Any = "",
+        target: Target | None = None,
+    ) -> Finding:
+        """`text` follows the subject and the variant, and may name the fields `got` and `expected`."""
         variant = self.trial.variant
-        condition = f", {variant.label}{separator or ','}" if variant.label else separator
-        self.diff.findings.append(Finding(kind, f"{subject}{condition} {text}", variant.phase, subject))
-
-
-def _shape(tensor: Tensor) -> tuple[int, ...] | None:
-    return tensor.declared_shape if tensor.value is None else tensor.value.shape
+        condition = f", {variant.label}{'' if text.startswith(':') else ','}" if variant.label else ""
+        message = f"{subject}{condition}{text.format(got=got, expected=expected)}"
+        finding = Finding(
+            kind, message, variant.phase, str(subject), variant=variant.name, got=str(got), expected=str(expected)
+        )
+        self.result.faults.append(Fault(finding, self.trial, subject if isinstance(subject, Subject) else None, target))
+        return finding
 
 
 def _dtype(tensor: Tensor | None) -> str | None:
-    if tensor is None or tensor.is_number:
-        return None
-    return tensor.declared_dtype if tensor.value is None else dtypes.name_of(tensor.value)
+    """A Python number's says nothing."""
+    if tensor is None or tensor.value is None:
+        return tensor.declared_dtype if tensor else None
+    return None if tensor.is_python and not tensor.value.ndim else dtypes.name_of(tensor.value)
 
 
 def _fits(declared: tuple[int, ...], actual: tuple[int, ...]) -> bool:
     return len(declared) == len(actual) and all(d < 0 or d == a for d, a in zip(declared, actual, strict=True))
-
-
-def _describe(found: Deviation, target: Target) -> str:
-    digits = next((n for n in range(6, 17) if _number(found.got, n) != _number(found.want, n)), 17)
-    numbers = f"got {_number(found.got, digits)}, expected {_number(found.want, digits)}."
-    if target.directions is not None:
-        return f"differs along {found.wrong} of {found.total} random directions\nworst projection: {numbers}"
-    if not found.index:
-        return numbers
-    return f"{found.wrong:,} of {found.total:,} elements differ\nworst at {list(found.index)}: {numbers}"
 
 
 def _number(value: Any, digits: int) -> str:

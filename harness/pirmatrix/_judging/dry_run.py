@@ -1,45 +1,42 @@
 """What programs that were built and never run can show."""
 
-from __future__ import annotations
+from collections.abc import Iterator, Sequence
 
-from collections.abc import Collection, Iterator, Sequence
-
+from .._data.modes import LEGACY
 from .._data.results import Finding
-from .._data.trials import Failure, Host, Trial
-from .exceptions import Explanation, kernel_named, lacking
+from .._data.trials import Failure, Trial
+from .compare import Fault
+from .exceptions import Diagnosis, kernel_named, lacking
 from .graph_diff import differences, with_backward
+from .observations import Observations
 
-Explained = tuple[Explanation, Finding]
 
-
-def missing_kernels(trials: Sequence[Trial], fused: Collection[str], host: Host) -> Iterator[Explained]:
-    seen = set()
+def missing_kernels(trials: Sequence[Trial], seen: Observations) -> Iterator[tuple[Diagnosis, Fault]]:
+    host = seen.host
     for trial in trials:
-        for node in trial.nodes:
-            if node.name in seen or host.kernels.has(node.name, host.device, node.dtype):
-                continue
+        for node in (node for node in trial.nodes if not host.kernels.has(node.name, host.device, node.dtype)):
             kernel = kernel_named(node.name, host)
             # Control flow needs no kernel, and some operators borrow one of another name.
-            if kernel.kind != "none" or node.name in with_backward(fused):
-                seen.add(node.name)
-                explanation = Explanation("blocked", "no-kernel", lacking(kernel, host.device, node.dtype), kernel)
-                yield explanation, Finding("kernel", "", trial.variant.phase, kernel.name)
+            if kernel.kind != "none" or node.name in with_backward(seen.case.fused):
+                diagnosis = Diagnosis("blocked", "no-kernel", lacking(kernel, host.device, node.dtype), kernel)
+                yield diagnosis, Fault(Finding("kernel", "", trial.variant.phase, kernel.name), trial)
 
 
-def graph_faults(pir: Sequence[Trial], legacy: Sequence[Trial], fused: Collection[str]) -> Iterator[Explained]:
-    translated = {trial.variant: trial.translated for trial in legacy}
-    seen = set()
+def graph_faults(pir: Sequence[Trial], seen: Observations) -> Iterator[tuple[Diagnosis, Fault]]:
+    reported = set()
     for trial in pir:
-        other = translated.get(trial.variant)
-        if not trial.finished or not isinstance(other, list):
+        legacy, variant = seen.trial(LEGACY, trial.variant), trial.variant
+        if not trial.finished or legacy is None or not isinstance(legacy.translated, list):
             continue
-        for subject, message in differences(trial.nodes, other, fused).items():
+        for part, operator, got, expected in differences(trial.nodes, legacy.translated, seen.case.fused):
             # The backward repeats a fault of the forward, and every variant repeats the first.
-            if (key := subject.removesuffix("_grad")) not in seen:
-                seen.add(key)
-                text = ", ".join(filter(None, [message, trial.variant.label]))
-                yield Explanation("mismatch", None, text), Finding("graph", "", trial.variant.phase, subject)
+            if (key := (part, operator.removesuffix("_grad"))) not in reported:
+                reported.add(key)
+                subject = f"{part} of {operator}"
+                finding = Finding("graph", "", variant.phase, subject, variant=variant.name, got=got, expected=expected)
+                text = f"{subject} is {got} in PIR, but {expected} in the translated legacy program"
+                yield Diagnosis("mismatch", None, ", ".join(filter(None, [text, variant.label]))), Fault(finding, trial)
 
 
-def translation_failure(legacy: Sequence[Trial]) -> Failure | None:
-    return next((trial.translated for trial in legacy if isinstance(trial.translated, Failure)), None)
+def translation_failure(seen: Observations) -> Failure | None:
+    return next((trial.translated for trial in seen.trials(LEGACY) if isinstance(trial.translated, Failure)), None)

@@ -6,10 +6,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from .._data.modes import DYNAMIC, LEGACY
+from .._data.host import Host
+from .._data.modes import DYNAMIC, LEGACY, MODES
 from .._data.results import Kernel, Outcome
 from .._data.text import listed, shortened
-from .._data.trials import Brief, Failure, Host, Observations, Trial
+from .._data.trials import Failure, Trial
+from .observations import Observations
 
 _NO_KERNEL = [
     re.compile(pattern, re.DOTALL)
@@ -46,11 +48,12 @@ _RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[
 _LEGACY_BRANCH_BROKEN = re.compile(r"'tuple' object has no attribute 'numel'|local variable 'ret'")
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
 _UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported")
+_UNUSABLE_RESULT = re.compile(r"cannot unpack|values to unpack|^'(?:NoneType|bool)' object")
 _FAILED_OPERATOR = re.compile(r"\[operator < (?:pd_kernel\.|pd_op\.)?(\w+) > error\]")
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Diagnosis:
     outcome: Outcome
     cause: str | None
     message: str
@@ -58,38 +61,32 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Scene:
-    """A failed trial, and all that is known around it."""
-
+class FailedTrial:
+    seen: Observations
     mode: str
     trial: Trial
     failure: Failure
-    observations: Observations
-    host: Host
-    dtype: str
-    brief: Brief
 
     def failure_in(self, mode: str) -> Failure | None:
         """How the same trial failed in another mode, or the forward trial if it never got that far."""
-        trials = self.observations.get(mode, [])
-        same = [trial for trial in trials if trial.variant == self.trial.variant] or trials[:1]
-        return same[0].failure if same else None
+        same = self.seen.trial(mode, self.trial.variant) or next(iter(self.seen.trials(mode)), None)
+        return same.failure if same else None
 
-    def as_in(self, mode: str) -> Scene | None:
+    def as_in(self, mode: str) -> FailedTrial | None:
         failure = self.failure_in(mode)
         return replace(self, mode=mode, failure=failure) if failure else None
 
     def fails_everywhere(self, pattern: re.Pattern[str]) -> bool:
-        modes = [DYNAMIC] if DYNAMIC in self.observations else self.observations
+        modes = self.seen.default_modes if self.seen.dry_run else [DYNAMIC]
         return all((failure := self.failure_in(mode)) and pattern.search(failure.text) for mode in modes)
 
 
-def explain(scene: Scene) -> Explanation:
-    return by_rule(scene) or Explanation("error", None, f"raised {summary(scene.failure)}")
+def diagnose(failed: FailedTrial) -> Diagnosis:
+    return by_rule(failed) or Diagnosis("error", None, f"raised {summary(failed.failure)}")
 
 
-def by_rule(scene: Scene) -> Explanation | None:
-    return next(filter(None, (rule(scene) for rule in _RULES)), None)
+def by_rule(failed: FailedTrial) -> Diagnosis | None:
+    return next(filter(None, (rule(failed) for rule in _RULES)), None)
 
 
 def summary(failure: Failure) -> str:
@@ -115,10 +112,10 @@ def lacking(kernel: Kernel, device: str, dtype: str | None) -> str:
     return f"this build has no {what} for {kernel.name}, and none for another device. Other builds may have one."
 
 
-def fallen_back(name: str, dtype: str, host: Host) -> Explanation:
+def fallen_back(name: str, dtype: str, host: Host) -> Diagnosis:
     kernel = kernel_named(name, host)
     reason = "" if host.kernels.has(name, host.device, dtype) else f": {lacking(kernel, host.device, dtype)}"
-    return Explanation("blocked", "cpu-fallback", f"Paddle falls back to the CPU for {kernel.name}{reason}", kernel)
+    return Diagnosis("blocked", "cpu-fallback", f"Paddle falls back to the CPU for {kernel.name}{reason}", kernel)
 
 
 def missing_pir_op(failure: Failure) -> str | None:
@@ -126,111 +123,123 @@ def missing_pir_op(failure: Failure) -> str | None:
     return match[1] if match else None
 
 
-def _our_side(scene: Scene) -> Explanation | None:
-    if scene.failure.origin == "stand-in":
-        return Explanation("mismatch", None, shortened(str(scene.failure), 400))
-    if scene.failure.origin == "policy":
-        return Explanation("not-run", "not-a-tensor-api", scene.failure.text)
-    cause = {"op-bug": "op-bug", "executor": "wrong-executor"}.get(scene.failure.origin)
-    return Explanation("error", cause, str(scene.failure)) if cause else None
-
-
-def _no_kernel(scene: Scene) -> Explanation | None:
-    for pattern in _NO_KERNEL:
-        if match := pattern.search(scene.failure.text):
-            name, dtype = match["name"].rstrip("_"), match.groupdict().get("dtype")
-            dtype = _C_DTYPES.get(dtype or "", dtype) or scene.dtype
-            if not scene.host.kernels.has(name, scene.host.device, dtype):
-                kernel = kernel_named(name, scene.host)
-                return Explanation("blocked", "no-kernel", lacking(kernel, scene.host.device, dtype), kernel)
+def _our_side(failed: FailedTrial) -> Diagnosis | None:
+    if failed.failure.origin == "stand-in":
+        return Diagnosis("mismatch", None, shortened(str(failed.failure), 400))
+    if failed.failure.origin == "policy":
+        return Diagnosis("not-run", "not-a-tensor-api", failed.failure.text)
+    if failed.failure.origin == "executor":
+        return Diagnosis("error", "wrong-executor", str(failed.failure))
     return None
 
 
-def _beyond_this_processor(scene: Scene) -> Explanation | None:
-    """For bfloat16 the static modes turn to oneDNN, which has it only with AVX-512."""
-    failures = [scene.failure, *([scene.failure_in(LEGACY)] if scene.failure.is_opaque else [])]
-    refused = any(failure and "could not create a primitive descriptor" in failure.text for failure in failures)
-    if refused and scene.dtype == "bfloat16" and scene.host.lacks_avx512:
-        return Explanation("blocked", "no-kernel", "the only bfloat16 cpu kernel is oneDNN's, which needs AVX-512")
-    return None
-
-
-def _absent(scene: Scene) -> Explanation | None:
-    for pattern, cause in ((_NO_API, "no-api"), (_NO_OPTION, "no-option")):
-        if scene.fails_everywhere(pattern):
-            failure = scene.failure_in(DYNAMIC) or scene.failure
-            return Explanation("absent", cause, f"not in this release: {shortened(failure.text, 200)}")
-    return None
-
-
-def _missing_from_legacy(scene: Scene) -> Explanation | None:
-    if scene.mode not in ("legacy", "translated"):
+def _op_bug(failed: FailedTrial) -> Diagnosis | None:
+    """What the op's code raises in dynamic mode is its bug in every mode, however a mode wraps the exception."""
+    eager = failed.failure_in(DYNAMIC)
+    if eager and eager.origin == "op-bug":
+        return Diagnosis("error", "op-bug", f"a bug in the op, not in Paddle: {eager}")
+    if failed.failure.origin != "op-bug":
         return None
-    if _RETIRED.search(scene.failure.text):
-        return Explanation("blocked", "legacy-retired", f"legacy support is retired: {summary(scene.failure)}")
-    if _LEGACY_BRANCH_BROKEN.search(scene.failure.text):
-        message = f"the function's legacy branch no longer works: {summary(scene.failure)}"
-        return Explanation("blocked", "legacy-retired", message)
-    if match := _NO_LEGACY_OP.search(scene.failure.text):
+    if eager is None and not failed.seen.dry_run and _UNUSABLE_RESULT.search(failed.failure.text):
+        return Diagnosis("error", None, f"Paddle returned something else than in dynamic mode: {failed.failure}")
+    return Diagnosis("error", "op-bug", f"a bug in the op, not in Paddle: {failed.failure}")
+
+
+def _no_kernel(failed: FailedTrial) -> Diagnosis | None:
+    for pattern in _NO_KERNEL:
+        if match := pattern.search(failed.failure.text):
+            name, dtype = match["name"].rstrip("_"), match.groupdict().get("dtype")
+            dtype = _C_DTYPES.get(dtype or "", dtype) or failed.seen.job.dtype
+            if not failed.seen.host.kernels.has(name, failed.seen.host.device, dtype):
+                kernel = kernel_named(name, failed.seen.host)
+                return Diagnosis("blocked", "no-kernel", lacking(kernel, failed.seen.host.device, dtype), kernel)
+    return None
+
+
+def _beyond_this_processor(failed: FailedTrial) -> Diagnosis | None:
+    """For bfloat16 the static modes turn to oneDNN, which has it only with AVX-512."""
+    failures = [failed.failure, *([failed.failure_in(LEGACY)] if failed.failure.is_opaque else [])]
+    refused = any(failure and "could not create a primitive descriptor" in failure.text for failure in failures)
+    if refused and failed.seen.job.dtype == "bfloat16" and failed.seen.host.lacks_avx512:
+        return Diagnosis("blocked", "no-kernel", "the only bfloat16 cpu kernel is oneDNN's, which needs AVX-512")
+    return None
+
+
+def _absent(failed: FailedTrial) -> Diagnosis | None:
+    for pattern, cause in ((_NO_API, "no-api"), (_NO_OPTION, "no-option")):
+        if failed.fails_everywhere(pattern):
+            failure = failed.failure_in(DYNAMIC) or failed.failure
+            return Diagnosis("absent", cause, f"not in this release: {shortened(failure.text, 200)}")
+    return None
+
+
+def _missing_from_legacy(failed: FailedTrial) -> Diagnosis | None:
+    if MODES[failed.mode].ir != "legacy":
+        return None
+    if _RETIRED.search(failed.failure.text):
+        return Diagnosis("blocked", "legacy-retired", f"legacy support is retired: {summary(failed.failure)}")
+    if _LEGACY_BRANCH_BROKEN.search(failed.failure.text):
+        message = f"the function's legacy branch no longer works: {summary(failed.failure)}"
+        return Diagnosis("blocked", "legacy-retired", message)
+    if match := _NO_LEGACY_OP.search(failed.failure.text):
         name = match[1] or match[2]
         message = f"this build has no legacy operator {name}"
-        return Explanation("blocked", "no-legacy-op", message, kernel_named(name, scene.host))
+        return Diagnosis("blocked", "no-legacy-op", message, kernel_named(name, failed.seen.host))
     return None
 
 
-def _missing_from_pir(scene: Scene) -> Explanation | None:
-    text = scene.failure.text
+def _missing_from_pir(failed: FailedTrial) -> Diagnosis | None:
+    text = failed.failure.text
     if match := _NO_PIR_OP.search(text):
-        return Explanation(
-            "blocked", "no-pir-op", f"PIR has no operator {match[1]}", kernel_named(match[1], scene.host)
+        return Diagnosis(
+            "blocked", "no-pir-op", f"PIR has no operator {match[1]}", kernel_named(match[1], failed.seen.host)
         )
-    if scene.mode not in ("pir", "to_static"):
+    if MODES[failed.mode].ir != "pir":
         return None
     if match := _NO_PIR_GRAD.search(text):
-        name = match[1] or listed(scene.trial.ops_without_backward)
-        return Explanation("blocked", "no-pir-grad", f"PIR has no backward for {name}")
+        name = listed(failed.trial.ops_without_backward) or match[1] or "an operator"
+        return Diagnosis("blocked", "no-pir-grad", f"PIR has no backward for {name}")
     if match := _NO_PIR_GRAD_FOR_OPTION.search(text):
-        return Explanation("blocked", "no-pir-grad", f"PIR has no backward for {match[1]} {match[2]}")
-    if scene.failure.origin == "paddle" and _NO_PIR_API.search(text):
-        return Explanation("blocked", "no-pir-api", f"the Python function has no PIR branch: {summary(scene.failure)}")
+        return Diagnosis("blocked", "no-pir-grad", f"PIR has no backward for {match[1]} {match[2]}")
+    if failed.failure.origin == "paddle" and _NO_PIR_API.search(text):
+        return Diagnosis("blocked", "no-pir-api", f"the Python function has no PIR branch: {summary(failed.failure)}")
     return None
 
 
-def _refused(scene: Scene) -> Explanation | None:
-    if match := _DTYPE_REJECTED.search(scene.failure.text):
+def _refused(failed: FailedTrial) -> Diagnosis | None:
+    if match := _DTYPE_REJECTED.search(failed.failure.text):
         dtype = "bfloat16" if match[1] == "uint16" else match[1]
-        # Another dtype than the cell's was made inside Paddle, and that is a fault.
-        if dtype == scene.dtype or (
-            scene.brief.latitude and any(dtype == own for _, own in scene.brief.inputs.values())
-        ):
-            return Explanation("blocked", "dtype-rejected", summary(scene.failure))
-    witness = scene.failure_in(DYNAMIC)
+        # Any other dtype than an input's was made inside Paddle, and that is a fault.
+        if dtype == failed.seen.job.dtype or any(dtype == own for _, own in failed.seen.case.inputs.values()):
+            return Diagnosis("blocked", "dtype-rejected", summary(failed.failure))
+    witness = failed.failure_in(DYNAMIC)
     if witness and _UNIMPLEMENTED.search(witness.text):
-        is_same = _UNIMPLEMENTED.search(scene.failure.text) or scene.failure.is_opaque
+        is_same = _UNIMPLEMENTED.search(failed.failure.text) or failed.failure.is_opaque
         if is_same:
-            return Explanation("blocked", "unimplemented", f"the kernel refuses the call: {summary(witness)}")
+            return Diagnosis("blocked", "unimplemented", f"the kernel refuses the call: {summary(witness)}")
     return None
 
 
-def _as_in_dynamic_mode(scene: Scene) -> Explanation | None:
+def _as_in_dynamic_mode(failed: FailedTrial) -> Diagnosis | None:
     """An executor that finds no kernel may say something else, but it names the operator or says nothing."""
-    witness = scene.as_in(DYNAMIC)
-    if scene.mode == DYNAMIC or witness is None:
+    witness = failed.as_in(DYNAMIC)
+    if failed.mode == DYNAMIC or witness is None:
         return None
-    if not _FAILED_OPERATOR.search(scene.failure.text) and not scene.failure.is_opaque:
+    if not _FAILED_OPERATOR.search(failed.failure.text) and not failed.failure.is_opaque:
         return None
     return _no_kernel(witness)
 
 
-def _partial_backward(scene: Scene) -> Explanation | None:
-    whole = scene.observations[scene.mode][1:2]
-    if scene.trial.variant.label and whole and whole[0].finished:
-        return Explanation("error", "partial-backward", f"raised {summary(scene.failure)}")
+def _partial_backward(failed: FailedTrial) -> Diagnosis | None:
+    whole = failed.seen.trials(failed.mode)[1:2]
+    if failed.trial.variant.label and whole and whole[0].failure is None:
+        return Diagnosis("error", "partial-backward", f"raised {summary(failed.failure)}")
     return None
 
 
-_RULES: list[Callable[[Scene], Explanation | None]] = [
+_RULES: list[Callable[[FailedTrial], Diagnosis | None]] = [
     _our_side,
+    _op_bug,
     _no_kernel,
     _beyond_this_processor,
     _absent,

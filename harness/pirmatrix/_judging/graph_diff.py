@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from .._data.trials import ABSENT, MADE_FROM, Node
+from .._data.programs import ABSENT, MADE_FROM, Node
 
-# Each autograd fills in unused cotangents and sums gradients in its own way and order.
-_BOOKKEEPING = frozenset({"full_like", "zeros_like", "add_n", "add_n_with_kernel", "assign", "share_data"})
+# Each autograd fills in constants, takes lists apart and sums gradients in its own way and order.
+_BOOKKEEPING = re.compile(r"full(_like|_int_array)?|zeros_like|add_n(_with_kernel)?|assign|share_data|\w+\.\w+")
 _PRODUCER = re.compile(rf"\w+{MADE_FROM}")
 _NUMBER = re.compile(r"-?\d+")
 
@@ -17,20 +17,18 @@ def with_backward(names: Collection[str]) -> set[str]:
     return {*names, *(f"{name}_grad" for name in names)}
 
 
-def differences(native: Sequence[Node], translated: Sequence[Node], fused: Collection[str]) -> dict[str, str]:
-    """Messages by subject: of all operators if both programs hold the same sequence, else of the fused ones."""
-    ours, theirs = ([node for node in nodes if node.name not in _BOOKKEEPING] for nodes in (native, translated))
+def differences(
+    native: Sequence[Node], translated: Sequence[Node], fused: Collection[str]
+) -> Iterator[tuple[str, str, str, str]]:
+    """Part, operator and both values: of all operators if the programs hold the same sequence, else of the fused."""
+    ours, theirs = ([node for node in nodes if not _BOOKKEEPING.fullmatch(node.name)] for nodes in (native, translated))
     is_same_sequence = [node.name for node in ours] == [node.name for node in theirs]
-    found: dict[str, str] = {}
     for name in sorted({node.name for node in ours} if is_same_sequence else with_backward(fused)):
         left, right = ([node for node in nodes if node.name == name] for nodes in (ours, theirs))
         if len(left) != len(right):  # decomposed, or without a backward: other checks name those
             continue
         for pair in _unmatched(left, right, is_same_sequence):
-            for part, own, other in _differing(*pair, is_same_sequence):
-                subject = f"{part} of {name}"
-                found.setdefault(subject, f"{subject} is {own} in PIR, but {other} in the translated legacy program")
-    return found
+            yield from ((part, name, own, other) for part, own, other in _differing(*pair, is_same_sequence))
 
 
 def _unmatched(native: list[Node], translated: list[Node], is_same_sequence: bool) -> Iterator[tuple[Node, Node]]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from .._data.causes import blocks_pir
 from .._data.modes import PIR
-from .._data.results import EVIDENCE, Cell, OpVerdict, Shards, Status
+from .._data.results import EVIDENCE, REFERENCE, Cell, OpVerdict, Shards, Status
 from .strength import strength_of
 
 NOT_PADDLES_FAULT = {"op-bug", "wrong-executor"}
@@ -44,7 +44,7 @@ def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) ->
         evidence=min((cell.evidence for cell in _telling(status, counted)), key=EVIDENCE.index, default="none"),
         faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
         gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
-        has_reference=not any(cell.call or cell.against not in ("", "reference") for cell in cells),
+        has_reference=not any(cell.call or cell.against not in ("", REFERENCE) for cell in cells),
         wiring=_wiring(counted),
     )
 
@@ -66,10 +66,13 @@ def _status(cells: Sequence[Cell], pir: Sequence[Cell], counted: Sequence[Cell])
     causes = _causes(counted)
     if all("no-api" in cell.causes for cell in pir or cells):
         return "absent", ["no-api"]
-    if blocking := [cause for cause in causes if blocks_pir(cause)]:
+    blocking = [cause for cause in causes if blocks_pir(cause)]
+    # Around a stand-in the build has no kernel to be wrong, so there a fault is one of wiring.
+    if faults := [cell for cell in counted if is_fault(cell) and not cell.stand_ins]:
+        of_faults = _causes(faults)
+        return "diverged", [cause for cause in causes if cause in blocking or cause in of_faults]
+    if blocking:
         return "blocked", blocking
-    if faults := [cell for cell in counted if is_fault(cell)]:
-        return "diverged", _causes(faults)
     if not pir:
         return "unverified", ["pir-not-run"]
     if not counted:
@@ -97,10 +100,15 @@ def _lacks_dtype(cell: Cell, device: str) -> bool:
     return cell.outcome == "blocked" and bool(blocking) and blocking <= _DTYPE_CAUSES and on_device
 
 
+def _ran(cell: Cell) -> bool:
+    """For results from before a blocked cell said which modes can run it."""
+    is_on_kernel = cell.outcome in ("pass", "mismatch") and cell.evidence == "kernel"
+    return is_on_kernel or (cell.outcome == "pass" and "dry-run" in cell.causes)
+
+
 def _gaps(cells: Sequence[Cell], device: str) -> set[str]:
     """The jobs that no mode can run for want of their dtype, if PIR gets further in another dtype."""
-    ran = {cell.job_id for cell in cells if cell.outcome in ("pass", "mismatch") and cell.evidence == "kernel"}
-    ran |= {cell.job_id for cell in cells if cell.outcome == "pass" and "dry-run" in cell.causes}
+    ran = {cell.job_id for cell in cells if cell.runs_in or (cell.compared is None and _ran(cell))}
     pir = [cell for cell in cells if cell.mode == PIR and _is_meant_to_run(cell)]
     candidates = {cell.job_id: cell.dtype for cell in pir if _lacks_dtype(cell, device) and cell.job_id not in ran}
     working = {cell.dtype for cell in pir if cell.job_id not in candidates}

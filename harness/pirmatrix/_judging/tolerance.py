@@ -10,86 +10,101 @@ import numpy as np
 
 from .._data import dtypes
 from .._data.dtypes import Array
-from .._data.trials import Target
+from .._data.results import NOT_FINITE
+from .expected import Target
 
 TOLERANCES = {"bfloat16": 2**-5, "float16": 2**-8, "float32": 3e-5, "float64": 1e-10}
 FLOAT32_ATTRIBUTE = 1e-7  # what rounding a scalar such as epsilon to float32 does to a float64 result
 MAX_SLACK = 0.25  # of an element's size: beyond it, a match would say nothing
 MAX_RATIO = 1e9
+CLUSTER = 30  # sizes within this factor of the median are alike
 
 
 @dataclass(frozen=True)
 class Deviation:
-    wrong: int
-    total: int
-    ratio: float  # the largest error over its tolerance
-    index: tuple[int, ...] = ()
+    wrong: int = 0
+    ratio: float = 0.0  # the largest error over its tolerance
+    error: float = 0.0  # the same over the expected size, with no upper bound
+    needs_slack: bool = False
+    index: tuple[int, ...] = ()  # of the worst element
     got: Any = None
     want: Any = None
 
 
-def deviation(
-    got: Array, target: Target, precision: str | None, ambient: float = 1.0, tolerance: float | None = None
-) -> Deviation:
-    """Compare arrays of one shape. `ambient` is the size of what went in, for a result in which it all cancels."""
-    key = got.dtype, got.tobytes(), precision, ambient, tolerance
+def deviation(got: Array, target: Target, precision: str | None, tolerance: float | None = None) -> Deviation:
+    """Compare arrays of one shape."""
+    key = got.dtype, got.tobytes(), precision, tolerance
     if key not in target.compared:
-        target.compared[key] = _deviation(got, target, precision, ambient, tolerance)
+        target.compared[key] = _deviation(got, target, precision, tolerance)
     found: Deviation = target.compared[key]
     return found
 
 
-def _deviation(got: Array, target: Target, precision: str | None, ambient: float, tolerance: float | None) -> Deviation:
-    got, want = dtypes.widen(got), target.value
-    if target.directions is not None:
-        got = np.real(np.conj(target.directions) @ got.ravel())
-    if want.size == 0:
-        return Deviation(0, 0, 0.0)
-    if precision is None or not dtypes.is_inexact(got):
-        ratios = np.where(got == want, 0.0, MAX_RATIO)
-    else:
-        with np.errstate(all="ignore"):
-            ratios = _ratios(got, target, precision, ambient, tolerance or TOLERANCES[precision])
-    index = tuple(map(int, np.unravel_index(np.argmax(ratios), want.shape)))
-    wrong = int(np.count_nonzero(ratios > 1))
-    return Deviation(wrong, want.size, float(ratios[index]), index, got[index].item(), want[index].item())
+def allowance(target: Target, precision: str, tolerance: float) -> tuple[Array, Array]:
+    """The error that each element may have, without the slack for conditioning and with it."""
+    size = np.where(np.isfinite(target.value), np.abs(target.value + 0.0), 0)
+    size = size + (target.ambient if not size.any() else _scale(size) if target.directions is None else _rms(size))
+    _, smallest_normal, smallest = _limits(precision)
+    # Kernels may flush float32's subnormals to zero. float16's are far too large to give away.
+    base = tolerance * size + (2 * smallest if precision == "float16" else smallest_normal)
+    most = MAX_SLACK * size if size.size >= 8 else np.inf
+    return base + np.minimum(target.error, most), base + np.minimum(target.error + target.slack, most)
 
 
 def is_zero(target: Target) -> bool:
-    """Whether a gradient is nothing but the reference's own rounding."""
-    return bool(np.all(np.abs(target.value) <= target.slack + 1e-14))
+    """Whether a gradient is nothing but the judge's own error."""
+    return bool(np.all(np.abs(target.value) <= target.error))
 
 
-def _ratios(got: Array, target: Target, precision: str, ambient: float, tolerance: float) -> Array:
-    want = target.value.astype(np.result_type(target.value, np.float64), copy=False)
-    finite = np.isfinite(want)
-    size = np.where(finite, np.abs(want), 0)
-    largest, smallest_normal, smallest = _limits(precision)
-    slack = target.slack
-    if np.all(size <= slack + 1e-14 * ambient):
-        scale = ambient if np.all(size <= 1e-8 * ambient) else _scale(size)
+def _deviation(got: Array, target: Target, precision: str | None, tolerance: float | None) -> Deviation:
+    got, want = dtypes.widen(got), target.value
+    if target.directions is not None:
+        got = np.real(np.conj(target.directions) @ got.ravel())
+    if np.array_equal(got, want):
+        return Deviation()
+    if precision is None or not dtypes.is_inexact(got):
+        ratios, error, needs_slack = np.where(got == want, 0.0, MAX_RATIO), 1.0, False
     else:
-        scale = _scale(size) if target.directions is None else _rms(size)
-    if want.size >= 8:
-        slack = np.minimum(slack, MAX_SLACK * (size + scale))
-    # Kernels may flush float32's subnormals to zero. float16's are far too large to give away.
-    floor = 2 * smallest if precision == "float16" else smallest_normal
-    ratios = np.abs(got - want) / (tolerance * (size + scale) + slack + floor)
-    if not np.isfinite(ratios).all():
-        same = (got == want) | (np.isnan(got) & np.isnan(want))
-        overflowed = np.isinf(got) & (size * (1 + tolerance) > largest) & (np.sign(got.real) == np.sign(want.real))
-        ratios = np.where(same | overflowed, 0.0, np.where(np.isnan(ratios), MAX_RATIO, ratios))
-    return np.asarray(np.minimum(ratios, MAX_RATIO))
+        tolerance = tolerance or TOLERANCES[precision]
+        with np.errstate(all="ignore"):
+            distance, (tight, loose) = (
+                _distance(got, want, precision, tolerance),
+                allowance(target, precision, tolerance),
+            )
+            ratios, needs_slack = np.minimum(distance / loose, MAX_RATIO), bool(np.any(distance > tight))
+            is_finite = np.isfinite(distance).all()
+            error = min(float(np.max(distance / tight)) * tolerance, NOT_FINITE / 1e9) if is_finite else NOT_FINITE
+    index = tuple(map(int, np.unravel_index(np.argmax(ratios), want.shape)))
+    wrong = int(np.count_nonzero(ratios > 1))
+    return Deviation(wrong, float(ratios[index]), error, needs_slack, index, got[index].item(), want[index].item())
+
+
+def _distance(got: Array, want: Array, precision: str, tolerance: float) -> Array:
+    """Infinite where only one side is finite. A complex number's parts are taken one by one."""
+    if "c" in (got.dtype.kind, want.dtype.kind):
+        parts = [_distance(part(got), part(want), precision, tolerance) for part in (np.real, np.imag)]
+        return np.asarray(np.hypot(*parts))
+    distance = np.asarray(np.abs(got - want))
+    if np.isfinite(distance).all():
+        return distance
+    same = (got == want) | (np.isnan(got) & np.isnan(want))
+    # A result may round up to infinity, unless the dtype holds it exactly.
+    is_rounded = (np.abs(want) * (1 + tolerance) > _limits(precision)[0]) & (
+        dtypes.widen(dtypes.narrow(want, precision)) != want
+    )
+    overflowed = np.isinf(got) & is_rounded & (np.sign(got) == np.sign(want))
+    return np.where(same | overflowed, 0.0, np.where(np.isnan(distance), np.inf, distance))
 
 
 def _scale(size: Array) -> float:
     """The size of a typical element. A few huge ones, such as a mask's, must not excuse errors in the rest."""
-    rms = _rms(size)
-    if rms <= 1:
-        return rms
     nonzero = size[size > 0]
-    lowest_tenth = float(np.partition(nonzero, nonzero.size // 10)[nonzero.size // 10])
-    return min(rms, max(1.0, 10 * lowest_tenth))
+    ranks = [nonzero.size // 10, (nonzero.size - 1) // 2]
+    lowest_tenth, median = np.partition(nonzero, ranks)[ranks]
+    scale = min(_rms(size), max(1.0, 10 * lowest_tenth))
+    # Sizes that fade over many orders, as a softmax's do, have no typical one.
+    alike = np.count_nonzero((median / CLUSTER <= nonzero) & (nonzero / CLUSTER <= median))
+    return float(min(scale, CLUSTER * median) if alike >= max(2, nonzero.size / 2) else scale)
 
 
 def _rms(size: Array) -> float:

@@ -7,10 +7,10 @@ import platform
 import numpy as np
 import paddle
 
+from .._data.host import Host
 from .._data.kernels import Devices, KernelTable
 from .._data.plan import Settings
 from .._data.results import Build
-from .._data.trials import Host
 from . import compat, device
 
 

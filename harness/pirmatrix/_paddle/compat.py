@@ -129,10 +129,6 @@ def flags(values: dict[str, Any]) -> Iterator[None]:
             registry[name] = value
 
 
-def set_flags(values: dict[str, Any]) -> None:
-    paddle.set_flags(values)
-
-
 def known_flags(names: Sequence[str]) -> dict[str, Any]:
     registry = core.globals()
     return {name: registry[name] for name in names if name in registry and registry.is_public(name)}
@@ -227,20 +223,27 @@ def plain_name(pir_name: str) -> str:
     return pir_name.removeprefix("pd_op.").rstrip("_")
 
 
-def ops_without_backward(program: Any) -> list[str]:
-    """The PIR ops that have a trainable operand and no rule to differentiate by it."""
+def ops_without_backward(program: Any, outputs: Iterable[Any]) -> list[str]:
+    """The PIR ops through which a gradient would have to flow from these outputs, and that have no rule for it."""
     if not is_pir_program(program):
         return []
-    return [
-        plain_name(op.name())
-        for op in program.global_block().ops
-        if op.name().startswith("pd_op.") and not core.has_vjp(op) and any(map(_is_trainable, op.operands_source()))
-    ]
+    reached, lacking = set(map(value_key, outputs)), list[str]()
+    for op in reversed(program.global_block().ops):
+        name = plain_name(op.name())
+        results = [result for result in op.results() if not is_absent(result) and value_key(result) in reached]
+        # None flows through a comparison, an index, a detached copy, or an op that reads only a shape.
+        if name.endswith(("_like", "share_data")) or not any(
+            dtypes.precision(pir_dtype(it) or "float32") for it in results
+        ):
+            continue
+        operands = [operand for operand in op.operands_source() if not is_absent_operand(operand)]
+        reached.update(map(value_key, operands))
+        if op.name().startswith("pd_op.") and not core.has_vjp(op) and any(map(_is_trainable, operands)):
+            lacking.insert(0, name)
+    return list(dict.fromkeys(lacking))
 
 
 def _is_trainable(operand: Any) -> bool:
-    if is_absent_operand(operand):
-        return False
     results = [operand] if hasattr(operand, "stop_gradient") else operand.get_defining_op().results()
     return any(not is_absent(result) and not result.stop_gradient for result in results)
 

@@ -13,7 +13,8 @@ import paddle
 from paddle.base import core
 
 from .._data import tree
-from .._data.trials import Host, Trial
+from .._data.host import Host
+from .._data.trials import Trial
 from . import compat
 
 _REFUSED = re.compile(r"kernel with key \([^,]+, [^,]+, (?P<dtype>\w+)\) of kernel `(?P<name>\w+)`")

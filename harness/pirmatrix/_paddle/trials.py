@@ -1,59 +1,84 @@
-"""Putting one job through one mode: forward, then each gradient variant."""
+"""Putting one case through one mode: forward, then each gradient variant."""
 
-from __future__ import annotations
-
-import functools
-import traceback
+import importlib
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import paddle
 
 from .._data import dtypes
-from .._data.case import Problem
+from .._data.case import Case
 from .._data.dtypes import Array
+from .._data.modes import MODES
 from .._data.trials import FORWARD, Failure, Tensor, Trial, Variant
-from .._sources.calls.policy import MAX_ELEMENTS, NotCalled
-from .modes import Request, WrongExecutor, mode_named
-from .redraw import random_outputs
-from .replay import replay_faults
-
-MAX_ERROR_TEXT = 20_000
-_PADDLE_FOLDER = str(Path(paddle.__file__).parent)
-_OUR_FOLDER = str(Path(__file__).parent)
+from . import runners
+from .failures import failure_of
+from .repeatability import repeatability_faults
+from .stand_ins import StandIns
 
 
-def observe(problem: Problem, mode: str, place: Any, dry_run: bool = False) -> Iterator[Variant | Trial]:
-    """Yields each trial, and each gradient variant before it starts, so that a crash can be placed."""
-    seed = problem.paddle_seed
-    draw = functools.partial(_try, Request(problem, place, {}, dry_run), mode, FORWARD)
-    forward = draw(seed)
-    if problem.op.random and forward.has_result:
-        forward.broken_properties += replay_faults(forward, seed, draw)
-    yield forward
-    if not forward.finished:
-        return
-    cotangents = cotangents_for(problem, forward, dry_run)
-    for variant in problem.variants(list(cotangents)):
-        yield variant
-        used = {path: value for path, value in cotangents.items() if variant.output in (None, path)}
-        yield _try(Request(problem, place, used, dry_run), mode, variant, seed)
+@dataclass
+class TrialRunner:
+    place: Any
+    dry_run: bool
+    stand_ins: StandIns
+
+    def observe(self, case: Case, mode: str, skip: int = 0) -> Iterator[Variant | Trial]:
+        """Yields each trial, and each gradient variant before it starts, so that a crash can be placed."""
+        forward = self.forward(case, mode)
+        if case.allowed.draw and forward.has_result:
+            draws = repeatability_faults(
+                forward, case.paddle_seed, lambda seed: self._run(case, mode, FORWARD, {}, seed)
+            )
+            forward.broken_properties += draws
+        yield forward
+        if forward.finished and MODES[mode].has_backward:
+            for variant in case.variants(list(differentiable_outputs(forward)))[skip:]:
+                yield variant
+                yield self.backward(case, mode, forward, variant)
+
+    def forward(self, case: Case, mode: str, seed: int | None = None) -> Trial:
+        return self._run(case, mode, FORWARD, {}, seed or case.paddle_seed)
+
+    def backward(self, case: Case, mode: str, forward: Trial, variant: Variant) -> Trial:
+        return self._run(case, mode, variant, cotangents_for(case, forward, variant), case.paddle_seed)
+
+    def _run(self, case: Case, mode: str, variant: Variant, cotangents: dict[str, Array], seed: int | None) -> Trial:
+        trial, request = Trial(variant), runners.Request(case, MODES[mode], self.place, cotangents, self.dry_run)
+        runner = importlib.import_module(f"{runners.__name__}.{request.mode.runner}")
+        try:
+            if seed is not None:
+                paddle.seed(seed)
+            runner.run(request, trial)
+        except Exception as error:
+            trial.failure = failure_of(error)
+        self.stand_ins.account_for(trial)
+        if case.max_elements and sum(value.size for value in trial.values.values()) > case.max_elements:
+            return Trial(
+                variant, failure=Failure("MemoryError", f"the results have over {case.max_elements:,} elements")
+            )
+        trial.changed_inputs = {
+            path: after
+            for path, after in trial.changed_inputs.items()
+            if after.shape != case.arrays[path].shape or after.tobytes() != case.arrays[path].tobytes()
+        }
+        return trial
 
 
-def redraw(problem: Problem, mode: str, place: Any) -> dict[str, bool]:
-    return random_outputs(functools.partial(_try, Request(problem, place, {}), mode, FORWARD))
+def cotangents_for(case: Case, forward: Trial, variant: Variant) -> dict[str, Array]:
+    outputs = differentiable_outputs(forward) if variant.trainable else {}
+    return {path: case.cotangent(path, value) for path, value in outputs.items() if variant.output in (None, path)}
 
 
-def cotangents_for(problem: Problem, forward: Trial, dry_run: bool) -> dict[str, Array]:
-    return {
-        path: problem.cotangent(path, value.shape, value.dtype.kind == "c").astype(value.dtype)
-        for path, tensor in forward.outputs.items()
-        if (value := _declared(tensor) if dry_run else tensor.value) is not None
-        and dtypes.is_inexact(value)
-        and not tensor.is_number
+def differentiable_outputs(forward: Trial) -> dict[str, Array]:
+    values = {
+        path: it.value if forward.executed else _declared(it)
+        for path, it in forward.outputs.items()
+        if not it.is_python
     }
+    return {path: value for path, value in values.items() if value is not None and dtypes.is_inexact(value)}
 
 
 def _declared(tensor: Tensor) -> Array | None:
@@ -61,41 +86,3 @@ def _declared(tensor: Tensor) -> Array | None:
     if tensor.declared_shape is None or tensor.declared_dtype not in dtypes.NAMES:
         return None
     return np.zeros([abs(size) for size in tensor.declared_shape], dtypes.numpy_dtype(tensor.declared_dtype))
-
-
-def _try(request: Request, mode: str, variant: Variant, seed: int | None) -> Trial:
-    problem, trial = request.problem, Trial(variant)
-    try:
-        if seed is not None:
-            paddle.seed(seed)
-        mode_named(mode).run(request, trial)
-    except Exception as error:
-        trial.failure = _failure(error)
-    if problem.job.call and _is_too_large(trial):
-        return Trial(variant, failure=Failure("MemoryError", f"the results have over {MAX_ELEMENTS:,} elements"))
-    before = problem.arrays
-    trial.changed_inputs = {
-        path: after
-        for path, after in trial.changed_inputs.items()
-        if after.shape != before[path].shape or after.tobytes() != before[path].tobytes()
-    }
-    return trial
-
-
-def _is_too_large(trial: Trial) -> bool:
-    return sum(tensor.value.size for tensor in trial.outputs.values() if tensor.value is not None) > MAX_ELEMENTS
-
-
-def _failure(error: Exception) -> Failure:
-    text = str(error)[-MAX_ERROR_TEXT:]
-    if isinstance(error, WrongExecutor):
-        return Failure("wrong executor", text, "executor")
-    if isinstance(error, NotCalled):
-        return Failure("", text, "policy")
-    frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
-    file = frame.f_code.co_filename
-    if file.startswith(_OUR_FOLDER):
-        return Failure(type(error).__name__, text, "harness")
-    if isinstance(error, NameError) and not file.startswith(_PADDLE_FOLDER):
-        return Failure(type(error).__name__, f"{text} ({Path(file).name}:{line})", "op-bug")
-    return Failure(type(error).__name__, text)

@@ -16,7 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--pirmatrix", action="store_true", help="Add a test for each cell of the built-in ops.")
     add_list("--pirmatrix-ops", "PATH", "Add a test for each cell of a file or folder of your own ops.")
     add_list("--pirmatrix-calls", "FILE", "Add a test for each cell of a call list in PaddleAPITest's format.")
-    add("--pirmatrix-baseline", metavar="FILE", help="Hold cells to a baseline. Its known failures are xfails.")
+    add("--pirmatrix-baseline", metavar="FILE", help="Compare cells with a baseline. Its known failures are xfails.")
     add_list("--pirmatrix-only", "OP", "Only these ops, by name or glob.")
     add_list("--pirmatrix-case", "NAME", "Only these cases, by name or glob.")
     add_list("--pirmatrix-dtype", "NAME", "Only these dtypes.")

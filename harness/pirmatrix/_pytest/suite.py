@@ -10,11 +10,11 @@ from pathlib import Path
 import msgspec
 
 from .._data.errors import UsageError
+from .._data.host import Host
 from .._data.modes import modes_named
 from .._data.plan import Job, Settings
 from .._data.results import Cell, Refusal, Results, Selection
 from .._data.text import listed, printable
-from .._data.trials import Host
 from .._gate.baseline import read_baseline
 from .._gate.rules import matches, rulings
 from .._gate.standing import CellKey, Snapshot, key_of, snapshot_of

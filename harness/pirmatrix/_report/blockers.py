@@ -51,7 +51,8 @@ def rank_blockers(ops: Sequence[OpVerdict], cells: Mapping[str, Sequence[Cell]],
     """An op counts once under each thing that holds it up."""
     found: dict[tuple[bool, str], Blocker] = {}
     for op in ops:
-        for cause, kernel in _holdups(op, cells.get(op.name, ()), device) if op.status == "blocked" else ():
+        is_held_up = op.status == "blocked" or (op.status == "diverged" and any(map(blocks_pir, op.causes)))
+        for cause, kernel in _holdups(op, cells.get(op.name, ()), device) if is_held_up else ():
             name = kernel.name if kernel else cause
             blocker = found.setdefault((kernel is None, name), Blocker(name, device, kernel))
             if cause not in blocker.causes:

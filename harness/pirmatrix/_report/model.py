@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from .._data.modes import DYNAMIC, LEGACY, PIR
+from .._data.modes import MODES, PIR
 from .._data.results import EVIDENCE, Cell, OpVerdict, Results
 from .._data.text import counted, listed, printable, shortened
 from .._judging.status import verdicts
@@ -42,9 +42,12 @@ class Run:
         return f"{self.counts['migrated']}/{len(self.ops) - self.counts.get('absent', 0)}"
 
     @property
+    def totals(self) -> dict[str, str]:
+        return summary.status_totals(self.results) | {"not covered": f"{len(self.results.uncovered)} not covered"}
+
+    @property
     def headline(self) -> str:
-        others = (f"{count} {status}" for status, count in self.counts.items() if status != "migrated")
-        return ", ".join([f"{self.score} ops migrated", *others])
+        return ", ".join((self.totals | {"migrated": f"{self.score} ops migrated"}).values())
 
     @property
     def facts(self) -> str:
@@ -98,7 +101,7 @@ def _run(label: str, given: Results) -> Run:
     ops = _completed_verdicts(given)
     results = msgspec.structs.replace(given, ops=list(ops.values()))
     cells = summary.cells_by_op(results.cells)
-    order = {DYNAMIC: 0, LEGACY: 1, PIR: 2}
+    order = {mode: index for index, mode in enumerate(MODES)}
     return Run(
         label,
         results,

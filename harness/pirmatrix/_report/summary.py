@@ -7,12 +7,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .._data.modes import PIR, mode_title
-from .._data.results import EVIDENCE, OUTCOMES, STATUSES, Cell, Evidence, Finding, OpVerdict, Outcome, Phase, Results
+from .._data.results import (
+    EVIDENCE,
+    KINDS,
+    OUTCOMES,
+    STATUSES,
+    Cell,
+    Evidence,
+    Finding,
+    OpVerdict,
+    Outcome,
+    Phase,
+    Results,
+)
+from .._data.text import without_numbers
 from .._judging.exceptions import lacking
 from .._judging.status import is_fault
+from .._judging.strength import strength_of
 
 ATTENTION = ("diverged", "blocked", "unverified", "migrated", "absent")
-_KINDS_WORST_FIRST = ("crash", "timeout", "value", "grad", "property", "input-changed", "missing-grad", "exception")
 
 
 @dataclass(frozen=True)
@@ -22,7 +35,7 @@ class Tally:
     passed: int
     total: int
     worst: Outcome
-    is_weak: bool  # some pass was not on Paddle's own kernel
+    is_weak: bool  # some pass was not a full one
 
     def __str__(self) -> str:
         return f"{'~' if self.is_weak else ''}{self.passed}/{self.total}" if self.total else "-"
@@ -37,6 +50,7 @@ class Mark:
     worst: Outcome
     rest: str  # how many cells had each other outcome, worst first
     evidence: Evidence  # the weakest among the passes, or if none passed, the strongest
+    is_full: bool  # every pass is
 
     def __str__(self) -> str:
         if not self.passed:
@@ -70,6 +84,14 @@ def status_counts(results: Results) -> dict[str, int]:
     return {status: counts[status] for status in STATUSES if counts[status] or status != "absent"}
 
 
+def status_totals(results: Results) -> dict[str, str]:
+    """Such as "3 diverged", by status. The count of blocked ops does not hide PIR's faults among them."""
+    totals = {status: f"{count} {status}" for status, count in status_counts(results).items()}
+    if faulty := sum(op.status == "blocked" and PIR in op.faulty_modes for op in results.ops):
+        totals["blocked"] += f" ({faulty} with a PIR fault or crash)"
+    return totals
+
+
 def cells_by_op(cells: Iterable[Cell]) -> dict[str, list[Cell]]:
     grouped: dict[str, list[Cell]] = defaultdict(list)
     for cell in cells:
@@ -81,7 +103,10 @@ def tally(cells: Sequence[Cell], mode: str, phase: Phase) -> Tally:
     own = [cell for cell in cells if cell.mode == mode]
     found = [cell.backward if phase == "backward" else cell.forward or cell.outcome for cell in own]
     outcomes = [outcome for outcome in found if outcome is not None]
-    is_weak = any(outcome == "pass" and cell.evidence != "kernel" for cell, outcome in zip(own, found, strict=True))
+    is_weak = any(
+        outcome == "pass" and not strength_of(cell.evidence, cell.causes).is_full
+        for cell, outcome in zip(own, found, strict=True)
+    )
     return Tally(outcomes.count("pass"), len(outcomes), min(outcomes, key=OUTCOMES.index, default="not-run"), is_weak)
 
 
@@ -94,7 +119,14 @@ def mark(cells: Sequence[Cell], mode: str) -> Mark | None:
     rest = ", ".join(f"{counts[outcome]} {outcome}" for outcome in outcomes if outcome != "pass")
     passes = [cell.evidence for cell in own if cell.outcome == "pass"]
     strongest = min((cell.evidence for cell in own), key=EVIDENCE.index)
-    return Mark(len(passes), len(own), outcomes[0], rest, max(passes, key=EVIDENCE.index, default=strongest))
+    return Mark(
+        len(passes),
+        len(own),
+        outcomes[0],
+        rest,
+        max(passes, key=EVIDENCE.index, default=strongest),
+        all(strength_of(it.evidence, it.causes).is_full for it in own),
+    )
 
 
 def evidence_suffix(evidence: Evidence) -> str:
@@ -130,7 +162,7 @@ def failure_groups(cells: Iterable[Cell]) -> list[Group]:
 
     def rank(group: Group) -> tuple[bool, bool, int]:
         kind = group.finding.kind
-        order = _KINDS_WORST_FIRST.index(kind) if kind in _KINDS_WORST_FIRST else len(_KINDS_WORST_FIRST)
+        order = KINDS.index(kind) if kind in KINDS else len(KINDS)
         return not is_fault(group.cell), group.cell.mode != PIR, order
 
     members: dict[tuple[str, ...], list[tuple[Cell, Finding]]] = defaultdict(list)
@@ -139,7 +171,11 @@ def failure_groups(cells: Iterable[Cell]) -> list[Group]:
             if not finding.blocks:
                 # Wrong numbers in two cases are as likely two faults as one. A wrong form is nearly always one.
                 case = cell.case if finding.kind in ("value", "grad") else ""
-                text = finding.message[:60] if finding.kind in ("exception", "op-bug") else ""
+                text = (
+                    without_numbers(finding.got or finding.message)[:60]
+                    if finding.kind in ("exception", "op-bug")
+                    else ""
+                )
                 members[cell.op, finding.kind, case, text].append((cell, finding))
     return sorted(map(_group, members.values()), key=rank)
 

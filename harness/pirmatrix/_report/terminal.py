@@ -27,8 +27,8 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def headline(results: Results) -> Text:
-    counts = summary.status_counts(results).items()
-    parts = (plain(f"{count} {status}", STATUS_STYLES.get(status, "") if count else "") for status, count in counts)
+    counts, totals = summary.status_counts(results), summary.status_totals(results)
+    parts = (plain(text, STATUS_STYLES.get(status, "") if counts[status] else "") for status, text in totals.items())
     return Text.assemble((counted(len(results.ops), "op"), "bold"), ": ", Text(", ").join(parts))
 
 
@@ -60,7 +60,7 @@ def print_matrix(console: Console, results: Results, *, everything: bool = False
             lefts, statuses = zip(*members, strict=True)
             console.print(Text("> ") + statuses[0], *lefts, sep="\n", soft_wrap=True)
     if any("~" in column.plain for columns in tallies.values() for column in columns):
-        console.print("~ passed around a stand-in or as a graph, not on Paddle's own kernel", style="dim")
+        console.print("~ not a full pass: Paddle's own kernel did not run, or something was not checked", style="dim")
     if len(ops) < len(results.ops):
         console.print(f"… and {counted(len(results.ops) - len(ops), 'more op')}, which --verbose shows.", style="dim")
 

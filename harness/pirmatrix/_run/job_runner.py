@@ -1,31 +1,24 @@
 """One job, from its inputs to its cells."""
 
-from __future__ import annotations
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-
-from .._data.modes import DYNAMIC, LEGACY, PIR
+from .._data.case import Case, CaseInfo
+from .._data.host import Host
+from .._data.modes import DYNAMIC
 from .._data.plan import Job, Settings
 from .._data.results import Cell
-from .._data.trials import FORWARD, Brief, Host, Observations, Trial, Variant
-from .._judging.cells import judge, op_bug_cell, unrun_cell
+from .._data.trials import FORWARD, Failure, Trial, Variant
+from .._judging.cells import Judgement, op_bug_cell, unrun_cell
 from .._judging.compare import NUMERIC_KINDS
-from .._workers.requests import Observe, Prepare, Redraw
+from .._judging.judges import reference
+from .._judging.observations import Observations, OpBug, Paddle
+from .._workers.requests import Compute, Observe, Request
 from .._workers.supervisor import Supervisor
 
-
-class _OpBug(Exception):
-    """Its arguments are the message and the detail."""
-
-
-@dataclass
-class Examination:
-    """A job's cells, and what they were judged from. A broken op has no brief."""
-
-    cells: list[Cell]
-    brief: Brief | None
-    observations: Observations
+OTHER_JUNK = 153  # for fresh memory in a second run, so that a result which comes from it changes
 
 
 class JobRunner:
@@ -41,105 +34,91 @@ class JobRunner:
         self.supervisor.close()
 
     def run(self, job: Job) -> list[Cell]:
-        return self.examine(job).cells
+        return [found.cell if isinstance(found, Judgement) else found for found in self.judge(job)]
 
-    def examine(self, job: Job) -> Examination:
+    def judge(self, job: Job) -> list[Judgement | Cell]:
+        """One for each mode. Where there was nothing to judge, it is only a cell."""
         try:
-            return self._run(job)
-        except _OpBug as bug:
-            return Examination([op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes], None, {})
+            seen = self._observations(job)
+        except OpBug as bug:
+            return [op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes]
+        request = partial(Observe, job, fingerprint=seen.case.fingerprint, perturb=OTHER_JUNK)
+        again = replace(seen, observe=lambda mode: self.observe_afresh(request(mode)), by_mode={})
+        return [_judged(seen, again, mode) for mode in self.settings.modes]
 
     def observe_afresh(self, request: Observe) -> list[Trial]:
         """In a worker that has run nothing before, and runs nothing after."""
         self.supervisor.retire_worker()
-        trials = self._trials(request)
+        trials = self._observe(request)
         self.supervisor.retire_worker()
         return trials
 
-    def _run(self, job: Job) -> Examination:
-        modes, host = self.settings.modes, self.host
-        if self.settings.dry_run:
-            return self._dry_run(job, self._prepare(Prepare(job)))
-        # Dynamic mode runs even if it was not asked for: it tells a missing API from a missing PIR branch.
-        requests = [Observe(job, mode) for mode in dict.fromkeys([DYNAMIC, *modes])]
-        brief = self._prepare(Prepare(job), requests)
-        requests = [replace(request, fingerprint=brief.fingerprint) for request in requests]
-        observations = {it.mode: self._trials(it, requests[index:]) for index, it in enumerate(requests, start=1)}
-        for witness in (LEGACY, PIR):
-            if witness not in observations and _needs_witness(witness, brief, observations):
-                observations[witness] = self._observe(job, witness, brief)
-        cells = judge(job, brief, observations, host, modes)
-        if brief.expectation is not None and any(map(_has_wrong_number, cells.values())):
-            brief = self._prepare(Prepare(job, conditioned=True))
-            cells = judge(job, brief, observations, host, modes)
-        if anchor := next((cell.against for cell in cells.values() if job.call and _may_be_a_draw(cell)), None):
-            brief = self._allowing_draws(Redraw(job, anchor), brief)
-            cells = judge(job, brief, observations, host, modes)
-        self._mark_flaky(job, brief, observations, cells)
-        return Examination(list(cells.values()), brief, observations)
+    def _observations(self, job: Job) -> Observations:
+        """What nearly every job needs is asked for at once, so that the worker need not wait."""
+        modes = [] if self.settings.dry_run else list(dict.fromkeys([DYNAMIC, *self.settings.modes]))
+        ahead: list[Request] = [Compute(job, reference.evaluate), *(Observe(job, mode) for mode in modes)]
+        case: CaseInfo = self._compute(Compute(job, _info), ahead)
 
-    def _allowing_draws(self, request: Redraw, brief: Brief) -> Brief:
-        answers, _ = self.supervisor.ask(request)
-        if not answers or brief.latitude is None:
-            return brief
-        unset = dict.fromkeys(answers[0], "random") | brief.latitude.unset
-        any_shape = frozenset(path for path, varies in answers[0].items() if varies)
-        return replace(brief, latitude=replace(brief.latitude, unset=unset, any_shape=any_shape))
+        def observe(mode: str) -> list[Trial]:
+            return self._observe(Observe(job, mode, case.fingerprint))
 
-    def _dry_run(self, job: Job, brief: Brief) -> Examination:
-        modes = self.settings.modes
-        static = [mode for mode in modes if mode in (LEGACY, PIR)]
-        # Both programs are built even if one was asked for, since each is the other's witness.
-        observations = {mode: self._observe(job, mode, brief) for mode in (LEGACY, PIR) if static}
-        cells = judge(job, brief, observations, self.host, static, dry_run=True)
-        self._mark_flaky(job, brief, observations, cells)
-        return Examination([cells.get(mode) or unrun_cell(job, mode, "dry-run") for mode in modes], brief, observations)
+        def compute(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+            return self._compute(Compute(job, function, arguments, case.fingerprint))
 
-    def _mark_flaky(self, job: Job, brief: Brief, observations: Observations, cells: dict[str, Cell]) -> None:
-        for mode, cell in cells.items():
-            if _needs_confirming(cell) and not self._repeats(job, brief, observations, mode):
-                cell.causes.append("flaky")
+        seen = Observations(job, case, self.host, self.settings.dry_run, observe, compute)
+        seen.in_worker(reference.evaluate)
+        for mode in modes:
+            seen.trials(mode)
+        return seen
 
-    def _repeats(self, job: Job, brief: Brief, observations: Observations, mode: str) -> bool:
-        again = observations | {mode: self.observe_afresh(Observe(job, mode, brief.fingerprint))}
-        return _needs_confirming(judge(job, brief, again, self.host, [mode], self.settings.dry_run)[mode])
-
-    def _prepare(self, request: Prepare, following: Sequence[Observe] = ()) -> Brief:
+    def _compute(self, request: Compute, following: Sequence[Request] = ()) -> Any:
         answers, death = self.supervisor.ask(request, following)
         if death is not None and death.outcome == "crash":  # the worker may have been damaged by an earlier job
             answers, death = self.supervisor.ask(request)
         if death is not None:
-            raise _OpBug(f"in inputs() or reference(), the process {death.how}", death.output)
-        if not isinstance(answers[0], Brief):
-            raise _OpBug(str(answers[0]))
+            raise OpBug(f"in inputs() or reference(), the process {death.how}", death.output)
+        if isinstance(answers[0], Failure):
+            raise OpBug(str(answers[0]))
         return answers[0]
 
-    def _observe(self, job: Job, mode: str, brief: Brief) -> list[Trial]:
-        return self._trials(Observe(job, mode, brief.fingerprint))
-
-    def _trials(self, request: Observe, following: Sequence[Observe] = ()) -> list[Trial]:
-        answers, death = self.supervisor.ask(request, following)
+    def _observe(self, request: Observe) -> list[Trial]:
+        """A crash in one gradient variant does not keep the later ones from being tried. A hang, being slow, does."""
+        answers, death = self.supervisor.ask(request)
+        if answers and isinstance(answers[0], Failure):
+            return [Trial(FORWARD, failure=answers[0])]
         trials = [answer for answer in answers if isinstance(answer, Trial)]
-        if death is not None:
-            started = [answer for answer in answers if isinstance(answer, Variant)] or [FORWARD]
-            trials = [trial for trial in trials if trial.variant != started[-1]] + [Trial(started[-1], death=death)]
+        if death is None:
+            return trials
+        started = [answer for answer in answers if isinstance(answer, Variant)]
+        trials.append(Trial(started[-1] if started else FORWARD, death=death))
+        if started and death.outcome == "crash":
+            trials += self._observe(replace(request, skip=request.skip + len(started)))[1:]
         return trials
 
 
-def _needs_witness(mode: str, brief: Brief, observations: Observations) -> bool:
-    """Whether a mode that was not asked for could change what another mode's exception means."""
-    if brief.latitude and any(trial.failure for trial in observations[DYNAMIC]):
-        return True
-    return mode == LEGACY and any(trial.failure and trial.failure.is_opaque for trial in observations.get(PIR, []))
+def _info(case: Case, _: Paddle) -> CaseInfo:
+    return case.info
 
 
-def _may_be_a_draw(cell: Cell) -> bool:
-    return bool(cell.against) and any(finding.kind in ("value", "grad", "shape") for finding in cell.findings)
-
-
-def _has_wrong_number(cell: Cell) -> bool:
-    return any(finding.kind in NUMERIC_KINDS for finding in cell.findings)
+def _judged(seen: Observations, again: Observations, mode: str) -> Judgement | Cell:
+    """A crash or a wrong number is looked for `again` in a fresh worker."""
+    if not seen.trials(mode):
+        return unrun_cell(seen.job, mode, "dry-run")
+    try:
+        first = Judgement(seen, mode)
+        if not _needs_confirming(first.cell):
+            return first
+        second = Judgement(again, mode).cell
+    except OpBug as bug:
+        return op_bug_cell(seen.job, mode, *bug.args)
+    if not _needs_confirming(second):
+        first.cell.causes.append("flaky")
+    repeated = {(it.kind, it.subject, it.got, it.error) for it in second.findings}
+    for finding in first.cell.findings:
+        if (finding.kind, finding.subject, finding.got, finding.error) not in repeated:
+            finding.error = None
+    return first
 
 
 def _needs_confirming(cell: Cell) -> bool:
-    return cell.outcome == "crash" or _has_wrong_number(cell)
+    return cell.outcome == "crash" or any(finding.kind in NUMERIC_KINDS for finding in cell.findings)

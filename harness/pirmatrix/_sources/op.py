@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from .stand_in import StandIn
+from .._data.stand_in import StandIn
 
 NAME = re.compile(r"\w[\w.]*")
 

@@ -23,8 +23,8 @@ from typing import NoReturn
 
 from .._data.dtypes import bfloat16_library
 from .._data.errors import UsageError
+from .._data.host import Host
 from .._data.plan import Settings
-from .._data.trials import Host
 
 POLL_SECONDS = 0.2
 _PR_SET_PDEATHSIG = 1

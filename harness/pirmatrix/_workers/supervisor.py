@@ -17,8 +17,9 @@ from multiprocessing.reduction import send_handle
 from typing import Any
 
 from .._data.errors import UsageError
+from .._data.host import Host
 from .._data.plan import Settings
-from .._data.trials import Death, Host, Trial
+from .._data.trials import Death, Trial
 from .fork_server import command
 from .requests import Done, Request
 

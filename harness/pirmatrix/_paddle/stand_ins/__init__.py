@@ -6,27 +6,29 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ..._data.case import Case
+from ..._data.host import Host
 from ..._data.plan import Settings
-from ..._data.trials import Failure, Host, Trial
+from ..._data.stand_in import StandIn
+from ..._data.trials import Failure, Trial
 from ..._sources.op import Op
-from ..._sources.stand_in import StandIn
 from . import bridge
 from .kernel import Kernel
 from .signature import signature_of
 
 
 @dataclass
-class Kit:
+class StandIns:
     """The stand-ins that this build needs and can take."""
 
     kernels: dict[StandIn, Kernel] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @contextlib.contextmanager
-    def registered(self, op: Op) -> Iterator[None]:
+    def registered(self, case: Case) -> Iterator[None]:
         """Only while its own op runs, so that no other op can pass on a stand-in."""
         with contextlib.ExitStack() as stack:
-            for stand_in in filter(self.kernels.__contains__, op.stand_ins):
+            for stand_in in filter(self.kernels.__contains__, case.stand_ins):
                 for dtype in stand_in.dtypes:
                     stack.enter_context(self.kernels[stand_in].registered(dtype))
             yield
@@ -43,20 +45,20 @@ class Kit:
             kernel.ran, kernel.error = False, None
 
 
-def prepare(ops: Sequence[Op], host: Host, settings: Settings) -> Kit:
-    kit = Kit()
+def prepare(ops: Sequence[Op], host: Host, settings: Settings) -> StandIns:
+    prepared = StandIns()
     offered = dict.fromkeys(stand_in for op in ops for stand_in in op.stand_ins)
     needed = [stand_in for stand_in in offered if not host.kernels.has(stand_in.kernel, "cpu")]
     if not needed or not settings.stand_ins or settings.dry_run or host.device != "cpu":
-        return kit
+        return prepared
     try:
         library = bridge.load()
     except bridge.Unavailable as reason:
-        return Kit(notes=[f"Stand-in kernels are off: {reason}."])
+        return StandIns(notes=[f"Stand-in kernels are off: {reason}."])
     for stand_in in needed:
         try:
             if signature := signature_of(library, stand_in.kernel):
-                kit.kernels[stand_in] = Kernel(library, stand_in, signature)
+                prepared.kernels[stand_in] = Kernel(library, stand_in, signature)
         except bridge.Unavailable as reason:
-            kit.notes.append(f"The stand-in for {stand_in.kernel} is off: {reason}.")
-    return kit
+            prepared.notes.append(f"The stand-in for {stand_in.kernel} is off: {reason}.")
+    return prepared

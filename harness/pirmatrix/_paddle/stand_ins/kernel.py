@@ -14,7 +14,7 @@ import numpy as np
 
 from ..._data import dtypes
 from ..._data.dtypes import Array
-from ..._sources.stand_in import StandIn
+from ..._data.stand_in import StandIn
 from .bridge import Unavailable
 from .signature import Kind, Signature
 

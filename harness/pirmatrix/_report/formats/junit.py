@@ -9,6 +9,7 @@ from junitparser import Error, Failure, JUnitXml, Properties, Property, Skipped,
 
 from ..._data.results import Cell
 from ..._data.text import counted, printable, shortened
+from ..._judging.strength import strength_of
 from ..commands import explain_command, repeat_command
 from ..model import Report, Run
 
@@ -51,7 +52,9 @@ def _suite(run: Run, caveat: str) -> TestSuite:
 
 def _case(run: Run, package: str, cell: Cell) -> TestCase:
     # Of a test that passed, most CI systems show only the name.
-    weak = f" (evidence: {cell.evidence})" if cell.outcome == "pass" and cell.evidence != "kernel" else ""
+    strength, weak = strength_of(cell.evidence, cell.causes), ""
+    if cell.outcome == "pass" and not strength.is_full:
+        weak = f" ({'unchecked' if strength.is_on_kernel else 'evidence'}: {strength.label})"
     case = TestCase(printable(cell.id + weak), printable(f"{package}.{cell.op}"), 0)
     properties = {"outcome": cell.outcome, "evidence": cell.evidence, "op-status": run.ops[cell.op].status}
     case.append(_properties(properties | ({"causes": ", ".join(cell.causes)} if cell.causes else {})))

@@ -1,33 +1,35 @@
-"""A line of a call list as an op."""
-
-from __future__ import annotations
+"""A line of a call list as a case."""
 
 import functools
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..._data import dtypes, tree
-from ..op import Op
+from ..._data.case import Case, generator
+from ..._data.text import Verbatim
+from ..allowances import allowed_for
 from .inputs import make_inputs
-from .policy import NotCalled, is_tensor_function
+from .policy import MAX_ELEMENTS, NotCalled, is_tensor_function
 from .sparse import has_sparse_result, is_sparse, sparse_operands
-from .syntax import Call, DtypeSpec, TensorSpec, parse
+from .syntax import Call, DtypeSpec, parse
 
 
-def op_of(line: str) -> Op:
+def case_of_line(line: str, key: str) -> Case:
     call = parse(line)
-    arguments = call.arguments
-    inexact = [
-        name
-        for name, value in arguments.items()
-        if any(isinstance(leaf, TensorSpec) and dtypes.precision(leaf.dtype) for _, leaf in tree.leaves(value, name))
-    ]
-    caller = Caller(call)
-    inplace = list(arguments)[:1] if caller.is_inplace else []
-    grad = [] if is_sparse(call) else inexact
-    return Op(call.api, functools.partial(make_inputs, call), caller, grad=grad, api=call.api, inplace=inplace)
+    caller, arguments = Caller(call), make_inputs(call, generator(key, "inputs"))
+    overwritten = tuple(arguments)[:1] if caller.is_inplace else ()
+    return Case(
+        key,
+        dtypes.coarsest(tensor.dtype for tensor in call.tensors),
+        arguments,
+        lambda paddle, /, **given: caller(paddle, **given),  # `to_static` rewrites all that it calls, lambdas apart
+        grad=() if is_sparse(call) else tuple(arguments),
+        allowed=replace(allowed_for(call.name), overwrite=overwritten, forward_only=is_sparse(call)),
+        max_elements=MAX_ELEMENTS,
+        call_text=caller.text,
+    )
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,19 @@ class Caller:
         result = self._result(paddle, *self.split(arguments))
         return result.to_dense() if has_sparse_result(self.call) else result
 
-    def text(self, arguments: Mapping[str, str], keyword: Callable[[str, str], str]) -> str:
-        """The same call as an expression, given each argument's text."""
-        sparse = {key: f"paddle.sparse.sparse_coo_tensor(**{arguments[key]})" for key in sparse_operands(self.call)}
-        positional, keywords = self.split({**arguments, **sparse})
+    def text(
+        self, arguments: Mapping[str, Any], quote: Callable[[Any], str], keyword: Callable[[str, str], str]
+    ) -> str:
+        """The same call as an expression."""
+
+        def written(_: str, leaf: Any) -> Any:
+            if not isinstance(leaf, DtypeSpec):
+                return leaf
+            return Verbatim(f"np.dtype({leaf.name!r}).type" if leaf.is_numpy else f"paddle.{leaf.name}")
+
+        texts = {key: quote(tree.map_leaves(written, value, "")) for key, value in arguments.items()}
+        texts |= {key: f"paddle.sparse.sparse_coo_tensor(**{texts[key]})" for key in sparse_operands(self.call)}
+        positional, keywords = self.split(texts)
         passed = [*positional, *(keyword(name, text) for name, text in keywords.items())]
         if self.call.name == "__setitem__":
             return f"((copy := {passed[0]}.clone()).__setitem__({', '.join(passed[1:])}), copy)[1]"

@@ -10,7 +10,6 @@ from ..._data.text import shortened
 from .syntax import BadCall, Call, TensorSpec
 
 MAX_ELEMENTS = 2**24  # in a call's inputs together, and likewise in its results
-MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during one
 
 _NAMESPACE = re.compile(
     r"paddle(\.(Tensor|linalg|fft|signal|special|geometric|autograd|vision\.ops|audio\.functional|nn\.(utils|quant)"

@@ -34,9 +34,9 @@ const el = (tag, attributes = {}, ...children) => fill(document.createElement(ta
 const modeName = (mode) => (mode === "pir" ? "PIR" : mode);
 const number = (count) => count.toLocaleString("en");
 
-// The class and the symbol of an outcome. A pass looks like one only on Paddle's own kernel.
-function look(outcome, evidence) {
-  if (outcome === "pass") return evidence === "kernel" ? ["good", "✓"] : ["weak", "≈"];
+// The class and the symbol of an outcome. A pass looks like one only if it is a full one.
+function look(outcome, isFull) {
+  if (outcome === "pass") return isFull ? ["good", "✓"] : ["weak", "≈"];
   if (data.failures.includes(outcome)) return ["bad", "✗"];
   return outcome === "blocked" ? ["held-up", "■"] : ["idle", "○"];
 }

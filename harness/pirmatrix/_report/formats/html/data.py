@@ -10,6 +10,7 @@ import msgspec
 from ...._data.causes import CAUSES
 from ...._data.results import FAILURES, Cell
 from ...._data.text import printable
+from ...._judging.strength import strength_of
 from ... import summary
 from ...commands import explain_command, repeat_command
 from ...model import EVIDENCE_LEGEND, MISSING, Report, Run
@@ -63,9 +64,10 @@ def _op(run: Run, name: str, pool: _Pool) -> list[Any] | None:
 
 
 def _cell(cell: Cell, pool: _Pool) -> list[Any]:
-    common = msgspec.structs.replace(cell, op="", case="", findings=[], errors={}, graph=[])
+    common = msgspec.structs.replace(cell, op="", case="", findings=[], errors={}, graph=[], compared=None)
     findings = [
         pool(msgspec.structs.replace(finding, message=printable(finding.message), detail=printable(finding.detail)))
         for finding in cell.findings
     ]
-    return [pool(cell.case), pool(common), pool(cell.graph), findings, pool(list(cell.errors)), *cell.errors.values()]
+    fields = msgspec.to_builtins(common) | {"is_full": strength_of(cell.evidence, cell.causes).is_full}
+    return [pool(cell.case), pool(fields), pool(cell.graph), findings, pool(list(cell.errors)), *cell.errors.values()]

@@ -21,7 +21,7 @@ function openOp(op, fits, wanted, isFirm) {
 
   const button = (cell, job) => {
     const { outcome, evidence, mode } = cell.common;
-    const [style, symbol] = look(outcome, evidence);
+    const [style, symbol] = look(outcome, cell.common.is_full);
     const node = el("button", { class: `mark ${style}`, "aria-pressed": cell === chosen },
       `${symbol} ${outcome}`, el("small", {}, evidence === "none" ? "no evidence" : evidence));
     node.setAttribute("aria-label", `${job}, ${modeName(mode)}: ${outcome}, evidence ${evidence}`);
@@ -52,7 +52,7 @@ function openOp(op, fits, wanted, isFirm) {
 function showCell(op, cell) {
   const { dtype, mode, outcome, evidence, forward, backward, against, kernel, causes = [], stand_ins = [] } = cell.common;
   const fields = { op: op.name, case: cell.case, dtype, mode };
-  const [style, symbol] = look(outcome, evidence);
+  const [style, symbol] = look(outcome, cell.common.is_full);
   const has = kernel && Object.entries(kernel.devices).map(([device, dtypes]) => `${device} (${dtypes.join(", ")})`);
   const facts = [
     ["Call", cell.common.call],

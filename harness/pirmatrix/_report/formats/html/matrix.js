@@ -42,8 +42,8 @@ function opRow(op, modes, fits) {
   const markView = (run, mode) => {
     const packed = op.entries[run]?.marks[runs[run].modes.indexOf(mode)];
     if (!packed) return el("td");
-    const [{ passed, total, worst, rest, evidence }, text] = packed;
-    const [style, symbol] = look(worst, evidence);
+    const [{ passed, total, worst, rest, evidence, is_full }, text] = packed;
+    const [style, symbol] = look(worst, is_full);
     return el("td", { "data-mode": modeName(mode) }, el("button", {
       class: `mark ${style}`,
       tabindex: -1, // the arrow keys reach it, so that Tab takes one stop for a row

@@ -9,7 +9,7 @@ import paddle
 from .._data.trials import Trial
 
 
-def replay_faults(first: Trial, seed: int, draw: Callable[[int | None], Trial]) -> Iterator[str]:
+def repeatability_faults(first: Trial, seed: int, draw: Callable[[int | None], Trial]) -> Iterator[str]:
     """`first` was drawn under `seed`. `draw` makes the same call, after seeding if it is given a seed."""
     depends_on_seed = _bytes(draw(seed + 1)) != _bytes(first)
     if _bytes(draw(seed)) != _bytes(first):
@@ -24,4 +24,4 @@ def replay_faults(first: Trial, seed: int, draw: Callable[[int | None], Trial]) 
 
 
 def _bytes(trial: Trial) -> list[bytes]:
-    return [tensor.value.tobytes() for tensor in trial.outputs.values() if tensor.value is not None]
+    return [value.tobytes() for value in trial.values.values()]

@@ -12,7 +12,7 @@ import paddle
 from ..._data import tree
 from ..._data.trials import Trial
 from .. import compat
-from . import Request, WrongExecutor, dynamic
+from . import Request, WrongExecutor, eager
 
 
 @dataclass(eq=False)
@@ -26,22 +26,22 @@ class _Steps:
 
 def run(request: Request, trial: Trial) -> None:
     with compat.to_static_on_pir(request.place):
-        dynamic.run_eagerly(functools.partial(_call_converted, request, trial), request, trial)
+        eager.run_eagerly(functools.partial(_call_converted, request, trial), request, trial)
 
 
 def _call_converted(request: Request, trial: Trial, arguments: dict[str, Any]) -> Any:
-    problem = request.problem
+    case = request.case
     leaves = dict(leaf for name, value in arguments.items() for leaf in tree.leaves(value, name))
-    tensors = [leaves[path] for path in problem.arrays]
+    tensors = [leaves[path] for path in case.arrays]
     specs = [
-        paddle.static.InputSpec(problem.declared_shape(array), tensor.dtype, stop_gradient=tensor.stop_gradient)
-        for array, tensor in zip(problem.arrays.values(), tensors, strict=True)
+        paddle.static.InputSpec(case.declared_shape(array), tensor.dtype, stop_gradient=tensor.stop_gradient)
+        for array, tensor in zip(case.arrays.values(), tensors, strict=True)
     ]
     programs: list[Any] = []
     steps = _Steps(
         note=lambda: programs.append(None if paddle.in_dynamic_mode() else paddle.static.default_main_program()),
-        bind=lambda values: tree.substitute(arguments, dict(zip(problem.arrays, values, strict=True))),
-        call=(lambda *given, **named: problem.op.call(*given, **named)) if problem.job.call else problem.op.call,
+        bind=lambda values: tree.substitute(arguments, dict(zip(case.arrays, values, strict=True))),
+        call=case.call,
     )
     try:
         result = paddle.jit.to_static(_function, input_spec=[specs], full_graph=True)(tensors, steps)

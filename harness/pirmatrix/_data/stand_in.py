@@ -23,7 +23,7 @@ class StandIn:
     dtypes: Sequence[str]
 
     def __post_init__(self) -> None:
-        from .._data.dtypes import NAMES as DTYPES  # here, so that `import pirmatrix` loads no NumPy
+        from .dtypes import NAMES as DTYPES  # here, so that `import pirmatrix` loads no NumPy
 
         object.__setattr__(self, "dtypes", (self.dtypes,) if isinstance(self.dtypes, str) else tuple(self.dtypes))
         if not callable(self.body):

@@ -10,8 +10,8 @@ import autograd.numpy as anp
 import numpy as np
 from autograd import make_vjp
 
-from .._data.dtypes import Array
-from .._data.trials import Target
+from ..._data.dtypes import Array
+from ..expected import Target
 
 MAX_ELEMENTWISE = 1024  # above this many elements, an input is differenced along random directions
 DIRECTIONS = 16
@@ -99,12 +99,12 @@ def _differenced(
         for key, weight in weights.items():
             slopes, errors = pairs[:, 0] @ weight, pairs[:, 1] @ weight
             if directions is not None:
-                result[key][path] = Target(slopes, slack=errors, directions=directions, shape=value.shape)
+                result[key][path] = Target(slopes, error=errors, directions=directions, shape=value.shape)
             else:
                 shape = (*value.shape, len(units))
                 grad = np.asarray(slopes.reshape(shape) @ np.array(units))
                 floor = 1e-8 * np.abs(grad).max(initial=0)  # rounding inside the reference, which no step reveals
-                result[key][path] = Target(grad, slack=errors.reshape(shape).sum(-1) + floor)
+                result[key][path] = Target(grad, error=errors.reshape(shape).sum(-1) + floor)
     return result
 
 

@@ -12,30 +12,30 @@ from ..._data.dtypes import Array
 from ..._data.trials import Tensor, Trial
 from .. import compat, fallbacks
 from . import Request, WrongExecutor
-from ._result import record_result
+from .result import record_result
 
 
 def run(request: Request, trial: Trial) -> None:
-    run_eagerly(lambda arguments: request.problem.op.call(paddle, **arguments), request, trial)
+    run_eagerly(lambda arguments: request.case.call(paddle, **arguments), request, trial)
 
 
 def run_eagerly(call: Callable[[dict[str, Any]], Any], request: Request, trial: Trial) -> None:
-    fallbacks.in_dynamic_mode(lambda: _attempt(call, request, trial), trial, request.problem.op.name)
+    fallbacks.in_dynamic_mode(lambda: _attempt(call, request, trial), trial, "the call")
 
 
 def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Trial) -> list[Any]:
-    problem, trainable = request.problem, trial.variant.trainable
+    case, trainable = request.case, trial.variant.trainable
 
     def tensor(array: Array, stop_gradient: bool = True) -> Any:
         return paddle.to_tensor(compat.to_paddle(array), place=request.place, stop_gradient=stop_gradient)
 
-    inputs = {path: tensor(array, path not in trainable) for path, array in problem.arrays.items()}
+    inputs = {path: tensor(array, path not in trainable) for path, array in case.arrays.items()}
     # Autograd refuses to let a trainable leaf be overwritten.
     passed = {
-        path: value.clone() if path in trainable and tree.argument_of(path) in problem.op.inplace else value
+        path: value.clone() if path in trainable and tree.argument_of(path) in case.allowed.overwrite else value
         for path, value in inputs.items()
     }
-    result = call(tree.substitute(problem.arguments, passed))
+    result = call(tree.substitute(case.arguments, passed))
     if not paddle.in_dynamic_mode():
         raise WrongExecutor("the call left dynamic mode")
     outputs = record_result(result, compat.is_eager_tensor, trial)

@@ -1,0 +1,36 @@
+"""What a judge says that Paddle should produce."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._data.dtypes import Array
+from .._data.trials import Subject
+
+
+@dataclass(frozen=True)
+class Target:
+    """One expected array."""
+
+    value: Array
+    judge: str = ""
+    ambient: float = 1.0  # the size of what went in, for a result in which it all cancels
+    dtype: str | None = None  # only where it is known exactly
+    error: Array | float = 0.0  # how far `value` itself may be off
+    slack: Array | float = 0.0  # how far rounding the inputs moves it
+    directions: Array | None = None  # if set, `value` holds a gradient's projections on these rows
+    shape: tuple[int, ...] | None = None  # the gradient's own shape, if it is projected
+    free: str = ""  # if its values may differ, the cause
+    any_shape: bool = False  # and its shape too
+    is_absent: bool = False  # the judge has no such gradient, so `value` is zeros
+    # Most trials of most modes give the same bits, and those are compared once.
+    compared: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What one judge expects of one trial."""
+
+    judge: str
+    structure: str | None  # None: the judge says nothing of the result's form
+    targets: dict[Subject, Target]
+    broken_property: str = ""  # for a random op, why its draw cannot be right

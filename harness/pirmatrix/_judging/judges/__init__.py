@@ -1,0 +1,16 @@
+"""The judges. Each is a module that fits `Judge`, and a trial has to satisfy all of them."""
+
+from typing import Protocol
+
+from ..._data.trials import Trial
+from ..expected import Expectation
+from ..observations import Observations
+from . import other_mode, reference
+
+
+class Judge(Protocol):
+    def expect(self, seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
+        """None if it has nothing to say. A second look follows a mismatch, and may cost more."""
+
+
+JUDGES: tuple[Judge, ...] = (reference, other_mode)

@@ -1,0 +1,64 @@
+"""How far rounding alone may move a result, seen by computing it again from slightly different inputs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..._data import dtypes
+from ..._data.case import Case
+from ..._data.dtypes import Array
+from ..expected import Expectation, Target
+
+PAIRS = 4
+MARGIN = 3.0
+NOISE = 1e-8  # of the largest element or input: what is left of a sum that cancels is smaller than this
+
+
+def nudges(case: Case) -> list[Callable[[str, Array], Array]]:
+    """Each moves every float by one epsilon, in a random pattern. They come in pairs of opposite sign."""
+
+    def nudge(pair: int, sign: int, path: str, value: Array) -> Array:
+        if not case.precision or not dtypes.is_inexact(value):
+            return value
+        pattern = case.rng(f"nudge {pair} {path}").choice([-1.0, 1.0], value.shape)
+        return np.asarray(value * (1 + sign * float(dtypes.float_info(case.precision).eps) * pattern), value.dtype)
+
+    return [partial(nudge, pair, sign) for pair in range(PAIRS) for sign in (1, -1)]
+
+
+def with_slack(center: Expectation, nudged: Sequence[Expectation]) -> Expectation:
+    targets = dict(center.targets)
+    for subject, target in center.targets.items():
+        moves = movements(target, [it.targets[subject].value for it in nudged if subject in it.targets])
+        if len(moves) == len(nudged):
+            # The smaller side of a pair only: a jump, as in ceil, moves one side and is no licence to be off by one.
+            movement = np.minimum(moves[::2], moves[1::2]).max(axis=0)
+            slack = MARGIN * np.maximum(movement, np.median(movement))
+            targets[subject] = replace(without_noise(target, moves), slack=slack)
+    return replace(center, targets=targets)
+
+
+def movements(target: Target, nudged: Sequence[Array]) -> Array:
+    """One row for each nudged value that can be compared."""
+    is_comparable = dtypes.is_inexact(target.value) and target.value.size
+    with np.errstate(invalid="ignore"):
+        moves = [
+            np.abs(value - target.value) for value in nudged if is_comparable and value.shape == target.value.shape
+        ]
+    return np.where(np.isfinite(moves), moves, 0.0)
+
+
+def tiny_elements(target: Target, noise: float = NOISE) -> Array:
+    size = np.abs(target.value + 0.0)
+    return np.asarray((size > 0) & (size <= noise * np.max(size, initial=target.ambient, where=np.isfinite(size))))
+
+
+def without_noise(target: Target, moves: Array, noise: float = NOISE) -> Target:
+    """Tiny elements that a nudge changes completely stand for zero. A result that is really tiny barely moves."""
+    tiny = tiny_elements(target, noise)
+    uncertainty = np.maximum(moves.max(axis=0), target.error) if len(moves) else 0.0
+    if not tiny.any() or np.max(uncertainty, initial=0, where=tiny) < np.abs(target.value[tiny]).max() / 4:
+        return target
+    return replace(target, value=np.where(tiny, 0, target.value))

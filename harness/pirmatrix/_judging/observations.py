@@ -1,0 +1,66 @@
+"""All that may be known of one job. A mode is run when it is first asked for.
+
+So a verdict depends on the modes that its rules ask about, and never on which modes the user wants reported.
+"""
+
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar, cast
+
+from .._data.case import Case, CaseInfo
+from .._data.host import Host
+from .._data.modes import DEFAULT_MODES, LEGACY, PIR
+from .._data.plan import Job
+from .._data.trials import Trial, Variant
+
+T = TypeVar("T")
+
+
+class OpBug(Exception):
+    """The op's own code failed. The arguments are the message, and perhaps a detail."""
+
+
+class Paddle(Protocol):
+    """What a function in a worker may do with the installed build."""
+
+    def forward(self, case: Case, mode: str, seed: int | None = None) -> Trial: ...
+
+    def backward(self, case: Case, mode: str, forward: Trial, variant: Variant) -> Trial: ...
+
+
+@dataclass
+class Observations:
+    job: Job
+    case: CaseInfo
+    host: Host
+    dry_run: bool
+    observe: Callable[[str], list[Trial]]
+    compute: Callable[[Callable[..., Any], tuple[Any, ...]], Any]
+    by_mode: dict[str, list[Trial]] = field(default_factory=dict)
+    computed: dict[bytes, Any] = field(default_factory=dict)
+
+    @property
+    def default_modes(self) -> tuple[str, ...]:
+        """Those that a rule may ask about."""
+        return (LEGACY, PIR) if self.dry_run else DEFAULT_MODES
+
+    def trials(self, mode: str) -> list[Trial]:
+        """The forward trial first. There are none for a mode that a dry run leaves out."""
+        if mode not in self.by_mode:
+            self.by_mode[mode] = [] if self.dry_run and mode not in self.default_modes else self.observe(mode)
+        return self.by_mode[mode]
+
+    def trial(self, mode: str, variant: Variant) -> Trial | None:
+        return next((trial for trial in self.trials(mode) if trial.variant == variant), None)
+
+    def peers(self, mode: str, variant: Variant) -> dict[str, Trial]:
+        """The same trial in the other default modes."""
+        return {other: trial for other in self.default_modes if other != mode and (trial := self.trial(other, variant))}
+
+    def in_worker(self, function: Callable[..., T], *arguments: Any) -> T:
+        """`function(case, paddle, *arguments)`, computed once. Raises `OpBug` if it raises or kills the worker."""
+        key = pickle.dumps((function, arguments))
+        if key not in self.computed:
+            self.computed[key] = self.compute(function, arguments)
+        return cast(T, self.computed[key])

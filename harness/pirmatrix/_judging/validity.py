@@ -1,0 +1,96 @@
+"""Whether a call is valid at all, and whether it is meant for a graph or for a backward."""
+
+import re
+from dataclasses import replace
+
+from .._data.modes import DYNAMIC, LEGACY, MODES
+from .._data.trials import Trial
+from . import dry_run
+from .exceptions import Diagnosis, FailedTrial, by_rule, diagnose, summary
+from .observations import Observations
+
+_READS_VALUES = re.compile(r"\w+\((?:Tensor|Value)\) is not supported in static graph mode")
+_WRONG_TENSOR_TYPE = "please check the type of input tensors"
+_NO_MEMORY = re.compile(r"MemoryError|ResourceExhausted|bad_alloc")
+_DYNAMIC_ONLY = re.compile(
+    r"only support '\w+\(\)' in dynamic graph mode|only (?:be )?(?:used|supported|available) in (?:dy|imperative)"
+    r"|[Oo]nly supports? (?:dygraph|dynamic)|In static mode, the __setitem__ .* should not be used"
+    r"|only can be called by `paddle.Tensor` in dynamic"
+    r"|(?:Variable|Value)' object has no attribute '[a-z]\w*_'"  # an in-place method
+)
+
+
+def diagnose_call(failed: FailedTrial) -> Diagnosis:
+    found, seen, failure = diagnose(failed), failed.seen, failed.failure
+    if failure.origin not in ("paddle", "harness") or found.cause == "op-bug":
+        return found
+    # A reference that gave a result vouches for the call. Without one, some mode has to.
+    witness = None if seen.case.has_reference else failed.as_in(LEGACY if seen.dry_run else DYNAMIC)
+    if witness and not any(_got_through(seen.trial(mode, failed.trial.variant)) for mode in seen.default_modes):
+        if _NO_MEMORY.search(str(witness.failure)):
+            return Diagnosis("not-run", "too-large", f"the call is too large: {summary(witness.failure)}")
+        reason = by_rule(witness)
+        if found.cause != "partial-backward" and (reason is None or _WRONG_TENSOR_TYPE in witness.failure.text):
+            return Diagnosis("blocked", "rejected", f"every mode raises: {summary(witness.failure)}")
+        if found.outcome == "error" and reason and reason.cause in ("no-kernel", "unimplemented", "dtype-rejected"):
+            return replace(reason, message=f"{reason.message}\nThis mode raised {summary(failure)}")
+    is_building = MODES[failed.mode].ir and not failed.trial.variant.trainable
+    if is_building and (_DYNAMIC_ONLY.search(failure.text) or _hands_values_to_python(seen)):
+        return Diagnosis("blocked", "dynamic-only", f"the API is for dynamic mode only: {summary(failure)}")
+    if MODES[failed.mode].ir == "pir" and _READS_VALUES.search(failure.text):
+        message = f"the Python function needs a tensor's values, which a graph does not have: {summary(failure)}"
+        return Diagnosis("blocked", "no-pir-api", message)
+    return found
+
+
+def unusable_result(seen: Observations, mode: str) -> Diagnosis | None:
+    """Some APIs do not raise in a graph that they cannot serve, and hand back something else, as `item` does."""
+    own = seen.trials(mode)[0]
+    if MODES[mode].ir == "legacy" and own.structure == "None" and not own.ops:
+        message = "legacy support is retired: the function builds nothing and returns None"
+        return Diagnosis("blocked", "legacy-retired", message)
+    if mode == DYNAMIC or seen.dry_run or not own.finished or not _hands_values_to_python(seen):
+        return None
+    if own.has_result and own.returned == seen.trials(DYNAMIC)[0].returned:
+        return None
+    return Diagnosis("blocked", "dynamic-only", f"the API is for dynamic mode only: a graph gets {own.returned}")
+
+
+def meaningful_trials(seen: Observations, mode: str) -> list[Trial]:
+    """With no reference, nothing says that a call has a gradient. Where dynamic mode has none, no mode needs one."""
+
+    def is_idle(trial: Trial) -> bool:
+        if seen.case.has_reference or trial.death or any(trial.grads.values()):
+            return False
+        # A gradient that is there with all inputs trainable has to be there with any of them frozen.
+        eager = [it for it in seen.trials(DYNAMIC)[1:] if it.variant.output == trial.variant.output]
+        has_none = not any(it.grads.get(path) for it in eager for path in trial.variant.trainable)
+        return has_none and any(it.finished and it.variant == trial.variant for it in eager)
+
+    forward, *backward = seen.trials(mode)
+    return [forward, *(trial for trial in backward if not is_idle(trial))]
+
+
+def can_run(seen: Observations, mode: str) -> bool:
+    """Whether the mode gets through every trial on Paddle's own kernels for the device."""
+    trials = meaningful_trials(seen, mode)
+    if not all(trial.finished and not trial.stand_ins and not trial.fallbacks for trial in trials):
+        return False
+    return (
+        bool(trials[0].ops) and not any(dry_run.missing_kernels(trials, seen)) if seen.dry_run else trials[0].executed
+    )
+
+
+def _hands_values_to_python(seen: Observations) -> bool:
+    """It is known to, or in dynamic mode it returns Python's own values and no tensor."""
+    return seen.case.allowed.dynamic_only or any(
+        it.finished and (it.outputs or it.has_opaque_part) and all(tensor.is_python for tensor in it.outputs.values())
+        for it in seen.trials(DYNAMIC)[:1]
+    )
+
+
+def _got_through(trial: Trial | None) -> bool:
+    """A graph that yields nothing, or a backward that yields no gradient, vouches for nothing."""
+    if trial is None or not trial.finished:
+        return False
+    return any(trial.grads.values()) if trial.variant.trainable else bool(trial.outputs or trial.executed)
