@@ -9,6 +9,7 @@ from pirmatrix import Op
 from pirmatrix._data.errors import UsageError
 from pirmatrix._data.results_file import read_results, write_results
 from pirmatrix._gate.baseline import read_baseline, write_baseline
+from pirmatrix._gate.records import CellRecord
 from pirmatrix._sources.case_files import CaseTable, read_cases
 
 HERE = Path(__file__).parent
@@ -28,19 +29,25 @@ def test_results_1_round_trips(tmp_path):
 
 
 def test_baseline_1_opens_whole(tmp_path):
-    baseline, _ = read_baseline(HERE / "baseline-1.json")
-    assert (baseline.build.version, baseline.device, baseline.avx512, len(baseline.cells)) == (
-        "3.3.1",
-        "cpu",
-        False,
-        14,
-    )
-    wrong = ("scale", "basic", "float64", "pir")
-    assert baseline.cells[wrong] == ("mismatch", "kernel", ("gradients", "reference"), ("grad", "value"), ())
-    assert baseline.reasons == {wrong: "The scalar is rounded to float32."}
+    baseline = read_baseline(HERE / "baseline-1.json")
+    assert (baseline.build.version, baseline.device, baseline.flags, len(baseline.cells)) == ("3.3.1", "cpu", None, 14)
+    checks, reason = ("gradients", "reference"), "The scalar is rounded to float32."
+    wrong = CellRecord("mismatch", "kernel", checks, ("grad", "value"), reason=reason)
+    assert baseline.cells["scale", "basic", "float64", "pir"] == {False: wrong}
 
     write_baseline(tmp_path / "copy.json", baseline)
-    assert read_baseline(tmp_path / "copy.json")[0] == baseline
+    assert read_baseline(tmp_path / "copy.json") == baseline
+
+
+def test_baseline_2_round_trips(tmp_path):
+    stored, copy = HERE / "baseline-2.json", tmp_path / "copy.json"
+    baseline = read_baseline(stored)
+    attention = baseline.cells["attention", "basic", "bfloat16", "pir"]
+    assert (attention[False].outcome, attention[True].unstable_kinds) == ("blocked", {"grad"})
+    assert baseline.cells["softmax", "last-axis", "float64", "legacy"][True].compared == (1, 1, 48)
+
+    write_baseline(copy, baseline)
+    assert copy.read_text() == stored.read_text()
 
 
 def test_cases_1_opens_whole():

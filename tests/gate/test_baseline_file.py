@@ -70,12 +70,19 @@ def test_it_reads_alike_as_an_editor_saves_it(gate, baseline):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda text: text[:-30], "base.json:9: truncated"),
+        (lambda text: text[:-30], "base.json:11: truncated"),
         (lambda text: '{"name": "a package"}', "not a pirmatrix baseline"),
         (lambda text: "[1, 2]", "not a pirmatrix baseline"),
-        (lambda text: text.replace('"schema": 1', '"schema": 2'), "schema 2 is newer"),
-        (lambda text: text.replace('"reason"', '"Reason"'), "base.json:9: not a pirmatrix baseline: .*`Reason`"),
-        (lambda text: text.replace('"div", "cases": ["basic"]', '"add", "cases": ["a"]'), "base.json:9: .*earlier"),
+        (lambda text: text.replace('"schema": 2', '"schema": 3'), "schema 3 is newer"),
+        (lambda text: text.replace('"reason"', '"Reason"'), "base.json:11: not a pirmatrix baseline: .*`Reason`"),
+        (lambda text: text.replace('"div", "cases": ["basic"]', '"add", "cases": ["a"]'), "base.json:11: .*earlier"),
+        (lambda text: text.replace('["basic"]', "[]"), "base.json:11: .*length >= 1.*cases"),
+        (lambda text: text.replace('["pir"]', '["PIR"]'), "base.json:11: unknown mode 'PIR'. Did you mean pir"),
+        (lambda text: text.replace('"float64"', '"flaot64"'), "base.json:10: unknown dtype .* mean float64"),
+        (lambda text: text.replace('"value"', '"values"'), "base.json:11: unknown kind .* mean value"),
+        (lambda text: text.replace('"kinds"', '"checks"'), "base.json:11: unknown check .* gradients, reference"),
+        (lambda text: text.replace('"kinds": ["value', '"causes": ["randon'), "unknown cause .* mean random"),
+        (lambda text: text.replace('"kinds"', '"compared": {}, "kinds"'), "base.json:11: .*no counts for the case"),
         (lambda text: text.replace('["a", "b"]', json.dumps(["a"] * 10**6)), "limit of 5,000,000"),
     ],
 )
@@ -86,10 +93,24 @@ def test_a_bad_baseline_is_refused_and_never_overwritten(gate, baseline, spoil, 
     assert baseline.read_text() == text
 
 
+@pytest.mark.parametrize("empty", [{"cells": []}, {"device": "cpu", "expected": []}], ids=["results", "baseline"])
+def test_an_empty_baseline_is_refused_until_it_is_updated(gate, tmp_path, empty):
+    document = {"schema": 1, **empty} | ({"ops": []} if "cells" in empty else {})
+    (tmp_path / "base.json").write_text(json.dumps(document))
+    assert "it is empty" in refusal(gate(GRID, None))
+    assert gate(None, None, "--update").returncode == gate(None, None).returncode == 0
+
+
+def test_an_unknown_value_in_results_is_refused_unless_it_is_the_dtype_of_a_broken_op(gate):
+    assert "base.json:1: unknown mode 'pri'" in refusal(gate([cell()], [cell(mode="pri")]))
+    broken = [cell("error", "op-bug", dtype="uint32", evidence="none", causes=["op-bug"]), cell(dtype="none")]
+    assert gate(broken, broken, "--update").returncode == gate(None, None).returncode == 0
+
+
 def test_bad_results_are_refused(gate, baseline, tmp_path):
     assert "schema 2 is newer" in refusal(gate({"schema": 2}, None))
     assert "listed twice" in refusal(gate([cell("crash"), cell()], None))
-    assert "not a pirmatrix results file" in refusal(pirmatrix("gate", baseline, "--baseline", baseline))
+    assert "base.json: " in refusal(pirmatrix("gate", baseline, "--baseline", baseline))
     (tmp_path / "run.json").write_text('{"schema": 1, "ops": [], "cel')
     assert "truncated" in refusal(gate(None, None))
 

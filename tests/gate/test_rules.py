@@ -52,7 +52,7 @@ def test_a_cell_that_got_worse_fails_the_gate_and_is_named(gate, why):
     old, new = map(beside_another, WORSE[why])
     done = gate(new, old)
     assert done.returncode == 1
-    (line,) = [line for line in done.stdout.splitlines() if "add[basic-float32-pir]" in line]
+    (line,) = [line for line in done.stdout.splitlines() if line.startswith("  add[basic-float32-pir]")]
     assert why in line
     assert "1 regressed" in done.stdout
 
@@ -65,7 +65,7 @@ def test_other_changes_are_listed_and_pass_unless_a_current_baseline_is_demanded
     assert gate(new, old, "--require-current").returncode == 1
 
 
-def test_a_known_failure_passes_whatever_its_numbers_and_shows_its_reason(gate):
+def test_a_known_failure_passes_whatever_its_message_and_shows_its_reason(gate):
     known = cell("mismatch", "value", reason="[bold]rounds\nearly")
     again = cell("mismatch", causes=["flaky"]) | {"findings": [{"kind": "value", "message": "other numbers"}]}
     done = gate([again], [known], "--require-current")
@@ -123,9 +123,12 @@ def test_a_cell_that_needs_avx512_is_excused_only_between_unlike_processors(gate
     def on(avx512, one):
         return {"avx512": avx512, "cells": [one | {"dtype": limited["dtype"]}]}
 
-    for run, baseline in (on(False, limited), on(True, cell())), (on(True, cell("crash")), on(False, limited)):
+    for run, baseline in (on(False, limited), on(True, cell())), (on(True, cell()), on(False, limited)):
         done = gate(run, baseline, "--require-current")
         assert (done.returncode, "1 not compared" in done.stdout) == (0, True)
+    for avx512 in True, None:
+        done = gate(on(avx512, cell("crash", "crash")), on(False, limited))
+        assert (done.returncode, "processor could not run it" in done.stdout) == (1, True)
     assert gate(on(False, limited), on(False, cell())).returncode == 1
     assert gate(on(True, limited), on(False, cell())).returncode == 1
 
@@ -133,5 +136,18 @@ def test_a_cell_that_needs_avx512_is_excused_only_between_unlike_processors(gate
 def test_many_regressions_take_few_lines(gate):
     old = [cell(op=f"op{op}", case=f"c{case}") for op in range(100) for case in range(5)]
     new = [one | {"outcome": "crash"} for one in old]
-    assert len(gate(new, old).stdout.splitlines()) < 30
-    assert gate(new, old, "-v").stdout.count("passed, now crash") == 100
+    assert len(gate(new, old).stdout.splitlines()) < 50
+    unfolded = gate(new, old, "-v").stdout
+    assert unfolded.count("passed, now crash") == unfolded.count("pirmatrix explain") == 500
+    assert "more cell" not in unfolded
+
+
+def test_stale_results_fail_and_update_nothing(gate, tmp_path):
+    journal = tmp_path / "run.json.journal"
+    journal.touch()
+    done = gate([cell()], [cell()])
+    assert (done.returncode, "delete run.json.journal" in done.stdout) == (1, True)
+    before = (tmp_path / "base.json").read_bytes()
+    assert (gate(None, None, "--update").returncode, (tmp_path / "base.json").read_bytes()) == (1, before)
+    journal.unlink()
+    assert gate(None, None).returncode == 0

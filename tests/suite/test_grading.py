@@ -4,8 +4,9 @@ import msgspec
 import pytest
 
 from pirmatrix._data.results import Results
-from pirmatrix._gate.rules import rulings
-from pirmatrix._gate.standing import snapshot_of
+from pirmatrix._gate.records import Baseline
+from pirmatrix._gate.rules import compare_cell
+from pirmatrix._gate.update import updated
 from pirmatrix._pytest.grading import grade
 from support import cell
 
@@ -18,7 +19,8 @@ def graded(new, old=None):
     """This run has AVX-512, and the baseline's did not."""
     run = msgspec.convert({"ops": [], "cells": [new], "avx512": True}, Results)
     before = old and msgspec.convert({"ops": [], "cells": [old], "avx512": False}, Results)
-    return grade(run.cells[0], run, before and rulings(snapshot_of(run), snapshot_of(before))[0])
+    baseline = before and updated(Baseline(run.build, run.device), before)
+    return grade(run.cells[0], run, baseline and compare_cell(run.cells[0], run, baseline))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +37,9 @@ def graded(new, old=None):
         (BLOCKED, BLOCKED, "skip", "blocked (no-kernel)"),
         (BLOCKED, cell("crash", "crash"), "fail", "regressed: was blocked"),
         (cell("mismatch", "value", "grad"), cell("mismatch", "grad"), "xfail", "known mismatch: the grad message"),
-        (NEEDS_AVX512, cell("crash", "crash"), "skip", "not compared"),
+        (NEEDS_AVX512, cell("crash", "crash"), "fail", "regressed: was blocked (cpu-instruction), now fails"),
+        (cell(compared={"elements": 6}), cell(compared={"elements": 3}), "fail", "regressed: compares fewer"),
+        (cell("mismatch", "value"), cell("mismatch", "value", compared={}), "xfail", "known mismatch"),
         (NEEDS_AVX512, cell(), "pass", ""),
     ],
 )

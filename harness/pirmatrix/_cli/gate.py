@@ -13,7 +13,7 @@ from .options import Verbose, make_console
 
 if TYPE_CHECKING:
     from .._data.results import Results
-    from .._gate.standing import Snapshot
+    from .._gate.records import Baseline
 
 
 def gate(
@@ -23,62 +23,64 @@ def gate(
     baseline: Annotated[Path, typer.Option(metavar="FILE", help="A results file, or a file that --update wrote.")],
     update: Annotated[bool, typer.Option("--update", help="Accept the run, and write it to the baseline.")] = False,
     only: Annotated[
-        list[str] | None, typer.Option(metavar="OP", help="The run need hold only these ops, by name or glob.")
+        list[str] | None, typer.Option(metavar="OP", help="The run needs only these ops, by name or glob.")
     ] = None,
     require_current: Annotated[
         bool, typer.Option("--require-current", help="Also fail on improvements and new cells.")
     ] = False,
     verbose: Verbose = False,
 ) -> None:
-    """Hold a run to a baseline, and exit with 1 if anything got worse. Needs no Paddle."""
+    """Compare a run with a baseline, and exit with 1 if anything got worse. Needs no Paddle."""
     from .._gate import rules
-    from .._gate.baseline import read_baseline
-    from .._gate.standing import Snapshot, key_of, snapshot_of
+    from .._gate.baseline import check_baseline, read_baseline
+    from .._gate.records import Baseline
     from .._report.terminal import plain
-    from . import gate_output as account
+    from . import gate_output
 
-    results, ops = _one_run(files), split(only)
-    run = snapshot_of(results)
+    run, ops = _one_run(files), split(only)
     if update and baseline.resolve() in map(Path.resolve, files):
         raise UsageError(f"--update would overwrite the results in {baseline}. Name another file as the baseline.")
     is_first = update and not (baseline.exists() and baseline.stat().st_size)
     if not is_first and not baseline.exists():
         raise UsageError(f"{baseline}: no such file. To make a baseline of this run, add --update.")
-    old, flaws = (Snapshot(run.build, run.device, run.avx512, False, {}), []) if is_first else read_baseline(baseline)
-    if old.device.lower() != run.device.lower():
-        raise UsageError(f"{baseline} is a baseline for {old.device}, and this run was on {run.device}")
-    if shortfalls := list(rules.shortfalls(results, ops)):
-        _finish(False, f"The run proves nothing, since {listed(shortfalls)}." + " Nothing was written." * update)
-    if flaws and not update:
-        raise UsageError(f"{baseline} cannot be a baseline, since {listed(flaws)}")
+    old = Baseline(run.build, run.device) if is_first else read_baseline(baseline)
+    shortfalls = list(rules.shortfalls(run, ops))
+    check_baseline(baseline, old, run.device, must_be_whole=not (update or shortfalls))
+    unwritten = " Nothing was written." * update
+    if shortfalls:
+        _finish(False, f"The run proves nothing, since {listed(shortfalls)}.{unwritten}")
+    for file in files:
+        if journal := unfinished_run(file):
+            why = f"{file} is stale: a later run to that file did not finish."
+            _finish(False, f"{why} Run again, or delete {journal} to use the earlier results.{unwritten}")
 
-    rulings = rules.rulings(run, old, ops)
-    ending = _update(baseline, old, run, results, ops) if update else []
+    comparisons = rules.compare_run(run, old, ops)
+    ending = _update(baseline, old, run, ops) if update else []
     console = make_console()
     if not is_first:
         scope = f", only {listed(ops)}" if ops else ""
         console.print(plain(f"{run.build} against {old.build} on {run.device}{scope}", "bold"), soft_wrap=True)
-        for line in account.sections(rulings, {key_of(cell): cell for cell in results.cells}, old.reasons, verbose):
+        for line in gate_output.sections(comparisons, run, verbose):
             console.print(line, soft_wrap=True)
-        if results.refused:
-            lines = counted(len(results.refused), "line")
-            console.print(
-                plain(f"Not run: {lines} of the calls, such as {results.refused[0]}", "yellow"), soft_wrap=True
-            )
         console.print()
+        for note in gate_output.notes(comparisons, run, old, update):
+            console.print(plain(note, "yellow"), soft_wrap=True)
     if update:
         console.print(*map(plain, ending), sep="\n", soft_wrap=True)
         return
-    verdicts, tally = {ruling.verdict for ruling in rulings}, account.tally(rulings)
-    if rules.Verdict.REGRESSED in verdicts:
-        left_out = results.selection.ops and not ops and not old.cells.keys() <= run.cells.keys()
-        _finish(
-            False, f"{tally}." + " If the run was meant to hold some ops only, say so with --only." * bool(left_out)
-        )
-    is_outdated = not verdicts.isdisjoint(rules.OUTDATING)
+    changes, tally = {comparison.change for comparison in comparisons}, gate_output.tally(comparisons)
+    if rules.Change.REGRESSED in changes:
+        left_out = run.selection.ops and not ops and len(comparisons) > len(run.cells)
+        _finish(False, f"{tally}." + " If you meant to run some ops only, say so with --only." * bool(left_out))
+    is_outdated = not changes.isdisjoint(rules.OUTDATING)
     _finish(
         not (is_outdated and require_current), f"{tally}." + " --update brings the baseline up to date." * is_outdated
     )
+
+
+def unfinished_run(results_path: Path) -> Path | None:
+    journal = Path(f"{results_path}.journal")
+    return journal if journal.exists() else None
 
 
 def _one_run(files: list[Path]) -> Results:
@@ -94,20 +96,21 @@ def _one_run(files: list[Path]) -> Results:
     return runs[0]
 
 
-def _update(path: Path, old: Snapshot, run: Snapshot, results: Results, only: list[str]) -> list[str]:
+def _update(path: Path, old: Baseline, run: Results, only: list[str]) -> list[str]:
     from .._gate.baseline import write_baseline
     from .._gate.update import unselected, updated
 
-    if lost := unselected(old, run, results.selection, only):
+    if lost := unselected(old, run, only):
         raise UsageError(
             f"the run did not select {counted(len(lost), 'cell')} of {path}, such as {lost[0]}, so an update would "
             "lose them. Run what the baseline was made from, or name the ops to update with --only."
         )
     new = updated(old, run, only)
     write_baseline(path, new)
-    failing = [key for key, standing in new.cells.items() if standing.failed]
-    unexplained = sum(key not in new.reasons for key in failing)
-    dropped = sorted(set(old.reasons.values()) - set(new.reasons.values()))
+    before, after = ([record for records in side.cells.values() for record in records.values()] for side in (old, new))
+    failing = [failed for records in new.cells.values() if (failed := [r for r in records.values() if r.failed])]
+    unexplained = sum(not all(record.reason for record in records) for records in failing)
+    dropped = sorted({record.reason for record in before} - {"", *(record.reason for record in after)})
     return [
         *(f"Dropped a reason whose cells now pass or are gone: {reason}" for reason in dropped),
         f"Wrote {path}: {counted(len(new.cells), 'cell')}, of which {len(failing):,} fail."

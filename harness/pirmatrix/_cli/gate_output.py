@@ -1,75 +1,86 @@
-"""What the gate says: each kind of ruling under a heading, with cells that fare alike on one line."""
-
-from __future__ import annotations
+"""What the gate says: each kind of change under a heading, with cells that fare alike on one line."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from .._data.results import Cell
+from .._data.results import Results
 from .._data.text import counted, listed, shortened
-from .._gate.rules import Ruling, Verdict
-from .._gate.standing import CellKey
+from .._gate.records import Baseline, key_of
+from .._gate.rules import Change, Comparison, differing_flags
+from .._report.commands import explain_command
 from .._report.terminal import plain
 
 MAX_LINES = 20
 MAX_MESSAGE = 200
 _SECTIONS = {
-    Verdict.REGRESSED: ("Regressions", "red"),
-    Verdict.IMPROVED: ("Improvements", "green"),
-    Verdict.CHANGED: ("New or changed", "cyan"),
-    Verdict.INCOMPARABLE: ("Not compared, since only one side may have had AVX-512", "yellow"),
-    Verdict.KNOWN: ("Known failures", "yellow"),
+    Change.REGRESSED: ("Regressions", "red"),
+    Change.IMPROVED: ("Improvements", "green"),
+    Change.CHANGED: ("New or changed", "cyan"),
+    Change.NOT_COMPARED: ("Not compared, since only one side may have had AVX-512", "yellow"),
+    Change.KNOWN: ("Known failures", "yellow"),
 }
 _TALLIES = {
-    Verdict.REGRESSED: "regressed",
-    Verdict.IMPROVED: "improved",
-    Verdict.CHANGED: "new or changed",
-    Verdict.INCOMPARABLE: "not compared",
-    Verdict.KNOWN: "failing as known",
-    Verdict.SAME: "as before",
+    Change.REGRESSED: "regressed",
+    Change.IMPROVED: "improved",
+    Change.CHANGED: "new or changed",
+    Change.NOT_COMPARED: "not compared",
+    Change.KNOWN: "failing as known",
+    Change.SAME: "as before",
 }
 
 
-def tally(rulings: Sequence[Ruling]) -> str:
-    counts = Counter(ruling.verdict for ruling in rulings)
-    parts = (f"{counts[verdict]:,} {words}" for verdict, words in _TALLIES.items() if counts[verdict])
-    return f"{counted(len(rulings), 'cell')}: {', '.join(parts)}"
+def tally(comparisons: Sequence[Comparison]) -> str:
+    counts = Counter(comparison.change for comparison in comparisons)
+    parts = (f"{counts[change]:,} {words}" for change, words in _TALLIES.items() if counts[change])
+    return f"{counted(len(comparisons), 'cell')}: {', '.join(parts)}"
 
 
-def sections(
-    rulings: Sequence[Ruling], cells: Mapping[CellKey, Cell], reasons: Mapping[CellKey, str], everything: bool
-) -> Iterator[Text]:
-    has_regressed = any(ruling.verdict is Verdict.REGRESSED for ruling in rulings)
-    for verdict, (heading, style) in _SECTIONS.items():
-        if verdict is Verdict.KNOWN and has_regressed and not everything:
+def sections(comparisons: Sequence[Comparison], run: Results, everything: bool) -> Iterator[Text]:
+    cells = {key_of(cell): cell for cell in run.cells}
+    has_regressed = any(comparison.change is Change.REGRESSED for comparison in comparisons)
+    for change, (heading, style) in _SECTIONS.items():
+        if change is Change.KNOWN and has_regressed and not everything:
             continue  # they would bury the news
-        groups: dict[tuple[str, str, str], list[Ruling]] = defaultdict(list)
-        for ruling in rulings:
-            if ruling.verdict is verdict:
-                is_excused = verdict not in (Verdict.REGRESSED, Verdict.IMPROVED)
-                reason = reasons.get(ruling.cell, "") if is_excused else ""
-                groups[ruling.cell.op, ruling.why, reason].append(ruling)
+        groups: dict[tuple[str, str, str], list[Comparison]] = defaultdict(list)
+        for one in comparisons:
+            if one.change is change:
+                reason = one.old.reason if one.old and change not in (Change.REGRESSED, Change.IMPROVED) else ""
+                groups[str(one.cell) if everything else one.cell.op, one.why, reason].append(one)
         if groups:
             yield plain(f"\n{heading}", "bold")
         # A known failure that someone has explained says more than one that nobody has.
         ordered = sorted(groups.items(), key=lambda group: not group[0][2])
-        for (_, why, reason), members in ordered if everything else ordered[:MAX_LINES]:
-            others = f"  (and {counted(len(members) - 1, 'more cell')})" if len(members) > 1 else ""
-            yield Text.assemble("  ", _line(str(members[0].cell), style), "  ", _line(why), plain(others, "dim"))
-            note = _news(members[0], cells) if verdict is Verdict.REGRESSED else reason
-            if note:
-                yield Text("    ") + _line(note, "dim")
+        for (_, why, reason), (first, *others) in ordered if everything else ordered[:MAX_LINES]:
+            more = f"  (and {counted(len(others), 'more cell')})" if others else ""
+            yield Text.assemble("  ", _line(str(first.cell), style), "  ", _line(why), plain(more, "dim"))
+            if reason:
+                yield Text("    ") + _line(reason, "dim")
+            if change is Change.REGRESSED and first.finding:
+                yield Text("    ") + _line(shortened(first.finding.message, MAX_MESSAGE), "dim")
+            if change is Change.REGRESSED and first.cell in cells:
+                yield plain(f"    {explain_command(run, cells[first.cell])}", "dim")
         if not everything and (rest := ordered[MAX_LINES:]):
             ops = shortened(listed(dict.fromkeys(op for (op, _, _), _ in rest)), MAX_MESSAGE)
             yield Text("  ") + _line(f"… and {len(rest):,} more, which --verbose shows, in {ops}", "dim")
 
 
-def _news(ruling: Ruling, cells: Mapping[CellKey, Cell]) -> str:
-    findings = cells[ruling.cell].findings if ruling.cell in cells else []
-    findings = sorted(findings, key=lambda finding: (finding.kind in ruling.known_kinds, finding.blocks))
-    return shortened(findings[0].message, MAX_MESSAGE) if findings else ""
+def notes(comparisons: Sequence[Comparison], run: Results, baseline: Baseline, is_update: bool) -> Iterator[str]:
+    """What limits the comparison, and fails nothing."""
+    if run.refused:
+        yield f"Not run: {counted(len(run.refused), 'line')} of the calls, such as {run.refused[0]}"
+    if flags := differing_flags(run, baseline):
+        yield flags
+    ran = {key_of(cell) for cell in run.cells if cell.outcome != "not-run"}
+    records = [one.old for one in comparisons if one.old and one.old.outcome != "not-run" and one.cell in ran]
+    if any(record.compared and record.seed != run.seed for record in records):
+        yield "The baseline has another seed, so sizes of errors and counts of elements were not compared."
+    if not is_update and (coarse := sum(not record.compared for record in records)):
+        yield (
+            f"The baseline or the run has no detail for {counted(coarse, 'cell')}, so a failure that spreads there is "
+            "not seen. To renew the baseline, run again with this pirmatrix, then add --update."
+        )
 
 
 def _line(text: str, style: str = "") -> Text:

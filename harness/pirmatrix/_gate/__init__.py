@@ -1,1 +1,1 @@
-"""Holding a run to a baseline: the rules, the baseline file, and what the gate says."""
+"""Comparing a run with a baseline: the rules, the baseline file and its update."""

@@ -1,40 +1,42 @@
 """The gate's rules, as pure functions. docs/gate.md states them."""
 
-from __future__ import annotations
-
 import enum
 import fnmatch
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .._data.causes import CAUSES
 from .._data.modes import DYNAMIC
-from .._data.results import EVIDENCE, Results
+from .._data.results import EVIDENCE, NOT_FINITE, Cell, Finding, Results
 from .._data.text import counted, listed, shortened
 from .._judging.strength import strength_of
-from .standing import GRADIENTS, REFERENCE, CellKey, Snapshot, Standing
+from .records import GRADIENTS, REFERENCE, Baseline, CellKey, CellRecord, Fault, exponent, fault_of, key_of, record_of
 
 _LOST_CHECKS = {GRADIENTS: "its gradients are no longer checked", REFERENCE: "no reference judges it any more"}
+# A file without `compared` was written before these existed, so their absence from it means nothing.
+_LATER_CAUSES = {"self-compared", "no-elements", "only-nan", "ill-conditioned", "unjudged-gradient", "opaque-result"}
 
 
-class Verdict(enum.Enum):
+class Change(enum.IntEnum):
+    """Worst first."""
+
     REGRESSED = enum.auto()
-    IMPROVED = enum.auto()
+    NOT_COMPARED = enum.auto()
     CHANGED = enum.auto()  # new or different, and neither better nor worse
-    INCOMPARABLE = enum.auto()
+    IMPROVED = enum.auto()
     KNOWN = enum.auto()  # it fails as the baseline says
     SAME = enum.auto()
 
 
-OUTDATING = (Verdict.IMPROVED, Verdict.CHANGED)
+OUTDATING = (Change.IMPROVED, Change.CHANGED)
 
 
-@dataclass(frozen=True)
-class Ruling:
+class Comparison(NamedTuple):
     cell: CellKey
-    verdict: Verdict
+    change: Change
     why: str
-    known_kinds: tuple[str, ...] = ()  # of finding, in the baseline
+    old: CellRecord | None = None
+    finding: Finding | None = None  # the one that best shows a regression
 
 
 def shortfalls(results: Results, only: Sequence[str] = ()) -> Iterator[str]:
@@ -58,37 +60,88 @@ def matches(name: str, patterns: Sequence[str]) -> bool:
     return not patterns or any(fnmatch.fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
 
 
-def rulings(run: Snapshot, baseline: Snapshot, only: Sequence[str] = ()) -> list[Ruling]:
+def compare_run(run: Results, baseline: Baseline, only: Sequence[str] = ()) -> list[Comparison]:
     """`only` names the ops that have to be in the run. Whatever else it ran is judged too."""
-    required = {op for op in {key.op for key in baseline.cells} if matches(op, only)}
-    found = []
-    for key in sorted(run.cells.keys() | {key for key in baseline.cells if key.op in required}):
-        old, new = baseline.cells.get(key), run.cells.get(key)
-        if old and new and old != new and _is_the_processors_doing(key, baseline, run):
-            found.append(Ruling(key, Verdict.INCOMPARABLE, f"{old} in the baseline, {new} here"))
-        else:
-            found.append(Ruling(key, *_rule(old, new), old.kinds if old else ()))
-    return found
+    found = {key_of(cell): compare_cell(cell, run, baseline) for cell in run.cells}
+    for key in baseline.cells.keys() - found.keys():
+        if matches(key.op, only):
+            found[key] = Comparison(key, Change.REGRESSED, "vanished from the run")
+    return sorted(found.values(), key=lambda comparison: comparison.cell)
 
 
-def _rule(old: Standing | None, new: Standing | None) -> tuple[Verdict, str]:
-    if new is None:
-        return Verdict.REGRESSED, "vanished from the run"
+def compare_cell(cell: Cell, run: Results, baseline: Baseline) -> Comparison:
+    key, new = key_of(cell), record_of(cell, run.seed)
+    records = baseline.cells.get(key, {})
+    if run.avx512 is not None and run.avx512 in records:
+        processors: list[bool | None] = [run.avx512]
+    elif needs_avx512(key, new, run.device) and False in records:
+        processors = [False]
+    else:  # on an unknown processor, the cell may be like any record of a processor that could run it
+        processors = [kind for kind in records if not needs_avx512(key, records[kind], run.device)] or list(records)
+    comparisons = [_compare(cell, new, run, records[kind], kind) for kind in processors]
+    return max(comparisons or [_compare(cell, new, run, None, None)], key=lambda comparison: comparison.change)
+
+
+def needs_avx512(key: CellKey, record: CellRecord, device: str) -> bool:
+    # The static modes take bfloat16 kernels from oneDNN, which has them only with AVX-512.
+    is_onednns = (key.dtype, device, record.outcome) == ("bfloat16", "cpu", "blocked") and key.mode != DYNAMIC
+    return "cpu-instruction" in record.causes or (is_onednns and "no-kernel" in record.causes)
+
+
+def differing_flags(run: Results, baseline: Baseline) -> str:
+    old, new = baseline.flags, run.flags
+    if old is None or new is None or old == new:
+        return ""
+    names = sorted({name for name, _ in old.items() ^ new.items()})
+    changes = (f"{name} was {old.get(name, 'unset')} and is {new.get(name, 'unset')}" for name in names)
+    return f"The flags differ from the baseline's, which can change results: {'; '.join(changes)}."
+
+
+def _compare(cell: Cell, new: CellRecord, run: Results, old: CellRecord | None, avx512: bool | None) -> Comparison:
+    key, findings = key_of(cell), sorted(cell.findings, key=lambda finding: finding.blocks)
     if old is None:
         if new.failed or (new.outcome == "not-run" and "dry-run" not in new.causes):
-            return Verdict.REGRESSED, f"is new, and {'fails' if new.failed else 'was not run'}: {new}"
-        return Verdict.CHANGED, f"is new: {new}"
-    if why := _regression(old, new) or _weakening(old, new):
-        return Verdict.REGRESSED, why
+            why = f"is new, and {'fails' if new.failed else 'was not run'}: {new}"
+            return Comparison(key, Change.REGRESSED, why, None, next(iter(findings), None))
+        return Comparison(key, Change.CHANGED, f"is new: {new}")
+    if not (old.compared and new.compared):
+        old, new = _without_detail(old), _without_detail(new)
+    worse = _worse_findings(findings, old, new)
+    change, why = _change(old, new, worse[0][1] if worse else "")
+
+    was_held_up, is_held_up = (
+        # Between two unknown processors, only the cause that names the processor is believed.
+        not has_it
+        and needs_avx512(key, side, run.device)
+        and (avx512 != run.avx512 or "cpu-instruction" in side.causes)
+        for side, has_it in ((old, avx512), (new, run.avx512))
+    )
+    if (was_held_up or is_held_up) and (avx512 != run.avx512 or avx512 is None) and change < Change.KNOWN:
+        if not new.failed or (is_held_up and old.failed and not worse):
+            change, why = Change.NOT_COMPARED, f"{old} in the baseline, {new} here"
+        elif was_held_up and change is Change.REGRESSED:
+            why += ". The baseline's processor could not run it"
+    news = [finding for finding, _ in worse] or sorted(findings, key=lambda finding: finding.kind in old.kinds)
+    return Comparison(key, change, why, old, next(iter(news), None))
+
+
+def _without_detail(record: CellRecord) -> CellRecord:
+    return record._replace(faults=(), compared=(), causes=tuple(c for c in record.causes if c not in _LATER_CAUSES))
+
+
+def _change(old: CellRecord, new: CellRecord, worse_fault: str) -> tuple[Change, str]:
+    if why := _regression(old, new) or worse_fault or _weakening(old, new):
+        return Change.REGRESSED, why
     if why := _improvement(old, new):
-        return Verdict.IMPROVED, why
-    if old != new:
+        return Change.IMPROVED, why
+    is_alike = (old.outcome, old.kinds, old.causes) == (new.outcome, new.kinds, new.causes)
+    if not is_alike and not (old.unstable_kinds and new.failed):
         is_visible = str(old) != str(new)
-        return Verdict.CHANGED, f"was {old}, now {new}" if is_visible else f"is {new}, with other findings or causes"
-    return (Verdict.KNOWN, str(new)) if new.failed else (Verdict.SAME, "")
+        return Change.CHANGED, f"was {old}, now {new}" if is_visible else f"is {new}, with other findings or causes"
+    return (Change.KNOWN, str(new)) if new.failed else (Change.SAME, "")
 
 
-def _regression(old: Standing, new: Standing) -> str | None:
+def _regression(old: CellRecord, new: CellRecord) -> str:
     if old.outcome == "pass" != new.outcome:
         return f"passed, now {new}"
     if new.outcome in ("not-run", "absent") and new.outcome != old.outcome:
@@ -97,10 +150,40 @@ def _regression(old: Standing, new: Standing) -> str | None:
         return f"was {old}, now fails: {new}"
     if old.failed and new.outcome != "pass" and (gained := [kind for kind in new.kinds if kind not in old.kinds]):
         return f"was {old}, and has gained a finding: {listed(gained)}"
-    return None
+    return ""
 
 
-def _weakening(old: Standing, new: Standing) -> str | None:
+def _worse_findings(findings: list[Finding], old: CellRecord, new: CellRecord) -> list[tuple[Finding, str]]:
+    found = []
+    for finding in findings if new.faults else ():
+        fault = fault_of(finding)
+        # Numbers that differ from run to run have no size, but a NaN among them is still news.
+        is_nan = fault.error == NOT_FINITE or (not fault.error and ("nan" in finding.got or "inf" in finding.got))
+        if fault.kind not in old.unstable_kinds and (how := _excess(fault, is_nan, old, old.seed == new.seed)):
+            found.append((finding, f"the known failure has spread or grown: {how}"))
+    return found
+
+
+def _excess(fault: Fault, is_nan: bool, other: CellRecord, has_same_seed: bool) -> str:
+    """What a fault has that the other record's faults do not."""
+    name = " ".join([fault.kind, *(f"({subject})" for subject in fault.subjects)])
+    match = next((known for known in other.faults if known.identity == fault.identity), None)
+    if match is None:
+        return "" if fault.blocks else f"{name} in the {fault.phase}" + f": {fault.raises}" * bool(fault.raises)
+    more = [variant for variant in fault.variants or ["every variant"] if variant not in match.variants]
+    if match.variants and more:
+        return f"{name}, {listed(more)}"
+    if is_nan and match.error and match.error < NOT_FINITE:
+        return f"{name} has NaN or infinity"
+    sizes = {"the error": (fault.error, match.error), "the count of wrong elements": (fault.wrong, match.wrong)}
+    for what, (size, known) in sizes.items():
+        # Both are rounded down, so 100 times always makes two steps, and less than 10 times never does.
+        if has_same_seed and size and known and exponent(size) - exponent(known) >= 2:
+            return f"{what} of {name} is of the order of {size:g}, against {known:g}"
+    return ""
+
+
+def _weakening(old: CellRecord, new: CellRecord) -> str:
     if EVIDENCE.index(new.evidence) > EVIDENCE.index(old.evidence):
         return f"evidence is weaker: was {old.evidence}, now {new.evidence}"
     for check, loss in _LOST_CHECKS.items():
@@ -109,31 +192,30 @@ def _weakening(old: Standing, new: Standing) -> str | None:
     for cause in strength_of(new.evidence, new.causes).unchecked:
         if cause not in old.causes and old.outcome == "pass":
             return f"evidence is weaker: {CAUSES[cause].unchecked}"
-    return None
+    return next((f"compares fewer {what}: was {a:,}, now {b:,}" for what, a, b in _counts(old, new) if b < a), "")
 
 
-def _improvement(old: Standing, new: Standing) -> str | None:
+def _counts(old: CellRecord, new: CellRecord) -> Iterator[tuple[str, int, int]]:
+    # An unstable crash or error leaves more or less to compare, and another seed may draw other sizes.
+    if not old.unstable_kinds.intersection(new.kinds) - {"value", "grad"}:
+        names = ("outputs", "gradients", "elements") if old.seed == new.seed else ("outputs", "gradients")
+        yield from zip(names, old.compared, new.compared, strict=False)
+
+
+def _improvement(old: CellRecord, new: CellRecord) -> str:
+    strength = strength_of(new.evidence, new.causes)
     if new.outcome == "pass" != old.outcome:
-        return f"was {old}, now passes" + ("" if new.evidence == "kernel" else f" ({new.evidence})")
+        return f"was {old}, now passes" + ("" if strength.is_full else f" ({strength.label})")
     if new.evidence != old.evidence:
         return f"evidence is stronger: was {old.evidence}, now {new.evidence}"
-    if new.failed and (lost := [kind for kind in old.kinds if kind not in new.kinds]):
+    if new.failed and (lost := sorted(set(old.kinds) - set(new.kinds) - old.unstable_kinds)):
         return f"is still {new}, but has lost a finding: {listed(lost)}"
     if gained := [check for check in new.checks if check not in old.checks]:
         return f"is now checked for more: {listed(gained)}"
-    return None
-
-
-def _is_the_processors_doing(key: CellKey, *sides: Snapshot) -> bool:
-    """Whether one side could not run the cell for want of AVX-512, and the other may have had it."""
-    first, second = (side.avx512 for side in sides)
-    if first == second and first is not None:
-        return False
-    for side in sides:
-        standing = side.cells[key]
-        # The static modes take bfloat16 kernels from oneDNN, which has them only with AVX-512.
-        wants_onednn = (key.dtype, side.device, standing.outcome) == ("bfloat16", "cpu", "blocked")
-        wants_onednn = wants_onednn and key.mode != DYNAMIC and "no-kernel" in standing.causes and first != second
-        if not side.avx512 and (wants_onednn or "cpu-instruction" in standing.causes):
-            return True
-    return False
+    lost = [cause for cause in strength_of(old.evidence, old.causes).unchecked if cause not in new.causes]
+    if lost and new.compared and new.outcome == "pass":
+        return f"evidence is stronger: no longer {listed(lost)}"
+    for fault in old.faults if new.failed else ():
+        if how := _excess(fault, fault.error == NOT_FINITE, new, old.seed == new.seed):
+            return f"is still {new}, but the baseline was worse: {how}"
+    return next((f"compares more {what}: was {a:,}, now {b:,}" for what, a, b in _counts(old, new) if b > a), "")

@@ -1,37 +1,57 @@
 """Making the next baseline from a run and the last one."""
 
-from __future__ import annotations
-
-import dataclasses
 from collections.abc import Sequence
 
-from .._data.results import Selection
-from .rules import matches
-from .standing import CellKey, Snapshot
+from msgspec.structs import replace
+
+from .._data.results import Cell, Results
+from .records import Baseline, ByProcessor, CellKey, CellRecord, key_of, record_of
+from .rules import Change, compare_cell, matches, needs_avx512
 
 
-def updated(baseline: Snapshot, run: Snapshot, only: Sequence[str] = ()) -> Snapshot:
-    """The run, with the baseline's reasons, and with its cells of the ops that `only` leaves out."""
-    kept = {key: standing for key, standing in baseline.cells.items() if not matches(key.op, only)}
-    cells = kept | run.cells
-    reasons = {
-        key: reason
-        for key, reason in baseline.reasons.items()
-        if key in cells and (cells[key].outcome != "pass" or baseline.cells[key].outcome == "pass")
-    }
+def updated(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> Baseline:
+    """The run, with what people wrote in the baseline, and with its cells of the ops that `only` leaves out."""
+    kept = {key: records for key, records in baseline.cells.items() if not matches(key.op, only)}
+    cells = kept | {key_of(cell): _renewed(cell, run, baseline) for cell in run.cells}
     if not kept:
-        return dataclasses.replace(run, reasons=reasons)
-    avx512 = run.avx512 if run.avx512 == baseline.avx512 else None
-    return dataclasses.replace(baseline, avx512=avx512, full=baseline.full or run.full, cells=cells, reasons=reasons)
+        return Baseline(run.build, run.device, run.selection.full, run.seed, run.flags, cells)
+    flags = run.flags if baseline.flags is None else baseline.flags
+    return replace(baseline, full=baseline.full or run.selection.full, flags=flags, cells=cells)
 
 
-def unselected(baseline: Snapshot, run: Snapshot, selection: Selection, only: Sequence[str] = ()) -> list[CellKey]:
+def unselected(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> list[CellKey]:
     """The baseline's cells that the run lacks because it did not ask for them. An update would lose them."""
+    selection = run.selection
     filters = selection.ops, selection.cases, selection.dtypes, selection.modes
     return [
         key
-        for key in baseline.cells
-        if key not in run.cells
-        and matches(key.op, only)
-        and ((baseline.full and not run.full) or not all(map(matches, key, filters)))
+        for key in sorted(baseline.cells.keys() - map(key_of, run.cells))
+        if matches(key.op, only) and ((baseline.full and not selection.full) or not all(map(matches, key, filters)))
     ]
+
+
+def _renewed(cell: Cell, run: Results, baseline: Baseline) -> ByProcessor:
+    key, new, kind = key_of(cell), record_of(cell, run.seed), run.avx512
+    old = baseline.cells.get(key, {})
+    could_run = {record: not needs_avx512(key, record, run.device) for record in (*old.values(), new)}
+    if len(set(could_run.values())) > 1 or len(set(old.values())) > 1:
+        # The cell depends on the processor, and so shows which kind an unknown one was.
+        old = {could_run[record] if known is None else known: record for known, record in old.items()}
+        kind = could_run[new] if kind is None else kind
+        return old | {kind: _with_edits(new, old.get(kind))}
+    previous = next(iter(old.values()), None)
+    if previous and kind is not None and (not kind) in old and bool(previous.compared) == bool(new.compared):
+        if compare_cell(cell, run, baseline).change >= Change.KNOWN:
+            return dict.fromkeys((False, True), _with_edits(new, previous))
+        if kind not in old and baseline.build == run.build:  # nothing differs but the processor
+            return old | {kind: new}
+    return {kind: _with_edits(new, previous)}
+
+
+def _with_edits(new: CellRecord, old: CellRecord | None) -> CellRecord:
+    """A reason lasts until its cell passes, and an unstable kind while the cell fails."""
+    if old is None or new.outcome == "pass" != old.outcome:
+        return new
+    unstable = old.unstable_kinds if new.faults else set()
+    faults = tuple(fault for fault in new.faults if fault.kind not in unstable)
+    return new._replace(kinds=tuple(sorted({*new.kinds, *unstable})), faults=faults, reason=old.reason)

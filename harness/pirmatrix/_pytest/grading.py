@@ -1,6 +1,4 @@
-"""From a cell, and the gate's ruling on it, to what its test does. Pure functions."""
-
-from __future__ import annotations
+"""From a cell, and how it compares with the baseline, to what its test does. Pure functions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +7,7 @@ from typing import Literal
 from .._data.causes import CAUSES
 from .._data.results import Cell, Results
 from .._data.text import printable, shortened
-from .._gate.rules import OUTDATING, Ruling, Verdict
+from .._gate.rules import OUTDATING, Change, Comparison
 from .._judging.strength import strength_of
 from .._report.commands import explain_command
 
@@ -24,23 +22,24 @@ class Grade:
     properties: dict[str, str] = field(default_factory=dict)  # for JUnit XML
 
 
-def grade(cell: Cell, run: Results, ruling: Ruling | None = None, reason: str = "") -> Grade:
-    """`run` says how the cell was run. `reason` is what the baseline says of it."""
+def grade(cell: Cell, run: Results, comparison: Comparison | None = None, note: str = "") -> Grade:
+    """`run` says how the cell was run. `note` is said of a regression."""
     properties = {"outcome": cell.outcome, "evidence": cell.evidence, "causes": ", ".join(cell.causes)}
     properties |= {"against": cell.against, "call": cell.call}
-    properties["outdates-baseline"] = ruling.why if ruling and ruling.verdict in OUTDATING else ""
+    properties["outdates-baseline"] = comparison.why if comparison and comparison.change in OUTDATING else ""
     properties = {name: printable(value) for name, value in properties.items() if value}
 
-    if ruling and ruling.verdict is Verdict.REGRESSED:
-        return Grade("fail", _failure(cell, run, f"regressed: {ruling.why}"), properties)
+    if comparison and comparison.change is Change.REGRESSED:
+        return Grade("fail", _failure(cell, run, f"regressed: {comparison.why}\n{note}".strip()), properties)
     if not cell.failed:
         why = _why_no_pass(cell)
         return Grade("skip", _one_line(why), properties) if why else Grade("pass", "", properties)
-    if ruling is None:
+    if comparison is None:
         return Grade("fail", _failure(cell, run), properties)
-    if ruling.verdict is Verdict.INCOMPARABLE:
-        why = f"not compared: only one side may have had AVX-512. {cell.op} is {ruling.why}: {_gist(cell)}"
+    if comparison.change is Change.NOT_COMPARED:
+        why = f"not compared: only one side may have had AVX-512. {cell.op} is {comparison.why}: {_gist(cell)}"
         return Grade("skip", _one_line(why), properties)
+    reason = comparison.old.reason if comparison.old else ""
     return Grade("xfail", _one_line(f"known {cell.outcome}: {reason or _gist(cell)}", 10 * MAX_REASON), properties)
 
 

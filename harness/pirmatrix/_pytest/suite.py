@@ -1,7 +1,5 @@
 """A selection as a list of tests, which run their jobs when they are first asked for a grade."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -14,10 +12,10 @@ from .._data.host import Host
 from .._data.modes import modes_named
 from .._data.plan import Job, Settings
 from .._data.results import Cell, Refusal, Results, Selection
-from .._data.text import listed, printable
-from .._gate.baseline import read_baseline
-from .._gate.rules import matches, rulings
-from .._gate.standing import CellKey, Snapshot, key_of, snapshot_of
+from .._data.text import printable
+from .._gate.baseline import check_baseline, read_baseline
+from .._gate.records import CellKey
+from .._gate.rules import compare_cell, differing_flags, matches
 from .._sources.selection import select
 from . import workers
 from .grading import Grade, grade
@@ -35,7 +33,7 @@ class Suite:
     ) -> None:
         modes = modes_named(selection.modes)
         self._selection = selection
-        self._baseline_path, self._baseline = baseline, _read(baseline) if baseline else None
+        self._baseline_path, self._baseline = baseline, read_baseline(baseline) if baseline else None
         self.refused: list[Refusal] = []
         self._jobs, op_files, _ = select(selection, self.refused.append)
         self.settings = Settings(modes, seed, device.strip(), timeout, dry_run, selection.stand_ins, op_files)
@@ -65,11 +63,9 @@ class Suite:
         return self._host
 
     def _start(self) -> Host:
-        host, baseline = workers.runner_for(self.settings).host, self._baseline
-        if baseline and baseline.device.lower() != host.device.lower():
-            raise UsageError(
-                f"{self._baseline_path} is a baseline for {baseline.device}, and this run is on {host.device}"
-            )
+        host = workers.runner_for(self.settings).host
+        if self._baseline_path and self._baseline:
+            check_baseline(self._baseline_path, self._baseline, host.device)
         return host
 
     def _grade(self, job: Job, mode: str) -> Grade:
@@ -81,6 +77,7 @@ class Suite:
             build=host.build,
             device=host.device,
             avx512=host.avx512,
+            flags=host.flags,
             dry_run=settings.dry_run,
             seed=settings.seed,
             selection=self._selection,
@@ -89,11 +86,7 @@ class Suite:
         )
         if self._baseline is None:
             return grade(cell, run)
-        # Cut down to this cell, since the gate would miss all the others.
-        key, whole = key_of(cell), self._baseline
-        known = {key: whole.cells[key]} if key in whole.cells else {}
-        (ruling,) = rulings(snapshot_of(run), Snapshot(whole.build, whole.device, whole.avx512, whole.full, known))
-        return grade(cell, run, ruling, whole.reasons.get(key, ""))
+        return grade(cell, run, compare_cell(cell, run, self._baseline), differing_flags(run, self._baseline))
 
     def _vanished(self) -> list[CellKey]:
         """The baseline's cells that were asked for and are gone. Without a test, they would go unnoticed."""
@@ -113,10 +106,3 @@ def _key(job: Job, mode: str) -> CellKey:
 
 def _settled(test_id: str, result: Grade) -> Test:
     return Test(printable(test_id), lambda: result)
-
-
-def _read(path: Path) -> Snapshot:
-    baseline, flaws = read_baseline(path)
-    if flaws:
-        raise UsageError(f"{path} cannot be a baseline, since {listed(flaws)}")
-    return baseline
