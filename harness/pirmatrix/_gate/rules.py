@@ -116,6 +116,8 @@ def _compare(cell: Cell, new: CellRecord, run: Results, old: CellRecord | None, 
         and (avx512 != run.avx512 or "cpu-instruction" in side.causes)
         for side, has_it in ((old, avx512), (new, run.avx512))
     )
+    if avx512 is False and old.compared and not was_held_up:
+        is_held_up = False  # it is known to run without AVX-512
     if (was_held_up or is_held_up) and (avx512 != run.avx512 or avx512 is None) and change < Change.KNOWN:
         if not new.failed or (is_held_up and old.failed and not worse):
             change, why = Change.NOT_COMPARED, f"{old} in the baseline, {new} here"
