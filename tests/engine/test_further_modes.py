@@ -29,7 +29,7 @@ def test_translated_is_neither_legacy_nor_pir(done):
 
 @pytest.mark.skipif(RELEASE != "3.3.1", reason="earlier releases differ in their control flow")
 def test_to_static_rewrites_the_call(done):
-    assert done.cell("branches_on_a_value", "pir")["outcome"] == "error"
+    assert done.cell("branches_on_a_value", "pir")["causes"] == ["no-pir-api"]
     cell = done.cell("branches_on_a_value", "to_static")
     assert (cell["outcome"], "if" in cell["graph"]) == ("pass", True)
 

@@ -116,6 +116,61 @@ def test_stopping_a_run_leaves_no_process_and_keeps_what_was_finished(tmp_path, 
     assert [op["status"] for op in results["ops"]] == ["migrated", "unverified"]
 
 
+def test_a_hung_worker_ends_when_all_of_its_parents_are_killed_at_once(tmp_path):
+    marker = f"{MARKER}-orphan"
+    source = STUCK.replace('subprocess.Popen(["sleep", "1000"])', "__import__('threading').Event()")
+    source = source.replace("touch()", "write_text(str(__import__('os').getpid()))")
+    command = [COMMAND, "run", "--ops", write(tmp_path / "stuck.py", source), "-n", "1", "--device", "cpu"]
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"MARKER": marker}):
+        wait_until(lambda: (tmp_path / "stuck").exists() and (tmp_path / "stuck").read_text())
+        parents = set(processes_with(marker)) - {int((tmp_path / "stuck").read_text())}
+        for number in (signal.SIGSTOP, signal.SIGKILL):  # stopped first, so that none can clean up
+            for pid in parents:
+                os.kill(pid, number)
+    wait_until(lambda: not processes_with(marker), 20)
+
+
+SETS_STATE = """
+    import os, warnings
+    import numpy as np, paddle
+    from pirmatrix import Op
+
+    np.seterr(all="raise")
+    warnings.simplefilter("error", UserWarning)
+    os.environ["FLAGS_check_nan_inf"] = "1"
+    paddle.set_default_dtype("float64")
+    paddle.erf = None
+
+    op = Op("{name}", lambda rng: {{}}, lambda paddle: paddle.ones([2]), lambda: np.ones(2))
+"""
+EXPECTS_NO_STATE = """
+    import os, warnings
+    import numpy as np
+    from pirmatrix import Op
+
+    def check():
+        assert np.isinf(np.float64(1) / 0) and "FLAGS_check_nan_inf" not in os.environ
+        warnings.warn("not an error")
+
+    def call(paddle):
+        check()
+        assert paddle.erf
+        return paddle.ones([2])
+
+    check()
+    op = Op("b_plain", lambda rng: {}, call, lambda: np.ones(2, "float32"))
+"""
+
+
+def test_what_one_op_file_sets_holds_for_its_own_ops_and_no_others(tmp_path):
+    write(tmp_path / "ops/b.py", EXPECTS_NO_STATE)
+    for name in "ac":
+        write(tmp_path / f"ops/{name}.py", SETS_STATE.format(name=name))
+    done = run(tmp_path, "--ops", "ops", "-n1", "--modes=dynamic,pir")
+    assert {name: op["status"] for name, op in done.ops.items()} == dict.fromkeys(["a", "b_plain", "c"], "migrated")
+    assert done.results["flags"] == {}
+
+
 LOGS_ITS_PROCESS = """
     import os
     import numpy as np

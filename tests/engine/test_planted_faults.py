@@ -40,7 +40,7 @@ def test_a_fault_under_pir_is_pinned_on_pir(planted, op, kind):
 
 def test_correct_ops_pass_in_silence(planted):
     names = [name for name in planted.ops if name.startswith("right")]
-    assert len(names) == 8
+    assert len(names) == 7
     for name in names:
         assert [(c["outcome"], c["evidence"], c["findings"]) for c in planted.cells(name)] == [
             ("pass", "kernel", [])
@@ -53,10 +53,22 @@ def test_a_finding_says_where_and_by_how_much(planted):
     assert planted.message("one_in_ten_thousand") == expected
 
 
+def test_a_finding_has_its_facts_as_fields(planted):
+    (value,), (grad,) = (planted.cell(op)["findings"] for op in ("one_in_ten_thousand", "gradient_1_01"))
+    assert [value[key] for key in ("subject", "variant", "got", "expected", "wrong")] == ["out", "forward", "1.414", "1.4", 1]
+    assert [grad[key] for key in ("subject", "phase", "variant")] == ["gradient of x", "backward", "all trainable"]
+    assert 0.005 < grad["error"] < 0.01
+    assert planted.cell("right")["compared"] == {"outputs": 1, "gradients": 1, "elements": 48}
+
+
 def test_an_overwritten_input_is_shown_and_does_not_demote_pir(planted):
     assert planted.kinds("overwrites", "dynamic") == {"input-changed"}
     assert planted.verdict("overwrites") == ("migrated", [])
     assert planted.ops["overwrites"]["faulty_modes"] == ["dynamic"]
+
+
+def test_an_update_in_place_that_pir_leaves_out_is_a_fault(planted):
+    assert planted.message("overwrites_in_dynamic_mode_alone") == "input x was not updated in place"
 
 
 def test_an_unexplained_error_stays_an_error_and_stays_text(planted):
@@ -69,6 +81,7 @@ def test_an_unexplained_error_stays_an_error_and_stays_text(planted):
 @pytest.mark.parametrize(
     ("op", "verdict"),
     [
+        ("empty", ("unverified", ["no-elements"])),
         ("decomposed", ("unverified", ["decomposed"])),
         ("leaves_static_mode", ("unverified", ["wrong-executor"])),
         ("eager_result", ("unverified", ["wrong-executor"])),

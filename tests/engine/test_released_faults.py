@@ -38,6 +38,11 @@ def test_the_faulty_modes_fail_and_the_others_pass(released, op, modes, kind, te
     assert released.verdict(op)[0] == ("diverged" if "pir" in modes else "migrated")
 
 
+def test_junk_from_memory_has_no_size_for_the_gate_to_compare(released):
+    assert "error" not in released.cell("unwritten_memory")["findings"][0]
+    assert released.cell("frozen_scale")["findings"][0]["error"] > 0.1
+
+
 def test_one_fault_may_show_in_three_ways(released):
     assert [released.kinds("frozen_shift", mode) for mode in MODES] == [{"missing-grad"}, {"exception"}, {"grad"}]
 

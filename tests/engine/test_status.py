@@ -1,6 +1,7 @@
 """The table of statuses, row by row."""
 
 import pytest
+from msgspec.structs import replace
 
 from pirmatrix._data.results import Cell, Kernel
 from pirmatrix._judging.status import verdicts
@@ -28,7 +29,10 @@ def no_half(mode="pir", kernel=FLOAT32_ONLY):
         ([cell(), no_half(), cell(mode="dynamic", dtype="float16")], "blocked"),
         ([cell(), no_half(kernel=GPU_ONLY)], "blocked"),
         ([no_half()], "blocked"),
-        ([cell("mismatch"), cell("blocked", "no-pir-grad", case="b")], "blocked"),
+        ([cell("crash"), cell("blocked", "no-pir-grad", case="b")], "diverged"),
+        ([replace(cell("crash", "no-kernel", evidence="stand-in"), stand_ins=["k"])], "blocked"),
+        ([cell(), replace(no_half(), runs_in=["dynamic"])], "blocked"),
+        *(([cell("pass", cause)], "unverified") for cause in ("only-nan", "no-elements", "ill-conditioned")),
         ([cell(), cell("timeout", case="b")], "diverged"),
         ([cell("pass", "decomposed")], "unverified"),
         ([cell(evidence="graph")], "unverified"),

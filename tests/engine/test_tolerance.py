@@ -60,7 +60,7 @@ def test_correct_arithmetic_passes(formula, dtype):
 @pytest.mark.parametrize("scale", [1e-20, 1e-6, 1.0, 1e6])
 def test_a_factor_of_1_01_is_caught_in_float32_at_any_scale(scale):
     got, target = computed(softmax_gradient, "float32", 0)
-    assert deviation(got * np.float32(1.01 * scale), Target(target.value * scale), "float32", ambient=scale).wrong
+    assert deviation(got * np.float32(1.01 * scale), Target(target.value * scale), "float32").wrong
 
 
 def test_one_element_in_10_000_off_by_1_percent_is_caught_unless_it_is_tiny():
@@ -80,6 +80,27 @@ def test_a_zeroed_softmax_gradient_is_caught(dtype):
 def test_huge_elements_do_not_excuse_the_rest():
     want = np.array([-1e9] * 10 + [0.5] * 10)
     assert deviation((want + 0.01).astype("float32"), Target(want), "float32").wrong == 10
+
+
+@pytest.mark.parametrize("scale", [1e-20, 1e-5, 1.0, 1e10])
+@pytest.mark.parametrize("size", [3, 32])
+def test_one_huge_element_excuses_nothing_at_any_scale(scale, size):
+    want = np.random.default_rng(0).uniform(1, 2, size) * scale
+    want[0] *= -1e9
+    assert deviation(np.minimum(want, 0).astype("float32"), Target(want), "float32").wrong == size - 1
+
+
+def test_only_a_value_that_has_to_round_may_overflow():
+    largest = float(np.finfo("float16").max)
+    assert deviation(np.float16([np.inf]), Target(np.array([largest])), "float16").wrong
+    assert not deviation(np.float16([np.inf]), Target(np.array([largest - 1])), "float16").wrong
+
+
+@pytest.mark.parametrize("got", [complex(np.nan, 5), complex(1, np.nan), complex(np.nan, np.nan)])
+def test_a_nan_in_one_part_of_a_number_does_not_excuse_the_other(got):
+    target = Target(np.array([complex(np.nan, 2), 1]))
+    assert deviation(np.complex64([got, 1]), target, "float32").wrong == 1
+    assert not deviation(np.complex64([complex(np.nan, 2.000001), 1]), target, "float32").wrong
 
 
 def test_a_result_that_cancels_to_zero_may_hold_rounding_noise_and_no_more():

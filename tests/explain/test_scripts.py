@@ -59,7 +59,7 @@ def rerun_of(runner, cell):
         ("declared_dtype[default-float32-legacy]", "declared-dtype", "out: wrong declared dtype"),
         ("structure[default-float32-pir]", "structure", "the result: wrong structure"),
         ("overwrites[default-float32-dynamic]", "input-changed", "input x: wrong value"),
-        ("raises[default-float32-pir]", "exception", "RuntimeError: coding: nonsense"),
+        ("raises[default-float32-pir]", "exception", "coding: nonsense"),
         ("crashes[default-float32-dynamic]", "crash", "status -6"),
         ("hangs[default-float32-dynamic]", "timeout", "Timeout ("),
     ],

@@ -13,7 +13,7 @@ import pytest
 import tomli
 
 from pirmatrix_ops._encoder import thawed
-from support import SWITCHES
+from support import built_in_cases
 
 
 def norm(x: Any, scale: Any, bias: Any, epsilon: float) -> Any:
@@ -59,24 +59,16 @@ UNFUSED = {
     "fused_feedforward": feedforward,
     "fused_multi_head_attention": attention,
 }
-CASES = [
-    pytest.param(name, case, id=f"{name}-{label}")
-    for name in UNFUSED
-    for label, case in tomli.loads((resources.files("pirmatrix_cases") / f"{name}.toml").read_text())["cases"].items()
-]
 
 
-@pytest.mark.parametrize(("name", "case"), CASES)
-def test_reference_agrees_with_unfused_ops(name: str, case: dict[str, Any]) -> None:
-    op = import_module(f"pirmatrix_ops.{name}").op
-    rng = np.random.default_rng(0)
-    options = {key: value for key, value in case.items() if key not in SWITCHES}
-    arguments = op.inputs(rng, dtype="float64", **options)
+@pytest.mark.parametrize(("op", "arguments"), built_in_cases(*UNFUSED, dtype="float64"))
+def test_reference_agrees_with_unfused_ops(op: Any, arguments: dict[str, Any]) -> None:
+    rng = np.random.default_rng(1)
     tensors = {
         key: paddle.to_tensor(value, place="cpu", stop_gradient=False) if isinstance(value, np.ndarray) else value
         for key, value in thawed(arguments).items()
     }
-    unfused = UNFUSED[name](SimpleNamespace(**tensors))
+    unfused = UNFUSED[op.name](SimpleNamespace(**tensors))
     result = op.reference(**arguments)
     for got, expected in zip(result if isinstance(result, tuple) else [result], unfused, strict=True):
         np.testing.assert_allclose(got, expected.numpy(), rtol=1e-6, atol=1e-6)

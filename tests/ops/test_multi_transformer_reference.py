@@ -11,11 +11,9 @@ import pytest
 import tomli
 
 from pirmatrix_ops.fused_multi_transformer import op
-from support import SWITCHES
+from support import built_in_ops
 
-CASE_FILE = tomli.loads((files("pirmatrix_cases") / f"{op.name}.toml").read_text())
-CASES = CASE_FILE["cases"]
-CELLS = [(name, dtype) for name, case in CASES.items() for dtype in case.get("dtypes", CASE_FILE["dtypes"])]
+CELLS = [pytest.param(case.parameters, dtype, id=f"{case.name}-{dtype}") for case in built_in_ops()[op.name].cases for dtype in case.dtypes]
 HIDDEN = -1e30
 
 
@@ -137,9 +135,8 @@ class Unfused:
         return self.linear(attended, "linear", layer)
 
 
-@pytest.mark.parametrize(("case", "dtype"), CELLS)
-def test_result_and_caches_match_unfused_ops(case: str, dtype: str) -> None:
-    parameters = {key: value for key, value in CASES[case].items() if key not in SWITCHES}
+@pytest.mark.parametrize(("parameters", "dtype"), CELLS)
+def test_result_and_caches_match_unfused_ops(parameters: dict[str, Any], dtype: str) -> None:
     arguments = make_arguments(dtype=dtype, **parameters)
     model = Unfused(copy.deepcopy(arguments), dtype)
     expected = model.run().numpy()

@@ -14,7 +14,7 @@ import tomli
 
 from pirmatrix import Op
 from pirmatrix_ops import _fused_norm, _maths
-from support import SWITCHES
+from support import built_in_cases
 
 
 def linear(x: Any, weight: Any, bias: Any, transpose_weight: bool) -> Any:
@@ -74,15 +74,6 @@ UNFUSED: dict[str, Callable[..., Any]] = {
 }
 
 
-def every_case() -> Iterator[Any]:
-    for name in UNFUSED:
-        op = import_module(f"pirmatrix_ops.{name}").op
-        table = tomli.loads((resources.files("pirmatrix_cases") / f"{name}.toml").read_text())
-        for case, keys in table["cases"].items():
-            parameters = {key: value for key, value in keys.items() if key not in SWITCHES}
-            yield pytest.param(op, parameters, id=f"{name}-{case}")
-
-
 def tensor(array: Any, trainable: bool = False) -> Any:
     return paddle.to_tensor(array, place=paddle.CPUPlace(), stop_gradient=not trainable)
 
@@ -104,12 +95,11 @@ def dynamic_mode_on_cpu() -> Iterator[None]:
         yield
 
 
-@pytest.mark.parametrize(("op", "parameters"), list(every_case()))
-def test_reference_agrees_with_unfused_ops(op: Op, parameters: dict[str, Any]) -> None:
+@pytest.mark.parametrize(("op", "arguments"), built_in_cases(*UNFUSED))
+def test_reference_agrees_with_unfused_ops(op: Op, arguments: dict[str, Any]) -> None:
     assert op.reference is not None
     reference = op.reference
-    rng = np.random.default_rng(0)
-    arguments = dict(op.inputs(rng, **parameters))
+    rng = np.random.default_rng(1)
     arrays = {name: value.astype("float64") for name, value in arguments.items() if isinstance(value, np.ndarray)}
     arguments |= arrays
     tensors = {name: tensor(array, name in op.grad) for name, array in arrays.items()}

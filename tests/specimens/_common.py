@@ -8,6 +8,12 @@ def mode_of(x):
     return {"Tensor": "dynamic", "Variable": "legacy"}.get(name, "pir")
 
 
+def frozen(paddle, x):
+    copy = paddle.assign(x)
+    copy.stop_gradient = True
+    return copy
+
+
 def matrix(rng):
     return {"x": rng.normal(size=(4, 6)).astype(np.float32)}
 

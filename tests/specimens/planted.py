@@ -5,13 +5,7 @@ import numpy as np
 
 from pirmatrix import Op
 
-from ._common import doubling, matrix, mode_of
-
-
-def frozen(paddle, x):
-    copy = paddle.assign(x)
-    copy.stop_gradient = True
-    return copy
+from ._common import doubling, frozen, matrix, mode_of
 
 
 def gradient_scaled(factor):
@@ -62,10 +56,6 @@ def eager_tensor(paddle, x):
         return paddle.to_tensor(np.ones((4, 6), "float32"))
 
 
-def raise_(error):
-    raise error
-
-
 faults = [
     doubling("gradient_1_01", gradient_scaled(1.01), grad="x"),
     doubling("gradient_1_01_differenced", gradient_scaled(1.01), reference=opaque_double, grad="x"),
@@ -81,7 +71,8 @@ faults = [
     doubling("wrapped", lambda paddle, x: [paddle.scale(x, 2.0)]),
     doubling("nothing_returned", lambda paddle, x: None),
     doubling("no_reference", lambda paddle, x: paddle.scale(x, 2.1), reference=None),
-    doubling("raises", lambda paddle, x: raise_(RuntimeError("[red]odd[/red] \x1b[2J <b>"))),
+    doubling("raises", lambda paddle, x: paddle.cast(x, "[red]odd[/red] \x1b[2J <b>")),
+    Op("overwrites_in_dynamic_mode_alone", matrix, overwriting, lambda x: 2 * x, inplace="x"),
     Op("overwrites", matrix, overwriting, lambda x: 2 * x),
 ]
 
@@ -91,12 +82,12 @@ correct = [
     doubling("right_projected", reference=opaque_double, inputs=large, grad="x"),
     doubling("right_no_reference", reference=None, grad="x"),
     doubling("right_not_finite", inputs=lambda rng: {"x": np.array([np.nan, np.inf, -np.inf, 3e38, 0], "float32")}),
-    doubling("right_empty", inputs=lambda rng: {"x": np.zeros((0, 3), "float32")}),
-    Op("right_in_place", matrix, overwriting, lambda x: 2 * x, inplace="x"),
+    Op("right_in_place", matrix, lambda paddle, x: paddle.assign(x + x, output=x), lambda x: 2 * x, inplace="x"),
     Op("right_softmax", matrix, lambda paddle, x: paddle.nn.functional.softmax(x), softmax, grad="x"),
 ]
 
 unproven = [
+    doubling("empty", inputs=lambda rng: {"x": np.zeros((0, 3), "float32")}),
     doubling("decomposed", fused="fused_doubling"),
     doubling("leaves_static_mode", before=lambda paddle: paddle.disable_static()),
     doubling("eager_result", eager_tensor),

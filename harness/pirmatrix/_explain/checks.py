@@ -9,7 +9,7 @@ from .._data.dtypes import Array
 from .._data.results import REFERENCE, Finding
 from .._judging.compare import NUMERIC_KINDS
 from .._judging.expected import Target
-from .._judging.tolerance import FLOAT32_ATTRIBUTE, TOLERANCES, allowance, deviation
+from .._judging.tolerance import FLOAT32_ATTRIBUTE, TOLERANCES, allowance, deviation, finite_size
 from .literals import MAX_LITERAL, array_text, number_text
 from .recipe import Reproduction
 
@@ -128,8 +128,7 @@ def _compared(got: str, value: Array, target: Target, precision: str | None) -> 
 
 def _margins(target: Target, precision: str, tolerance: float) -> Array:
     """What the run allows each element beyond the relative tolerance."""
-    size = np.abs(np.nan_to_num(target.value, posinf=0, neginf=0))
-    return np.asarray(allowance(target, precision, tolerance)[1] - tolerance * size)
+    return np.asarray(allowance(target, precision, tolerance)[1] - tolerance * finite_size(target.value))
 
 
 def _expected(target: Target, value: Array, tolerance: float) -> str:

@@ -42,13 +42,18 @@ def deviation(got: Array, target: Target, precision: str | None, tolerance: floa
 
 def allowance(target: Target, precision: str, tolerance: float) -> tuple[Array, Array]:
     """The error that each element may have, without the slack for conditioning and with it."""
-    size = np.where(np.isfinite(target.value), np.abs(target.value + 0.0), 0)
+    size = finite_size(target.value)
     size = size + (target.ambient if not size.any() else _scale(size) if target.directions is None else _rms(size))
     _, smallest_normal, smallest = _limits(precision)
     # Kernels may flush float32's subnormals to zero. float16's are far too large to give away.
     base = tolerance * size + (2 * smallest if precision == "float16" else smallest_normal)
     most = MAX_SLACK * size if size.size >= 8 else np.inf
     return base + np.minimum(target.error, most), base + np.minimum(target.error + target.slack, most)
+
+
+def finite_size(value: Array) -> Array:
+    """Of each element, with NaN and infinity as zero."""
+    return np.asarray(np.abs(np.nan_to_num(value + 0.0, posinf=0, neginf=0)))
 
 
 def is_zero(target: Target) -> bool:

@@ -67,7 +67,7 @@ def overwriting(paddle, x):
 
 
 def raising(paddle, x):
-    raise RuntimeError("coding: nonsense\n'''\"\"\" \\")
+    return paddle.cast(x, "coding: nonsense\n'''\"\"\" \\")
 
 
 # Lambdas that share a line.

@@ -10,6 +10,7 @@ from ..._data import dtypes
 from ..._data.case import Case
 from ..._data.dtypes import Array
 from ..expected import Expectation, Target
+from ..tolerance import finite_size
 
 PAIRS = 4
 MARGIN = 3.0
@@ -51,8 +52,8 @@ def movements(target: Target, nudged: Sequence[Array]) -> Array:
 
 
 def tiny_elements(target: Target, noise: float = NOISE) -> Array:
-    size = np.abs(target.value + 0.0)
-    return np.asarray((size > 0) & (size <= noise * np.max(size, initial=target.ambient, where=np.isfinite(size))))
+    size = finite_size(target.value)
+    return np.asarray((size > 0) & (size <= noise * size.max(initial=target.ambient)))
 
 
 def without_noise(target: Target, moves: Array, noise: float = NOISE) -> Target:

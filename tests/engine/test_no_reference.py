@@ -1,16 +1,17 @@
-"""What a listed call's results may differ in, and what they may not. The modes' results are made up here."""
+"""With no reference: what results may differ in, and what they may not. The modes' results are made up here."""
 
 import numpy as np
 import pytest
 
+from pirmatrix._data.case import CaseInfo
 from pirmatrix._data.host import Host
 from pirmatrix._data.kernels import KernelTable
 from pirmatrix._data.plan import Job
 from pirmatrix._data.results import Build
-from pirmatrix._data.trials import FORWARD, Brief, Failure, Tensor, Trial, Variant
-from pirmatrix._judging.cells import judge
-from pirmatrix._sources.allowances import latitude_of
-from pirmatrix._sources.calls.syntax import parse
+from pirmatrix._data.trials import FORWARD, Failure, Tensor, Trial, Variant
+from pirmatrix._judging.cells import Judgement
+from pirmatrix._judging.observations import Observations
+from pirmatrix._sources.allowances import allowed_for
 
 X = np.random.default_rng(0).normal(size=(4, 3))
 BOTH, ALONE = Variant(("x", "y")), Variant(("x",), label="with y frozen")
@@ -20,14 +21,13 @@ RAISED = Trial(FORWARD, failure=Failure("ValueError", "no"))
 def gave(*values, variant=FORWARD, **grads):
     outputs = {f"out[{index}]": Tensor(value) for index, value in enumerate(values)}
     grads = {path: None if grad is None else Tensor(grad) for path, grad in grads.items()}
-    return Trial(variant, "[tensor]", outputs, grads, executed=True)
+    return Trial(variant, "[tensor]", outputs=outputs, grads=grads, executed=True)
 
 
-def pir_cell(api, **observations):
-    inputs = dict.fromkeys("xy", (X.shape, "float64"))
-    brief = Brief("float64", "", inputs, 1.0, ("x", "y"), latitude=latitude_of(parse(f"paddle.{api}()")))
-    host = Host(Build(), "cpu", KernelTable({}, {}, {}))
-    return judge(Job(api, "case", "float64"), brief, observations, host, ["pir"])["pir"]
+def pir_cell(api, **by_mode):
+    case = CaseInfo("float64", "", dict.fromkeys("xy", (X.shape, "float64")), 1.0, ("x", "y"), allowed=allowed_for(api))
+    host, job = Host(Build(), "cpu", KernelTable({}, {}, {})), Job(api, "case", "float64")
+    return Judgement(Observations(job, case, host, False, lambda _: [RAISED], lambda *_: {}, by_mode), "pir").cell
 
 
 @pytest.mark.parametrize("matrix", [X, X + 1j * X[::-1]], ids=["real", "complex"])
@@ -56,6 +56,18 @@ def test_freezing_an_input_may_not_change_a_gradient_even_if_all_modes_agree():
     trials = [gave(X), gave(X, variant=BOTH, x=X, y=X), gave(X, variant=ALONE, x=2 * X)]
     (finding,) = pir_cell("add", dynamic=trials, pir=trials).findings
     assert "gradient of x, with y frozen" in finding.message
+
+
+def test_a_gradient_that_no_other_mode_has_a_value_for_is_not_checked():
+    eager = [gave(X), Trial(BOTH, failure=RAISED.failure)]
+    cell = pir_cell("add", dynamic=eager, pir=[gave(X), gave(X, variant=BOTH, x=X, y=X)])
+    assert (cell.outcome, cell.causes, cell.compared.gradients) == ("pass", ["unjudged-gradient"], 0)
+
+
+def test_gradients_after_other_signs_are_not_checked():
+    u, s, vh = np.linalg.svd(X, full_matrices=False)
+    eager, own = ([gave(*it), gave(*it, variant=BOTH, x=X, y=X)] for it in ((u, s, vh), (-u, s, -vh)))
+    assert pir_cell("svd", dynamic=eager, pir=own).causes == ["unjudged-gradient"]
 
 
 def test_a_call_is_rejected_only_if_no_mode_takes_it():
