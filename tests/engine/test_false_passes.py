@@ -69,7 +69,11 @@ def test_an_ops_own_exception_or_misspelling_is_its_bug(done):
     bugs = [name for name in done.ops if name.startswith("bug_")]
     assert len(bugs) == 8
     for name in bugs:
-        assert (name, done.verdict(name), done.ops[name].get("faulty_modes")) == (name, ("unverified", ["op-bug"]), None)
+        assert (name, done.verdict(name), done.ops[name].get("faulty_modes")) == (
+            name,
+            ("unverified", ["op-bug"]),
+            None,
+        )
     assert "Did you mean softmax?" in done.message("bug_function_name")
     assert done.verdict("option_of_a_later_release") == ("absent", ["no-option"])
 

@@ -55,7 +55,13 @@ def test_a_finding_says_where_and_by_how_much(planted):
 
 def test_a_finding_has_its_facts_as_fields(planted):
     (value,), (grad,) = (planted.cell(op)["findings"] for op in ("one_in_ten_thousand", "gradient_1_01"))
-    assert [value[key] for key in ("subject", "variant", "got", "expected", "wrong")] == ["out", "forward", "1.414", "1.4", 1]
+    assert [value[key] for key in ("subject", "variant", "got", "expected", "wrong")] == [
+        "out",
+        "forward",
+        "1.414",
+        "1.4",
+        1,
+    ]
     assert [grad[key] for key in ("subject", "phase", "variant")] == ["gradient of x", "backward", "all trainable"]
     assert 0.005 < grad["error"] < 0.01
     assert planted.cell("right")["compared"] == {"outputs": 1, "gradients": 1, "elements": 48}

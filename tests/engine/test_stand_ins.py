@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from support import MODES, RELEASE, SPECIMENS, run, write
@@ -73,3 +75,11 @@ def test_without_them_the_run_goes_on(tmp_path, option, notes):
     assert result.process.stdout.count("no C++ compiler") == notes
     assert result.outcomes(ROPE) == ["blocked"] * 3
     assert f"no cpu kernel for {ROPE}" in result.message(ROPE)
+
+
+def test_a_damaged_library_in_the_cache_is_built_again(folder, miswired, tmp_path):
+    shutil.copytree(folder / "pirmatrix", tmp_path / "pirmatrix")
+    (library,) = tmp_path.glob("pirmatrix/*.so")
+    library.write_bytes(library.read_bytes()[:20_000])
+    result = run(tmp_path, "--ops", SPECIMENS / "miswired.py", "a_untouched", env={"XDG_CACHE_HOME": str(tmp_path)})
+    assert [(cell["outcome"], cell["evidence"]) for cell in result.cells("a_untouched")] == [("pass", "stand-in")] * 3

@@ -1,6 +1,5 @@
 """The references of the fused encoder blocks, on each of their cases, against Paddle's unfused ops in float64."""
 
-from importlib import import_module, resources
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,7 +9,6 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 import pytest
-import tomli
 
 from pirmatrix_ops._encoder import thawed
 from support import built_in_cases

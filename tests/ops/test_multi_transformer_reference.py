@@ -1,19 +1,21 @@
 """The multi-transformer's reference against a padded, batched model built from Paddle's unfused ops."""
 
 import copy
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 import paddle
 import paddle.nn.functional as F
 import pytest
-import tomli
 
 from pirmatrix_ops.fused_multi_transformer import op
 from support import built_in_ops
 
-CELLS = [pytest.param(case.parameters, dtype, id=f"{case.name}-{dtype}") for case in built_in_ops()[op.name].cases for dtype in case.dtypes]
+CELLS = [
+    pytest.param(case.parameters, dtype, id=f"{case.name}-{dtype}")
+    for case in built_in_ops()[op.name].cases
+    for dtype in case.dtypes
+]
 HIDDEN = -1e30
 
 

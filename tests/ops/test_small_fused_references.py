@@ -1,7 +1,7 @@
 """Each reference, on each of its cases, against the same maths from Paddle's unfused ops in float64 on the CPU."""
 
 from collections.abc import Callable, Iterator
-from importlib import import_module, resources
+from importlib import import_module
 from typing import Any
 
 import autograd
@@ -10,7 +10,6 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 import pytest
-import tomli
 
 from pirmatrix import Op
 from pirmatrix_ops import _fused_norm, _maths

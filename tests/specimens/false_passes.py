@@ -89,7 +89,10 @@ blocked = Op(
 right = [
     Op(
         "right_gradient_that_cancels",
-        lambda rng: {"x": rng.normal(size=(4, 6)).astype("float32"), "shift": rng.normal(size=(4, 1)).astype("float32")},
+        lambda rng: {
+            "x": rng.normal(size=(4, 6)).astype("float32"),
+            "shift": rng.normal(size=(4, 1)).astype("float32"),
+        },
         shifted_and_centred,
         lambda x, shift: centred(x + shift),
         grad=("x", "shift"),

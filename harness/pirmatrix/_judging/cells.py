@@ -44,6 +44,7 @@ class Judgement:
         self.cell = cell = Cell(job.op, job.case, job.dtype, mode, "pass", self._evidence(), [], compared=Compared())
         self.faults: list[Fault] = []
         self._outcomes: dict[Phase, list[Outcome]] = {trial.variant.phase: [] for trial in self.trials}
+        self._unchecked: list[str] = []
         self._first_findings: dict[tuple[str, ...], Finding] = {}
 
         cell.call, cell.graph = job.call, list(dict.fromkeys(name for trial in self.trials for name in trial.ops))
@@ -82,21 +83,14 @@ class Judgement:
         gradients = sum(subject.role == "gradient" for subject in checked)
         cell.compared = Compared(len(checked) - gradients, gradients, sum(checked.values()))
         cell.against = expectations[0].judge if expectations and forward.finished else ""
-        if not forward.finished or self.seen.dry_run or any(not fault.finding.blocks for fault in self.faults):
+        if not forward.finished or self.seen.dry_run:
             return
-        if not expectations:
+        if not expectations and not comparison.faults:
             self._note("nothing-to-compare")
             for outcomes in self._outcomes.values():
                 outcomes.append("not-run")
-            return
-        for subject, cause in comparison.unchecked.items():
-            # What dynamic mode leaves in an input judges the other modes, while the reference judges its outputs.
-            is_judging = subject.role == "input" and self.mode == DYNAMIC and cause == "self-compared"
-            self._note(None if subject in checked or (is_judging and checked) else cause)
-        is_empty = not any(value.size for value in (*forward.values.values(), *forward.changed_inputs.values()))
-        self._note("no-elements" if is_empty else None)
-        self._note("opaque-result" if forward.has_opaque_part else None)
-        self._note("forward-only" if self.seen.case.allowed.forward_only and self.seen.case.precision else None)
+        else:
+            self._unchecked = list(comparison.unchecked_causes(self.seen.case, self.mode, forward))
 
     def _comparison(self, second_look: bool) -> tuple[Comparison, list[Expectation]]:
         """Also returns what is expected of the forward trial."""
@@ -214,6 +208,8 @@ class Judgement:
         elif self.seen.case.differentiable and not self.trials[0].has_result:
             cell.backward = "not-run"
         cell.outcome = worst(outcome for found in outcomes.values() for outcome in found)
+        for cause in () if cell.failed else self._unchecked:
+            self._note(cause)
         if self.seen.dry_run and cell.outcome == "pass":
             cell.causes.insert(0, "dry-run")
         if cell.outcome == "blocked" and MODES[self.mode].executor == "pir":

@@ -1,12 +1,13 @@
 """One mode's trials against what the judges expect of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from .._data import dtypes, tree
+from .._data.case import CaseInfo
 from .._data.dtypes import Array
 from .._data.modes import DYNAMIC, mode_title
 from .._data.results import Finding
@@ -37,6 +38,20 @@ class Comparison:
     errors: dict[Subject, float] = field(default_factory=dict)  # the largest, over its tolerance
     checked: dict[Subject, int] = field(default_factory=dict)  # how many elements a judge had values for
     unchecked: dict[Subject, str] = field(default_factory=dict)  # the cause, in a trial where none had
+
+    def unchecked_causes(self, case: CaseInfo, mode: str, forward: Trial) -> Iterator[str]:
+        """Why a pass would not be a full one."""
+        for subject, cause in self.unchecked.items():
+            # What dynamic mode leaves in an input judges the other modes, while the reference judges its outputs.
+            is_judging = self.checked and (subject.role, mode, cause) == ("input", DYNAMIC, "self-compared")
+            if subject not in self.checked and not is_judging:
+                yield cause
+        if not any(value.size for value in (*forward.values.values(), *forward.changed_inputs.values())):
+            yield "no-elements"
+        if forward.has_opaque_part:
+            yield "opaque-result"
+        if case.allowed.forward_only and case.precision:
+            yield "forward-only"
 
 
 @dataclass
