@@ -34,9 +34,9 @@ def test_the_example_op_runs_as_the_page_says(tmp_path):
     assert {cell["backward"] for cell in done.cells("softmax")} == {"pass"}
 
 
-def test_every_cause_is_listed_with_whether_it_blocks():
-    rows = re.findall(r"^\| `([\w-]+)` \| (Yes|No) \|", prose(DOCS / "results.md"), re.MULTILINE)
-    assert dict(rows) == {name: "Yes" if cause.blocks else "No" for name, cause in CAUSES.items()}
+def test_every_cause_is_listed_with_its_effect():
+    rows = re.findall(r"^\| `([\w-]+)` \| (Blocks|Unchecked|) \|", prose(DOCS / "results.md"), re.MULTILINE)
+    assert dict(rows) == {name: "Blocks" * it.blocks + "Unchecked" * bool(it.unchecked) for name, it in CAUSES.items()}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
