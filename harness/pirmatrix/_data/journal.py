@@ -52,6 +52,17 @@ class Contents:
     processors: set[bool | None] = field(default_factory=set)
 
 
+def journal_path(results_path: Path) -> Path:
+    target = Path(os.path.realpath(results_path)) if results_path.is_symlink() else results_path
+    return target.parent / f"{target.name}.journal"
+
+
+def unfinished_run(results_path: Path) -> Path | None:
+    """The journal beside these results, if a run to that file has started and has not written complete results."""
+    journal = journal_path(results_path)
+    return journal if os.path.isfile(journal) else None  # noqa: PTH113 (Path's raises if the name is too long)
+
+
 class Journal:
     """The file, locked for as long as this is open. The system drops the lock when the process dies."""
 
