@@ -19,7 +19,9 @@ def opened(tmp_path, text):
 def test_journal_1_opens_whole_and_takes_more(tmp_path):
     with opened(tmp_path, STORED) as journal:
         contents = journal.read()
-        assert (contents.header.terms.seed, contents.header.build.version, contents.processors) == (7, "3.3.1", {True})
+        header = contents.header
+        assert (header.terms["seed"], header.build.version, header.flags) == (7, "3.3.1", {})
+        assert contents.processors == {True}
         ((job, cells),) = contents.cells.items()
         assert (job, [cell.outcome for cell in cells]) == ("double[small-float64]", ["pass", "mismatch"])
 

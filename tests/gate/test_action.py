@@ -52,10 +52,15 @@ def test_head_against_base_fails_and_leaves_the_summary_and_reports(tmp_path):
     assert (status, summary.splitlines()[0]) == (0, "## Gate passed")
     # The files of the job that passed must not carry one that never ran.
     assert play(tmp_path, wheel="sound", baseline="kept.json", only="misspelt", **arguments) == (2, "")
+    assert (tmp_path / "pirmatrix-reports/results.json.old").exists()
 
 
 def test_with_nothing_to_gate_against_it_fails(tmp_path):
+    write(tmp_path / "pirmatrix-reports/summary.md", "## Gate passed")
+    write(tmp_path / "pirmatrix-reports/results.json", "an earlier job's")
     assert play(tmp_path, wheel="sound") == (2, "")
+    left = {path.name: path.read_text() for path in (tmp_path / "pirmatrix-reports").iterdir()}
+    assert left == {"results.json.old": "an earlier job's"}
 
 
 @pytest.mark.skipif(not (shutil.which("actionlint") or "CI" in os.environ), reason="needs actionlint")

@@ -141,3 +141,11 @@ def killed(tmp_path_factory):
     desk.close()
     hold.unlink()
     return desk
+
+
+@pytest.fixture(scope="module")
+def first_shard(tmp_path_factory):
+    desk = Desk(tmp_path_factory.mktemp("first"))
+    desk.run("-n", "1", "--case", "n[01]", "--shard", "1/2")
+    desk.close()
+    return desk.out

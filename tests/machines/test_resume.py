@@ -72,6 +72,12 @@ def test_another_build_is_not_mixed_in(remains):
     assert (numbers(remains), remains.journal.read_text(), remains.out.exists()) == ([], text, False)
 
 
+def test_other_flags_are_not_mixed_in(remains, killed):
+    remains.env["FLAGS_call_stack_level"] = "2"
+    assert "FLAGS_call_stack_level=2" in refusal(remains.run("--resume", "-n", "1")).partition("and this is")[2]
+    assert (numbers(remains), remains.journal.read_bytes()) == ([], killed.journal.read_bytes())
+
+
 def test_without_resume_the_journal_is_set_aside(remains, killed):
     assert "results.json.journal.old" in remains.run("-n", "1").stdout
     assert numbers(remains) == list(range(8))

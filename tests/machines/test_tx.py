@@ -42,7 +42,8 @@ def test_a_machine_killed_mid_run_loses_nothing_and_counts_nothing_twice(desk):
 
 def test_a_run_whose_only_machine_falls_silent_is_incomplete_and_resumes_there(desk):
     server, hold = desk.serve("only"), desk.hold(3)
-    process = desk.start("--tx", server.spec, prelude="from pirmatrix._run import link; link.BEAT_SECONDS = 0.25")
+    prelude = "from pirmatrix._run import xdist_internals; xdist_internals.BEAT_SECONDS = 0.25"
+    process = desk.start("--tx", server.spec, prelude=prelude)
     desk.wait_for(process, lambda: desk.visits(number=3) and desk.journal.read_text().count("\n") == 4)
     server.process.send_signal(signal.SIGSTOP)
     assert "the run is incomplete: every machine was lost" in refusal(desk.finish(process))
@@ -72,7 +73,7 @@ def test_a_job_that_kills_each_node_it_meets_is_given_up(desk):
     for deaths in (1, 2):
         desk.wait_for(process, lambda deaths=deaths: len(desk.visits(number=0)) == deaths)
         os.kill(desk.visits(number=0)[-1].node, signal.SIGKILL)
-    assert "workers kept dying on double[n0-float64]" in refusal(desk.finish(process))
+    assert "nodes kept dying on double[n0-float64]" in refusal(desk.finish(process))
     assert cells(desk) == [("n0", "dynamic", "not-run"), ("n0", "pir", "not-run"), *EVERY_CELL[2:]]
 
 
@@ -82,7 +83,7 @@ def test_another_paddle_build_is_refused_with_both_names(desk):
         desk.folder / "site/sitecustomize.py",
         """
         import sys
-        if "nursery" in " ".join(sys.orig_argv):
+        if "fork_server" in " ".join(sys.orig_argv):
             import zlib, paddle
             paddle.version.commit = "f" * 40
         """,
@@ -92,6 +93,21 @@ def test_another_paddle_build_is_refused_with_both_names(desk):
     assert f"Paddle builds differ: popen has Paddle {RELEASE}" in message
     assert f"{other.spec} has Paddle {RELEASE}" in message and "commit ffffffffff" in message
     assert not (desk.visits() or desk.out.exists() or desk.journal.exists())
+
+
+def test_other_flags_are_refused_with_both_names(desk):
+    message = refusal(desk.run("--tx", "popen", "--tx", "popen//env:FLAGS_call_stack_level=2"))
+    assert "FLAGS_* variables differ: popen has Paddle" in message
+    assert "FLAGS_call_stack_level=2" in message.partition(", and popen//env:FLAGS_call_stack_level has ")[2]
+    assert not (desk.visits() or desk.out.exists())
+
+
+def test_a_node_keeps_its_own_import_path(desk):
+    # pytest imports `pdb` on a node after xdist has started there. Only the scheduler's path has this one.
+    write(desk.folder / "site/pdb.py", "import os\nassert 'MACHINE' not in os.environ\nclass Pdb: set_trace = None")
+    server = desk.serve("only")
+    desk.env["PYTHONPATH"] = str(desk.folder / "site")
+    assert desk.run("--tx", server.spec, "--case", "n0").returncode == 0
 
 
 def test_another_pirmatrix_is_refused_with_both_names(desk):

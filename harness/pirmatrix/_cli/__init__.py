@@ -1,11 +1,11 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` stays quick."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import io
+import os
 import sys
+from typing import Any, TextIO
 
 import typer
 
@@ -16,7 +16,7 @@ from .gate import gate
 from .listing import list_ops
 from .operators import kernels
 from .report import report
-from .run import run
+from .run import RunCommand, run
 
 app = typer.Typer(
     help="Which PaddlePaddle ops work under PIR, which don't, why, and on what evidence.",
@@ -26,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(run)
+app.command(cls=RunCommand)(run)
 app.command("list")(list_ops)
 app.command()(report)
 app.command()(gate)
@@ -34,12 +34,36 @@ app.command()(explain)
 app.command()(kernels)
 
 
+class _Output(io.FileIO):
+    """A write that fails does not stop the command, which may have files to write and a verdict to give."""
+
+    error: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if not isinstance(error, ConnectionError):  # a reader that has left, as `head` does, is no failure
+                self.error = error
+            return len(data)
+
+
+def _guarded(stream: TextIO | None) -> tuple[TextIO, _Output]:
+    raw = _Output(stream.fileno(), "w", closefd=False) if stream else _Output(os.devnull, "w")
+    encoding = stream.encoding if stream else None
+    return io.TextIOWrapper(io.BufferedWriter(raw), encoding, errors="replace", line_buffering=True), raw
+
+
 def main() -> None:
     atexit.register(gc.freeze)  # the last collection would only delay the exit
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    (sys.stdout, output), (sys.stderr, _) = _guarded(sys.stdout), _guarded(sys.stderr)
     try:
-        app(prog_name="pirmatrix")
+        try:
+            app(prog_name="pirmatrix")
+        finally:
+            sys.stdout.flush()
+            if output.error:
+                raise UsageError(f"cannot write to standard output: {output.error.strerror}")
     except UsageError as error:
         print(f"pirmatrix: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -1,7 +1,5 @@
 """`pirmatrix list`."""
 
-from __future__ import annotations
-
 from .options import OpNames, OpsPaths, Verbose, make_console
 
 

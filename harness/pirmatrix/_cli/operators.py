@@ -1,7 +1,5 @@
 """`pirmatrix kernels`."""
 
-from __future__ import annotations
-
 import dataclasses
 import fnmatch
 import json

@@ -1,7 +1,5 @@
 """Options and output that several commands share."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path
@@ -31,7 +29,7 @@ CallLists = Annotated[
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show everything, however long.")]
 
 
-def make_console() -> Console:
+def make_console() -> "Console":
     from rich.console import Console
 
     width = None if sys.stdout.isatty() or "COLUMNS" in os.environ else PIPED_WIDTH

@@ -1,7 +1,5 @@
 """`pirmatrix report`."""
 
-from __future__ import annotations
-
 import io
 import sys
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import Annotated
 import typer
 
 from .._data.errors import UsageError
+from .._data.text import printable
 from .._report import formats
 
 
@@ -30,6 +29,7 @@ def report(
 ) -> None:
     """Show how many ops are migrated, what blocks the rest, and on what evidence."""
     from .._data.files import check_writable, write_atomically
+    from .._data.journal import unfinished_run
     from .._data.results_file import read_results
     from .._report.model import build_report
 
@@ -39,6 +39,9 @@ def report(
             raise UsageError(f"{out} is one of the results files. Name another file with --out.")
     name = _format_name(format_name, out)
     content = build_report({str(path): read_results(path) for path in paths})
+    for path in paths:
+        if journal := unfinished_run(path):
+            print(printable(f"Warning: the latest run to {path} has not finished: {journal} exists."), file=sys.stderr)
     if out is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding=None if name == "terminal" else "utf-8", errors="replace")

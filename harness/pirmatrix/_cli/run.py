@@ -1,27 +1,35 @@
 """`pirmatrix run`."""
 
-from __future__ import annotations
-
-import contextlib
-import os
+import itertools
+import signal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from .._data.errors import UsageError
 from .._data.text import counted, split
-from .._workers import require_paddle
 from .options import CallLists, OpNames, OpsPaths, Verbose, make_console
-
-if TYPE_CHECKING:
-    from .._run.machines import Machine
 
 DEFAULT_OUT = Path("results.json")
 
 
+class RunCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A run with a wrong option has failed to start like any other, so it too makes earlier results stale."""
+        words = [word for arg in args for word in (arg.split("=", 1) if arg.startswith("--out=") else [arg])]
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as error:
+            from .._data.journal import mark_unfinished
+
+            if not isinstance(error, typer.Exit):  # as --help does
+                mark_unfinished(Path(dict(itertools.pairwise(words)).get("--out", DEFAULT_OUT)))
+            raise
+
+
 def run(
-    context: typer.Context,
     names: OpNames = None,
     ops: OpsPaths = None,
     calls: CallLists = None,
@@ -58,104 +66,59 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Put ops through dynamic, legacy static and PIR mode on the installed Paddle."""
-    from .._run.crew import Crew
+    from .._data.journal import mark_unfinished
 
-    crew = context.with_resource(contextlib.closing(Crew(_machines(tx, workers))))
-    crew.warm_up()  # ahead of the other imports, which it overlaps
+    mark_unfinished(path := out or _default_out())  # before anything else can fail
 
-    from .._data.files import check_writable
     from .._data.modes import modes_named
-    from .._data.plan import Plan, Settings
+    from .._data.plan import Settings
     from .._data.results import Selection
-    from .._data.results_file import write_results
-    from .._report import terminal
-    from .._run.op_files import op_files
-    from .._run.shards import take_shard
-    from .._sources.selection import select
-    from .progress import run_with_progress
-    from .refusals import RefusalLog
-    from .resuming import Ledger
+    from .._run.machines import machines_of
+    from .._run.run import RunPlan, run
+    from .progress import ProgressPrinter
 
     chosen_modes = modes_named(split(modes) or [""] * bool(modes))
     selection = Selection(
         ops=names or [],
         cases=split(case),
         dtypes=split(dtype),
-        ops_paths=[str(path) for path in ops or ()],
+        ops_paths=list(map(str, ops or ())),
         full=full,
         modes=list(chosen_modes if modes else ()),
-        stand_ins=stand_ins,
-        calls=[str(path) for path in calls or ()],
+        calls=list(map(str, calls or ())),
     )
-    refused = RefusalLog(everything=verbose)
-    (jobs, files, apis), shards = select(selection, refused.add), None
-    if shard is not None:
-        jobs, shards = take_shard(jobs, chosen_modes, shard)
-    settings = Settings(chosen_modes, seed, device.strip(), timeout, dry_run, stand_ins, files)
-    plan = Plan(settings, jobs)
-    out = out or _default_out()
-    check_writable(out)
-    if not tx:
-        require_paddle()
+    settings = Settings(chosen_modes, seed, device.strip(), timeout, dry_run, stand_ins)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    with ProgressPrinter(settings, verbose) as printer:
+        results = run(RunPlan(selection, settings, machines_of(tx or (), workers), shard, path, resume), printer)
+
+    from .._report import terminal
 
     console = make_console()
-    with contextlib.closing(Ledger(out, plan, op_files(settings), resume)) as ledger:
-        ledger.recall()
-        results, stopped = run_with_progress(console, ledger, crew, selection, shards, apis)
-        results.refused = refused.lines
-        write_results(out, results)
-        if not stopped:
-            ledger.settle()
     console.print()
     terminal.print_matrix(console, results, everything=verbose)
     terminal.print_findings(console, results, everything=verbose)
     if not (ops or names or calls):
         terminal.print_uncovered(console, results)
     console.print()
-    console.print(terminal.headline(results), terminal.plain(f"Results: {out}", "dim"), sep=". ")
-    if refused.lines:
-        console.print(terminal.plain(f"{counted(len(refused.lines), 'line')} of the calls could not be run.", "yellow"))
-    if stopped and ledger.can_resume:
-        console.print(terminal.plain("To carry on, repeat the command with --resume.", "yellow"))
-    if stopped:
-        raise UsageError(f"the run is incomplete: {stopped}")
+    console.print(terminal.headline(results), terminal.plain(f"Results: {path}", "dim"), sep=". ")
+    if results.refused:
+        printer.warn(f"{counted(len(results.refused), 'line')} of the calls could not be run.")
+    if printer.can_resume:
+        printer.warn("To carry on, repeat the command with --resume.")
+    if not results.complete:
+        raise UsageError(f"the run is incomplete: {printer.why_stopped}")
     if strict and any(cell.failed for cell in results.cells):
         raise typer.Exit(1)
-    if strict and refused.lines:
+    if strict and results.refused:
         raise UsageError("--strict takes no call list with refused lines")
-
-
-def _machines(specs: list[str] | None, workers: str) -> list[Machine]:
-    from .._run.machines import JOBS_PER_IMPORT, Machine, machines_of
-
-    if specs and workers.lower() != "auto":
-        raise UsageError(
-            "-n does not go with --tx. Write --tx 'N*SPEC' for N workers there, or --tx 'N*popen' for here."
-        )
-    if specs:
-        return machines_of(specs)
-    return [
-        Machine(workers=_worker_count(workers), jobs_per_worker=JOBS_PER_IMPORT if workers.lower() == "auto" else 1)
-    ]
-
-
-def _worker_count(given: str) -> int:
-    if given.lower() == "auto":
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not given.isdecimal():
-        raise UsageError(f"-n takes a number of workers or auto, not {given!r}")
-    return max(int(given), 1)  # pytest users write -n 0 for "one at a time"
 
 
 def _default_out() -> Path:
     """The name is a common one, so another program's file is not overwritten unasked."""
-    from .._data.results_file import read_results
+    from .._data.results_file import holds_results
 
-    if DEFAULT_OUT.is_file() and DEFAULT_OUT.stat().st_size:
-        try:
-            read_results(DEFAULT_OUT)
-        except UsageError:
-            raise UsageError(
-                f"{DEFAULT_OUT} exists and is not a results file. Name the file to write with --out."
-            ) from None
+    if DEFAULT_OUT.is_file() and DEFAULT_OUT.stat().st_size and not holds_results(DEFAULT_OUT):
+        raise UsageError(f"{DEFAULT_OUT} exists and is not a results file. Name the file to write with --out.")
     return DEFAULT_OUT

@@ -1,7 +1,5 @@
 """Reading what users wrote and writing what they keep."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
@@ -45,5 +43,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+    except BrokenPipeError:  # the reader has had all that it wanted
+        pass
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None

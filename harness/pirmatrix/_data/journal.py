@@ -1,43 +1,31 @@
-"""The journal, format 1: a line of JSON that says which run it is, then a line with the cells of each finished job."""
+"""The journal, format 1: a line of JSON that says which run it is, then a line with the cells of each finished job.
 
-from __future__ import annotations
+Even an empty one says that the results beside it are not those of the latest run to that file.
+"""
 
 import contextlib
 import fcntl
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
 from .errors import UsageError
 from .files import write_atomically
 from .results import Build, Cell
-from .results_file import decode
+from .results_file import decode, holds_results
 
 SCHEMA = 1
 
 
-class Terms(msgspec.Struct, frozen=True):
-    """All that decides a run's cells, apart from the machine."""
-
-    pirmatrix: str
-    seed: int
-    modes: tuple[str, ...]
-    timeout: float
-    dry_run: bool
-    stand_ins: bool
-    jobs: str  # a digest of the selected cases and calls
-    ops: str  # and of the ops' source
-
-
 class Header(msgspec.Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
-    terms: Terms
+    terms: dict[str, Any]  # all that decides the run's cells, apart from the machine
     build: Build
     device: str
+    flags: dict[str, str] = {}
 
 
 class _Record(msgspec.Struct):
@@ -45,11 +33,10 @@ class _Record(msgspec.Struct):
     avx512: bool | None  # a resumed run may be on another processor
 
 
-@dataclass
-class Contents:
+class Contents(NamedTuple):
     header: Header
-    cells: dict[str, list[Cell]] = field(default_factory=dict)  # by job
-    processors: set[bool | None] = field(default_factory=set)
+    cells: dict[str, list[Cell]]  # by job
+    processors: set[bool | None]
 
 
 def journal_path(results_path: Path) -> Path:
@@ -63,6 +50,13 @@ def unfinished_run(results_path: Path) -> Path | None:
     return journal if os.path.isfile(journal) else None  # noqa: PTH113 (Path's raises if the name is too long)
 
 
+def mark_unfinished(results_path: Path) -> None:
+    """A run to this file begins, so any results in it are stale from now on, whether or not the run gets going."""
+    with contextlib.suppress(OSError):  # the run says so when it opens the journal
+        if not unfinished_run(results_path) and holds_results(results_path):
+            journal_path(results_path).touch()
+
+
 class Journal:
     """The file, locked for as long as this is open. The system drops the lock when the process dies."""
 
@@ -70,6 +64,7 @@ class Journal:
         self.path = path
         with self._blaming():
             path.parent.mkdir(parents=True, exist_ok=True)
+            self._is_new = not path.exists()
             self._file = self._locked()
 
     def read(self) -> Contents | None:
@@ -78,12 +73,13 @@ class Journal:
             first = file.readline()
             if not first.endswith(b"\n"):
                 return None
-            contents = Contents(decode(self.path, first.decode(errors="replace").strip(), Header, "journal", SCHEMA))
+            header = decode(self.path, first.decode(errors="replace").strip(), Header, "journal", SCHEMA)
+            contents = Contents(header, {}, set())
             decoder = msgspec.json.Decoder(_Record)
             for line in file:
                 with contextlib.suppress(ValueError, RecursionError):  # a torn line, whose job is run again
                     record = decoder.decode(line)
-                    if _is_whole_job(record.cells, contents.header.terms.modes):
+                    if _is_whole_job(record.cells, header.terms.get("modes")):
                         contents.cells.setdefault(record.cells[0].job_id, record.cells)
                         contents.processors.add(record.avx512)
         return contents
@@ -115,7 +111,7 @@ class Journal:
                 self.path.unlink()
 
     def close(self) -> None:
-        if not os.fstat(self._file.fileno()).st_size:
+        if self._is_new and not os.fstat(self._file.fileno()).st_size:
             self.remove()
         self._file.close()
 
@@ -149,5 +145,5 @@ class Journal:
             raise UsageError(f"cannot use {self.path}: {error.strerror}") from None
 
 
-def _is_whole_job(cells: list[Cell], modes: tuple[str, ...]) -> bool:
-    return tuple(cell.mode for cell in cells) == modes and len({cell.job_id for cell in cells}) == 1
+def _is_whole_job(cells: list[Cell], modes: object) -> bool:
+    return [cell.mode for cell in cells] == modes and len({cell.job_id for cell in cells}) == 1

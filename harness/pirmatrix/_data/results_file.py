@@ -1,7 +1,5 @@
 """Results on disk."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any, TypeVar
@@ -27,6 +25,13 @@ def write_results(path: Path, results: Results) -> None:
 
 def read_results(path: Path) -> Results:
     return decode(path, read_text(path, MAX_BYTES), Results, "results file")
+
+
+def holds_results(path: Path) -> bool:
+    try:
+        return path.is_file() and bool(read_results(path))
+    except UsageError:
+        return False
 
 
 def one_record_a_line(document: msgspec.Struct) -> bytes:

@@ -1,4 +1,4 @@
-"""Spreading a run's jobs over pytest-xdist's workers, here called nodes. Each node has a runner of `_execution`.
+"""`run.run(plan)`: select the jobs, spread them over machines, and make results of their cells.
 
-scheduler -> crew (starts the nodes, through a link to each far machine) -> session (xdist's controller) -> node
+A node is a process of pytest-xdist. It has one `JobRunner`, which keeps Paddle in a worker process.
 """

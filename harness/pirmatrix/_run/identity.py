@@ -3,8 +3,6 @@
 execnet runs this module's source on nodes whose pirmatrix may be another, or missing, so it imports none of it.
 """
 
-from __future__ import annotations
-
 import hashlib
 import importlib.metadata
 import importlib.util

@@ -1,41 +1,36 @@
 """Putting the files of one run back together."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
 import msgspec
 
 from .._data.results import Results, Shards
 from .._judging.status import verdicts
-
-
-@dataclass
-class _Run:
-    key: tuple[Any, ...]
-    parts: list[Results] = field(default_factory=list)
-    cell_ids: set[str] = field(default_factory=set)
+from .messages import common
 
 
 def merge(files: Iterable[Results]) -> list[Results]:
-    """One result for each run, in the order given. Files that differ in build, device or seed, or that hold the
-    same cell, are different runs. A file that is given twice counts once."""
-    runs: list[_Run] = []
+    """One result for each run, in the order given. Files that were not run alike, or that hold the same cell, are
+    different runs. A file that is given twice counts once."""
+    runs: list[tuple[list[Results], set[str]]] = []  # the files of each, and its cells' ids
     for part in files:
-        plan = part.shards and (part.shards.plan, part.shards.count)
-        key = (part.build, part.device, part.dry_run, part.seed, plan)
-        if any(part in run.parts for run in runs):
+        if any(part in parts for parts, _ in runs):
             continue
-        cell_ids = {cell.id for cell in part.cells}
-        run = next((run for run in runs if run.key == key and run.cell_ids.isdisjoint(cell_ids)), None)
-        if run is None:
-            runs.append(run := _Run(key))
-        run.parts.append(part)
-        run.cell_ids |= cell_ids
-    return [_joined(run.parts) for run in runs]
+        ids = {cell.id for cell in part.cells}
+        for parts, taken in runs:
+            if _conditions(parts[0]) == _conditions(part) and taken.isdisjoint(ids):
+                parts.append(part)
+                taken |= ids
+                break
+        else:
+            runs.append(([part], ids))
+    return [_joined(parts) for parts, _ in runs]
+
+
+def _conditions(part: Results) -> object:
+    plan = part.shards and (part.shards.plan, part.shards.count)
+    return part.build, part.device, part.dry_run, part.seed, part.flags or {}, part.selection.stand_ins, plan
 
 
 def _joined(parts: Sequence[Results]) -> Results:
@@ -47,10 +42,9 @@ def _joined(parts: Sequence[Results]) -> Results:
     parts_with = Counter(op.name for part in parts for op in part.ops)
     spread = [cell for cell in cells if parts_with[cell.op] > 1]
     ops = [op for part in parts for op in part.ops if parts_with[op.name] == 1] + verdicts(spread, first.device, shards)
-    processors = {part.avx512 for part in parts}
     return msgspec.structs.replace(
         first,
-        avx512=processors.pop() if len(processors) == 1 else None,
+        avx512=common(part.avx512 for part in parts),
         complete=all(part.complete for part in parts),
         shards=shards,
         uncovered=[name for name in first.uncovered if all(name in part.uncovered for part in parts)],

@@ -1,43 +1,69 @@
-"""The pytest plugin inside each xdist worker of `pirmatrix run`: one item for each job of the plan."""
+"""Inside a node: a pytest plugin with one item for each job.
 
-from __future__ import annotations
+Importing Paddle takes longest, so the plugin is made, and starts on that, before the node loads pytest.
+"""
 
+import contextlib
+import importlib.util
+import os
+import shutil
+import tempfile
+import threading
 import zlib
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
 
+import execnet
 import msgspec
-import pytest
 
+from .._data.errors import UsageError
 from .._data.plan import Job
+from .job_runner import JobRunner
+from .messages import NodeInfo, NodeSetup
+
+if TYPE_CHECKING:
+    import pytest
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    if workerinput := getattr(config, "workerinput", None):
-        config.pluginmanager.register(_Node(workerinput["jobs"]))
+def pytest_configure(config: "pytest.Config") -> None:
+    if workerinput := getattr(config, "workerinput", None):  # the scheduler loads this module too
+        NodePlugin.current.jobs = msgspec.msgpack.decode(zlib.decompress(workerinput["jobs"]), type=list[Job])
+        config.pluginmanager.register(NodePlugin.current)
 
 
-def packed(jobs: list[Job]) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(jobs), 1)
+class NodePlugin:
+    current: ClassVar["NodePlugin"]
+    jobs: list[Job]
 
+    def __init__(self, control: execnet.Channel, packed_setup: bytes) -> None:
+        NodePlugin.current = self
+        setup = msgspec.msgpack.decode(packed_setup, type=NodeSetup)
+        settings, self._copies = setup.settings, None
+        if setup.code and setup.code.contents:
+            self._copies = tempfile.mkdtemp(prefix="pirmatrix-ops-")
+            copies = setup.code.unpack(Path(self._copies))
+            op_files = {op: copies.get(file, file) for op, file in settings.op_files.items()}
+            settings = msgspec.structs.replace(settings, op_files=op_files)
+        self.runner = JobRunner(settings)
+        self.runner.supervisor.seat, self.runner.supervisor.seats = setup.seat, setup.seats
+        # The scheduler closes the channel to end a run. So does its death.
+        control.setcallback(self._exit, endmarker=None)
+        threading.Thread(target=self._start_paddle, args=[control], daemon=True).start()
 
-class _JobItem(pytest.Item):
-    def runtest(self) -> None:
-        raise AssertionError("_Node runs the jobs")
+    def pytest_collection(self, session: "pytest.Session") -> bool:
+        import pytest
 
+        class JobItem(pytest.Item):
+            def runtest(self) -> None:
+                """The next hook runs the job."""
 
-class _Node:
-    def __init__(self, jobs: bytes) -> None:
-        from .boarding import Boarding  # here, since the scheduler loads this plugin too and needs no runner
-
-        self.jobs = msgspec.msgpack.decode(zlib.decompress(jobs), type=list[Job])
-        self.runner = Boarding.current.runner
-
-    def pytest_collection(self, session: pytest.Session) -> bool:
-        names = map(str, range(len(self.jobs)))
-        session.items = [_JobItem.from_parent(session, name=name, nodeid=name) for name in names]
+        session.items = [JobItem.from_parent(session, name=str(n), nodeid=str(n)) for n in range(len(self.jobs))]
         session.config.hook.pytest_collection_finish(session=session)
         return True
 
-    def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
+    def pytest_runtest_protocol(self, item: "pytest.Item") -> bool:
+        import pytest
+
         # One report in place of pytest's three, since this is paid for every job.
         cells = msgspec.msgpack.encode(self.runner.run(self.jobs[int(item.name)]))
         report = pytest.TestReport(item.nodeid, ("", None, ""), {}, "passed", None, "call", cells=cells)
@@ -46,3 +72,19 @@ class _Node:
 
     def pytest_sessionfinish(self) -> None:
         self.runner.close()
+
+    def _start_paddle(self, control: execnet.Channel) -> None:
+        answer: NodeInfo | str = "Paddle is not installed there. Install the build to test beside pirmatrix."
+        try:
+            if importlib.util.find_spec("paddle"):
+                answer = msgspec.convert(self.runner.start(), NodeInfo, from_attributes=True)
+        except Exception as error:  # whatever it is, the scheduler is waiting to hear
+            answer = str(error) if isinstance(error, UsageError) else repr(error)
+        with contextlib.suppress(OSError):
+            control.send(msgspec.msgpack.encode(answer))
+
+    def _exit(self, _: None) -> None:
+        self.runner.close()
+        if self._copies:
+            shutil.rmtree(self._copies, ignore_errors=True)
+        os._exit(0)

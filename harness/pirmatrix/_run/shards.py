@@ -1,8 +1,5 @@
 """Dealing a run's jobs out between CI jobs."""
 
-from __future__ import annotations
-
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +9,7 @@ from .._data.plan import Job
 from .._data.results import MAX_SHARDS, Shards
 
 
-def take_shard(jobs: Sequence[Job], modes: Sequence[str], given: str) -> tuple[list[Job], Shards]:
+def take_shard(jobs: Sequence[Job], given: str) -> tuple[list[Job], Shards]:
     """The jobs of shard `I/N`. They are dealt like cards, so that a slow op is spread over all shards."""
     match = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", given, re.ASCII)
     index, count = map(int, match.groups()) if match else (0, 0)
@@ -20,5 +17,5 @@ def take_shard(jobs: Sequence[Job], modes: Sequence[str], given: str) -> tuple[l
         raise UsageError(f"--shard takes I/N, such as 1/4, with 1 <= I <= N <= {MAX_SHARDS:,}, not {given!r}")
     own = list(jobs[index - 1 :: count])
     totals = Counter(job.op for job in jobs)
-    plan = hashlib.sha256(" ".join([*modes, *(job.id for job in jobs)]).encode()).hexdigest()[:16]
-    return own, Shards([index], count, plan, {job.op: totals[job.op] for job in own})
+    # The digest covers the nodes' flags, so the run fills it in later.
+    return own, Shards([index], count, "", {job.op: totals[job.op] for job in own})

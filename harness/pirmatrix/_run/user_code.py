@@ -1,23 +1,35 @@
 """The user's files that a run rests on. Other machines get a copy, and a resumed run must find them unchanged."""
 
-from __future__ import annotations
-
 import ast
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
+
 from .._data.errors import UsageError
 from .._data.plan import Settings
-from .orders import OpFiles
 
 
-def op_files(settings: Settings) -> OpFiles:
+class UserCode(msgspec.Struct, frozen=True):
+    contents: dict[str, bytes] = {}  # by path: the files that define the ops, and what they import from their folders
+    uses_installed_ops: bool = False
+
+    def unpack(self, root: Path) -> dict[str, str]:
+        """Lay the files out under `root` as they were under `/`. Returns where each is now."""
+        copies = {path: root / path.lstrip("/") for path in self.contents}
+        for path, copy in copies.items():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(self.contents[path])
+        return {path: str(copy) for path, copy in copies.items()}
+
+
+def read_user_code(settings: Settings) -> UserCode:
     """No more than the ops need, since `--ops` may name a file in a folder that holds anything."""
-    sources = list(filter(Path.is_absolute, map(Path, dict.fromkeys(settings.op_files.values()))))
-    folders = list(dict.fromkeys(source.parent for source in sources))
+    files = list(map(Path, dict.fromkeys(settings.op_files.values())))
+    waiting = list(filter(Path.is_absolute, files))
+    folders = list(dict.fromkeys(file.parent for file in waiting))
     contents: dict[str, bytes] = {}
-    waiting = list(sources)
     while waiting:
         if str(file := waiting.pop()) not in contents:
             try:
@@ -25,7 +37,7 @@ def op_files(settings: Settings) -> OpFiles:
             except OSError as error:
                 raise UsageError(f"{file}: {error.strerror}") from None
             waiting += _imported(file, data, folders)
-    return OpFiles(tuple(map(str, sources)), contents)
+    return UserCode(contents, not all(map(Path.is_absolute, files)))
 
 
 def _imported(file: Path, source: bytes, folders: list[Path]) -> Iterator[Path]:

@@ -1,0 +1,103 @@
+"""A whole run, from what was asked for to its results."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from .._data.errors import UsageError
+from .._data.files import check_writable
+from .._data.journal import mark_unfinished
+from .._data.plan import Settings
+from .._data.results import Refusal, Results, Selection
+from .._data.results_file import write_results
+from .._workers import require_paddle
+from .checkpoint import Checkpoint, digest, terms_of
+from .cluster import Cluster
+from .machines import Machine, machines_of
+from .messages import Listener, common
+from .shards import take_shard
+from .user_code import read_user_code
+
+
+class RunPlan(msgspec.Struct, frozen=True):
+    selection: Selection = msgspec.field(default_factory=Selection)
+    settings: Settings = Settings()  # the run fills in `op_files`
+    machines: Sequence[Machine] = msgspec.field(default_factory=machines_of)
+    shard: str | None = None  # I/N
+    out: Path | None = None  # None: nothing is written
+    resume: bool = False
+
+
+def run(plan: RunPlan, listener: Listener | None = None) -> Results:
+    """A run that cannot start raises `UsageError`. One that stops early returns results that are not `complete`."""
+    listener = listener or Listener()
+    if plan.out:
+        mark_unfinished(plan.out)
+        check_writable(plan.out)
+    with closing(Cluster(plan.machines)) as cluster:
+        cluster.warm_up()
+        return _run_on(cluster, plan, listener)
+
+
+def _run_on(cluster: Cluster, plan: RunPlan, listener: Listener) -> Results:
+    # These load NumPy, so they wait until the first node is loading its own modules.
+    from .._judging.cells import unrun_cell
+    from .._judging.status import verdicts
+    from .._sources.selection import select
+
+    def refuse(line: Refusal) -> None:
+        refused.append(line)
+        listener.refused(line)
+
+    refused: list[Refusal] = []
+    selected = select(plan.selection, refuse)
+    settings = replace(plan.settings, op_files=selected.op_files)
+    jobs, shards = (selected.jobs, None) if plan.shard is None else take_shard(selected.jobs, plan.shard)
+    code = read_user_code(settings)
+    if cluster.is_plain:
+        require_paddle()
+    terms = terms_of(settings, code)
+    with closing(Checkpoint(plan.out, plan.resume, terms | {"jobs": digest(jobs)}, listener)) as checkpoint:
+        checkpoint.recall()
+        remaining = [job for job in jobs if job.id not in checkpoint.cells]
+        try:
+            cluster.start(settings, code, len(remaining))
+            from .scheduler import schedule  # only now, so that pytest loads while the nodes import Paddle
+
+            listener.selected(len(jobs) * len(settings.modes), checkpoint.finished_cells())
+            stopped = schedule(remaining, cluster, checkpoint, listener)
+        except KeyboardInterrupt:
+            stopped = "interrupted"
+        if (info := checkpoint.info) is None:
+            raise UsageError(f"no cell was run: {stopped}")
+        cells = [
+            cell
+            for job in jobs
+            for cell in checkpoint.cells.get(job.id) or [unrun_cell(job, m, "interrupted") for m in settings.modes]
+        ]
+        shards = shards and replace(shards, plan=digest([terms, selected.jobs, info.flags]))
+        results = Results(
+            build=info.build,
+            device=info.device,
+            avx512=common(checkpoint.processors or [info.avx512]),
+            flags=info.flags,
+            dry_run=settings.dry_run,
+            seed=settings.seed,
+            complete=stopped is None,
+            shards=shards,
+            selection=replace(plan.selection, stand_ins=settings.stand_ins),
+            uncovered=[name for name in info.fused_functions if name not in selected.apis],
+            refused=refused,
+            ops=verdicts(cells, info.device, shards),
+            cells=cells,
+        )
+        if plan.out:
+            write_results(plan.out, results)
+        if stopped:
+            listener.stopped(stopped, can_resume=bool(checkpoint.journal and checkpoint.cells))
+        elif checkpoint.journal:
+            checkpoint.journal.remove()
+    return results
