@@ -104,7 +104,7 @@ def test_other_flags_are_refused_with_both_names(desk):
 
 def test_a_node_keeps_its_own_import_path(desk):
     # pytest imports `pdb` on a node after xdist has started there. Only the scheduler's path has this one.
-    write(desk.folder / "site/pdb.py", "import os\nassert 'MACHINE' not in os.environ\nclass Pdb: set_trace = None")
+    write(desk.folder / "site/pdb.py", "import os\nassert 'MACHINE' not in os.environ\nset_trace = Pdb = None")
     server = desk.serve("only")
     desk.env["PYTHONPATH"] = str(desk.folder / "site")
     assert desk.run("--tx", server.spec, "--case", "n0").returncode == 0

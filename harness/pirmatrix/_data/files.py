@@ -1,20 +1,30 @@
 """Reading what users wrote and writing what they keep."""
 
+import contextlib
 import os
+import stat
+from collections.abc import Iterator
 from pathlib import Path
 
 from .errors import UsageError
 
 
-def read_text(path: Path, max_bytes: int) -> str:
+@contextlib.contextmanager
+def blaming(what: object) -> Iterator[None]:
+    """Turn the system's refusal into a message that starts with `what`."""
     try:
-        with path.open("rb") as file:
-            data = file.read(max_bytes + 1) if path.stat().st_size <= max_bytes else None
-        if data is None or len(data) > max_bytes:
-            raise UsageError(f"{path}: larger than the limit of {max_bytes // 2**20} MiB")
-        return data.decode("utf-8-sig")
+        yield
     except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
+        raise UsageError(f"{what}: {error.strerror}") from None
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    with blaming(path), path.open("rb") as file:
+        data = file.read(max_bytes + 1) if path.stat().st_size <= max_bytes else None
+    if data is None or len(data) > max_bytes:
+        raise UsageError(f"{path}: larger than the limit of {max_bytes // 2**20} MiB")
+    try:
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
@@ -22,9 +32,11 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 def check_writable(path: Path) -> None:
     """Refuse before a long run, not after it."""
-    folder = next(parent for parent in path.resolve().parents if parent.exists())
-    if path.is_dir():
-        raise UsageError(f"cannot write {path}: it is a folder")
+    with blaming(f"cannot write {path}"):
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            if stat.S_ISDIR(path.stat().st_mode):  # unlike `is_dir`, this tells of a loop of links
+                raise UsageError(f"cannot write {path}: it is a folder")
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
     if not folder.is_dir() or not os.access(path if path.exists() else folder, os.W_OK):
         raise UsageError(f"cannot write {path}: {folder} is not a writable folder")
 
@@ -33,7 +45,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     """Readers see the old file or the new one, whenever this process dies."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
+    with blaming(f"cannot write {path}"), contextlib.suppress(BrokenPipeError):  # the reader may leave early
         if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
             path.write_bytes(data)
             return
@@ -43,7 +55,3 @@ def write_atomically(path: Path, data: bytes) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except BrokenPipeError:  # the reader has had all that it wanted
-        pass
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None

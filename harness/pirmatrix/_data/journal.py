@@ -6,14 +6,13 @@ Even an empty one says that the results beside it are not those of the latest ru
 import contextlib
 import fcntl
 import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
 from .errors import UsageError
-from .files import write_atomically
+from .files import blaming, write_atomically
 from .results import Build, Cell
 from .results_file import decode, holds_results
 
@@ -61,15 +60,15 @@ class Journal:
     """The file, locked for as long as this is open. The system drops the lock when the process dies."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        with self._blaming():
+        self.path, self._failure = path, f"cannot use {path}"
+        with blaming(self._failure):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._is_new = not path.exists()
             self._file = self._locked()
 
     def read(self) -> Contents | None:
         """None if the run died before it wrote anything whole."""
-        with self._blaming(), self.path.open("rb") as file:
+        with blaming(self._failure), self.path.open("rb") as file:
             first = file.readline()
             if not first.endswith(b"\n"):
                 return None
@@ -77,17 +76,18 @@ class Journal:
             contents = Contents(header, {}, set())
             decoder = msgspec.json.Decoder(_Record)
             for line in file:
-                with contextlib.suppress(ValueError, RecursionError):  # a torn line, whose job is run again
+                with contextlib.suppress(ValueError, RecursionError):  # a damaged line, whose job is run again
                     record = decoder.decode(line)
-                    if _is_whole_job(record.cells, header.terms.get("modes")):
-                        contents.cells.setdefault(record.cells[0].job_id, record.cells)
+                    (job,) = {cell.job_id for cell in record.cells}
+                    if [cell.mode for cell in record.cells] == header.terms.get("modes"):
+                        contents.cells.setdefault(job, record.cells)
                         contents.processors.add(record.avx512)
         return contents
 
     def begin(self, header: Header) -> Path | None:
         """Start afresh. Returns where the file's earlier contents went, if they were more than a header."""
         aside = None
-        with self._blaming():
+        with blaming(self._failure):
             earlier = self.path.read_bytes()
             if earlier.partition(b"\n")[2] or (earlier and not earlier.startswith(b'{"schema":')):
                 write_atomically(aside := self.path.with_name(f"{self.path.name}.old"), earlier)
@@ -96,13 +96,13 @@ class Journal:
         return aside
 
     def carry_on(self) -> None:
-        with self._blaming():
+        with blaming(self._failure):
             self._file.seek(-1, os.SEEK_END)
             if self._file.read(1) != b"\n":
                 self._append(b"")
 
     def add(self, cells: list[Cell], avx512: bool | None) -> None:
-        with self._blaming():
+        with blaming(self._failure):
             self._append(msgspec.json.encode(_Record(cells, avx512)))
 
     def remove(self) -> None:
@@ -136,14 +136,3 @@ class Journal:
 
     def _is_at_path(self, file: BinaryIO) -> bool:
         return self.path.exists() and os.path.samestat(os.fstat(file.fileno()), self.path.stat())
-
-    @contextlib.contextmanager
-    def _blaming(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise UsageError(f"cannot use {self.path}: {error.strerror}") from None
-
-
-def _is_whole_job(cells: list[Cell], modes: object) -> bool:
-    return [cell.mode for cell in cells] == modes and len({cell.job_id for cell in cells}) == 1

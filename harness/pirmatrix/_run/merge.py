@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from .._data.results import Results, Shards
+from .._data.results import Results
 from .._judging.status import verdicts
 from .messages import common
 
@@ -37,7 +37,11 @@ def _joined(parts: Sequence[Results]) -> Results:
     first = parts[0]
     if len(parts) == 1:
         return first
-    shards = _joined_shards([part.shards for part in parts if part.shards])
+    shards = None
+    if given := [part.shards for part in parts if part.shards]:
+        held = sorted({index for one in given for index in one.held})
+        joined = msgspec.structs.replace(given[0], held=held, jobs={op: n for s in given for op, n in s.jobs.items()})
+        shards = joined if joined.missing else None
     cells = sorted((cell for part in parts for cell in part.cells), key=lambda cell: cell.op)
     parts_with = Counter(op.name for part in parts for op in part.ops)
     spread = [cell for cell in cells if parts_with[cell.op] > 1]
@@ -51,11 +55,3 @@ def _joined(parts: Sequence[Results]) -> Results:
         ops=sorted(ops, key=lambda op: op.name),
         cells=cells,
     )
-
-
-def _joined_shards(parts: Sequence[Shards]) -> Shards | None:
-    if not parts:
-        return None
-    held = sorted({index for part in parts for index in part.held})
-    joined = Shards(held, parts[0].count, parts[0].plan, {op: n for part in parts for op, n in part.jobs.items()})
-    return joined if joined.missing else None

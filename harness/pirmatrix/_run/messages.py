@@ -9,6 +9,7 @@ from .._data.plan import Settings
 from .._data.results import Build, Cell, Refusal
 from .user_code import UserCode
 
+INTERRUPTED = "interrupted"
 T = TypeVar("T")
 
 

@@ -17,7 +17,7 @@ from .._workers import require_paddle
 from .checkpoint import Checkpoint, digest, terms_of
 from .cluster import Cluster
 from .machines import Machine, machines_of
-from .messages import Listener, common
+from .messages import INTERRUPTED, Listener, common
 from .shards import take_shard
 from .user_code import read_user_code
 
@@ -70,7 +70,7 @@ def _run_on(cluster: Cluster, plan: RunPlan, listener: Listener) -> Results:
             listener.selected(len(jobs) * len(settings.modes), checkpoint.finished_cells())
             stopped = schedule(remaining, cluster, checkpoint, listener)
         except KeyboardInterrupt:
-            stopped = "interrupted"
+            stopped = INTERRUPTED
         if (info := checkpoint.info) is None:
             raise UsageError(f"no cell was run: {stopped}")
         cells = [

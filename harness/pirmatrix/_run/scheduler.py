@@ -15,7 +15,7 @@ from .._data.results import Cell
 from .._data.text import counted, listed
 from .checkpoint import Checkpoint
 from .cluster import Cluster, Node
-from .messages import Listener
+from .messages import INTERRUPTED, Listener
 from .xdist_internals import Session, WorkStealing
 
 MAX_DEATHS = 2  # a job is given up when this many nodes have died while they had it
@@ -90,7 +90,7 @@ class _Scheduler:
             self.listener.warn(f"Gave up {job}: {MAX_DEATHS} nodes died while they had it.")
 
     def pytest_keyboard_interrupt(self) -> None:
-        self.stopped = "interrupted"
+        self.stopped = INTERRUPTED
 
     def pytest_internalerror(self, excrepr: object, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
         error = excinfo.value
@@ -106,7 +106,7 @@ class _Scheduler:
         if self._restart(self.cluster.node_at(dead)):
             return
         # xdist ends a node when there seems to be nothing more for it, so a machine may be alive and have none.
-        if self.queue.has_no_node and not any(map(self._restart, self.cluster.nodes[:])):
+        if all(node.shutting_down for node in self.queue.nodes) and not any(map(self._restart, self.cluster.nodes[:])):
             raise UsageError("every machine was lost")
 
     def _restart(self, node: Node) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from .._data.errors import UsageError
+from .._data.files import blaming
 from .._data.plan import Settings
 
 
@@ -32,10 +32,8 @@ def read_user_code(settings: Settings) -> UserCode:
     contents: dict[str, bytes] = {}
     while waiting:
         if str(file := waiting.pop()) not in contents:
-            try:
+            with blaming(file):
                 data = contents[str(file)] = file.read_bytes()
-            except OSError as error:
-                raise UsageError(f"{file}: {error.strerror}") from None
             waiting += _imported(file, data, folders)
     return UserCode(contents, not all(map(Path.is_absolute, files)))
 

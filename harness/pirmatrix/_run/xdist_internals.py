@@ -63,10 +63,6 @@ class WorkStealing(WorkStealingScheduling):  # type: ignore[misc]
         super().__init__(config)
         self.collection, self.pending = list(map(str, range(jobs))), list(range(jobs))
 
-    @property
-    def has_no_node(self) -> bool:
-        return all(node.shutting_down for node in self.nodes)
-
     def add_node(self, node: WorkerController) -> None:
         self.node2pending.setdefault(node, [])
 
