@@ -6,6 +6,7 @@ SCRIPT = """
 import os, sys
 from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
+from pirmatrix._run import cluster
 from pirmatrix._run.messages import Listener
 from pirmatrix._run.run import RunPlan, run
 
@@ -13,6 +14,7 @@ class Printer(Listener):
     def finished(self, cells):
         print(cells[0].case)
 
+cluster.EXIT_SECONDS = 3600  # nodes end when they are told to, and not only when this has passed
 before = dict(os.environ)
 plan = RunPlan(Selection(ops_paths=["ops/double.py"], cases=["n[01]"]), Settings(device="cpu"))
 for listener in None, Printer():

@@ -36,7 +36,7 @@ class NodePlugin:
     jobs: list[Job]
 
     def __init__(self, control: execnet.Channel, packed_setup: bytes) -> None:
-        NodePlugin.current = self
+        NodePlugin.current, self._control = self, control  # execnet closes a channel that nobody holds
         setup = msgspec.msgpack.decode(packed_setup, type=NodeSetup)
         settings, self._copies = setup.settings, None
         if setup.code and setup.code.contents:
@@ -48,7 +48,7 @@ class NodePlugin:
         self.runner.supervisor.seat, self.runner.supervisor.seats = setup.seat, setup.seats
         # The scheduler closes the channel to end a run. So does its death.
         control.setcallback(self._exit, endmarker=None)
-        threading.Thread(target=self._start_paddle, args=[control], daemon=True).start()
+        threading.Thread(target=self._start_paddle, daemon=True).start()
 
     def pytest_collection(self, session: "pytest.Session") -> bool:
         import pytest
@@ -73,7 +73,7 @@ class NodePlugin:
     def pytest_sessionfinish(self) -> None:
         self.runner.close()
 
-    def _start_paddle(self, control: execnet.Channel) -> None:
+    def _start_paddle(self) -> None:
         answer: NodeInfo | str = "Paddle is not installed there. Install the build to test beside pirmatrix."
         try:
             if importlib.util.find_spec("paddle"):
@@ -81,7 +81,7 @@ class NodePlugin:
         except Exception as error:  # whatever it is, the scheduler is waiting to hear
             answer = str(error) if isinstance(error, UsageError) else repr(error)
         with contextlib.suppress(OSError):
-            control.send(msgspec.msgpack.encode(answer))
+            self._control.send(msgspec.msgpack.encode(answer))
 
     def _exit(self, _: None) -> None:
         self.runner.close()
