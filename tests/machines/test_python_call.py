@@ -8,7 +8,7 @@ from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
 from pirmatrix._run import cluster
 from pirmatrix._run.messages import Listener
-from pirmatrix._run.run import RunPlan, run
+from pirmatrix._run.run import Plan, run
 
 class Printer(Listener):
     def finished(self, cells):
@@ -16,7 +16,7 @@ class Printer(Listener):
 
 cluster.EXIT_SECONDS = 3600  # nodes end when they are told to, and not only when this has passed
 before = dict(os.environ)
-plan = RunPlan(Selection(ops_paths=["ops/double.py"], cases=["n[01]"]), Settings(device="cpu"))
+plan = Plan(Selection(ops_paths=["ops/double.py"], cases=["n[01]"]), Settings(device="cpu"))
 for listener in None, Printer():
     results = run(plan, listener)
     print(results.complete, len(results.cells), results.ops[0].status)

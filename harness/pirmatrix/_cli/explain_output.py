@@ -1,7 +1,5 @@
 """What `pirmatrix explain` prints."""
 
-from __future__ import annotations
-
 import difflib
 import itertools
 import re

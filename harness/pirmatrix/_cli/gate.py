@@ -31,6 +31,7 @@ def gate(
     verbose: Verbose = False,
 ) -> None:
     """Compare a run with a baseline, and exit with 1 if anything got worse. Needs no Paddle."""
+    from .._data.journal import unfinished_run
     from .._gate import rules
     from .._gate.baseline import check_baseline, read_baseline
     from .._gate.records import Baseline
@@ -78,11 +79,6 @@ def gate(
     )
 
 
-def unfinished_run(results_path: Path) -> Path | None:
-    journal = Path(f"{results_path}.journal")
-    return journal if journal.exists() else None
-
-
 def _one_run(files: list[Path]) -> Results:
     from .._data.results_file import read_results
     from .._run.merge import merge
@@ -91,7 +87,7 @@ def _one_run(files: list[Path]) -> Results:
     if len(runs) > 1:
         raise UsageError(
             f"these files hold {len(runs)} runs, and the gate takes one. "
-            "The shards of a run have the same build, device, seed, selection and count, and no cell in common."
+            "The shards of a run have the same build, device, flags, options, ops and cases, and no cell in common."
         )
     return runs[0]
 

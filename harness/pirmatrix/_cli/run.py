@@ -74,7 +74,7 @@ def run(
     from .._data.plan import Settings
     from .._data.results import Selection
     from .._run.machines import machines_of
-    from .._run.run import RunPlan, run
+    from .._run.run import Plan, run
     from .progress import ProgressPrinter
 
     chosen_modes = modes_named(split(modes) or [""] * bool(modes))
@@ -91,7 +91,7 @@ def run(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with ProgressPrinter(settings, verbose) as printer:
-        results = run(RunPlan(selection, settings, machines_of(tx or (), workers), shard, path, resume), printer)
+        results = run(Plan(selection, settings, machines_of(tx or (), workers), shard, path, resume), printer)
 
     from .._report import terminal
 

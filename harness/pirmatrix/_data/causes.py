@@ -1,7 +1,5 @@
 """Every cause: what it means, and what a contributor can do about it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

@@ -1,7 +1,5 @@
 """Dtype names, and moving arrays between a dtype and full precision."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache

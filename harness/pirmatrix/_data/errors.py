@@ -1,7 +1,5 @@
 """Users' mistakes: the one exception that reaches them as a message, and what they may have meant."""
 
-from __future__ import annotations
-
 import difflib
 import itertools
 from collections.abc import Collection, Iterable

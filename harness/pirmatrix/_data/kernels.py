@@ -1,7 +1,5 @@
 """Which kernels a build has."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

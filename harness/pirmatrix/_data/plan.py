@@ -1,7 +1,5 @@
 """What one run will do. A job is a case in one dtype; run in a mode, it is a cell."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -44,8 +42,3 @@ class Settings(msgspec.Struct, frozen=True):
 
     def op_file_of(self, job: Job) -> str:
         return "" if job.call else self.op_files[job.op]
-
-
-class Plan(msgspec.Struct, frozen=True):
-    settings: Settings
-    jobs: list[Job]

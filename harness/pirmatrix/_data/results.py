@@ -1,7 +1,5 @@
 """The results file, format 1. A field that is added later needs a default, so that stored files keep opening."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal
 
 import msgspec

@@ -17,6 +17,7 @@ _Fields, _Records = dict[str, msgspec.Raw], list[msgspec.Raw]
 
 class _Header(msgspec.Struct):
     schema: int | None = None
+    expected: msgspec.Raw = msgspec.Raw()  # a baseline has this
 
 
 def write_results(path: Path, results: Results) -> None:
@@ -51,7 +52,9 @@ def one_record_a_line(document: msgspec.Struct) -> bytes:
 
 def decode(path: Path, text: str, kind: type[T], what: str, newest: int = SCHEMA) -> T:
     try:
-        schema = msgspec.json.decode(text, type=_Header).schema
+        schema, expected = msgspec.structs.astuple(msgspec.json.decode(text, type=_Header))
+        if expected and kind is Results:
+            raise UsageError(f"{path}: not a pirmatrix {what}: it is a baseline")
         if schema is None or schema < 1:
             raise UsageError(f'{path}: not a pirmatrix {what}: it has no valid "schema"')
         if schema > newest:

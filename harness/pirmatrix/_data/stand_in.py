@@ -1,7 +1,5 @@
 """The description of a CPU kernel of ours."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Nested lists, tuples and dicts, addressed by paths such as `out[1][0]`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 

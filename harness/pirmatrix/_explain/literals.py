@@ -1,7 +1,5 @@
 """Arrays as exact Python expressions."""
 
-from __future__ import annotations
-
 import base64
 import zlib
 from typing import Any

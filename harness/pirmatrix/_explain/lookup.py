@@ -1,7 +1,5 @@
 """From a cell's id to its job, and to what a results file says of it."""
 
-from __future__ import annotations
-
 import contextlib
 import difflib
 import re

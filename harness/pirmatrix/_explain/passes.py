@@ -1,7 +1,5 @@
 """Finding the optional part of the PIR executor without which a fault goes away."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """Python values as source text that needs only Paddle, NumPy and the standard library."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 import contextlib

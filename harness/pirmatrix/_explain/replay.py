@@ -1,7 +1,5 @@
 """Running a script as its reader would, and telling the fault from any other way to fail."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -1,7 +1,5 @@
 """A script that shows one fault with Paddle and NumPy alone."""
 
-from __future__ import annotations
-
 import io
 import re
 import sys

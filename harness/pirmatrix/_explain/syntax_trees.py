@@ -1,7 +1,5 @@
 """Finding the syntax tree of a function or a class."""
 
-from __future__ import annotations
-
 import ast
 import copy
 import dis

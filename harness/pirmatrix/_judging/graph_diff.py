@@ -1,7 +1,5 @@
 """A program built in PIR against the legacy program for the same call, translated to PIR."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Sequence
 

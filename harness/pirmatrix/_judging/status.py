@@ -1,7 +1,5 @@
 """From an op's cells to its status."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal

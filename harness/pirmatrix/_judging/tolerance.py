@@ -1,7 +1,5 @@
 """How far a number may be from its target. docs/tolerances.md gives the reasons."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache
 from typing import Any

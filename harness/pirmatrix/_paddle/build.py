@@ -1,7 +1,5 @@
 """Describing the installed Paddle."""
 
-from __future__ import annotations
-
 import platform
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Paddle's private APIs, and everything that differs between its releases. Each difference is probed, not looked up."""
 
-from __future__ import annotations
-
 import contextlib
 import operator
 import shutil

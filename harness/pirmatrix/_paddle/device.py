@@ -1,7 +1,5 @@
 """Choosing the device of a run, and putting a process on it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Noticing the kernels that Paddle runs on the CPU when it was asked for a device. It does so quietly in every mode."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

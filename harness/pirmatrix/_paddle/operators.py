@@ -1,7 +1,5 @@
 """Listing the build's operators. `main` runs in a process of its own, and writes them to the file that it is given."""
 
-from __future__ import annotations
-
 import mmap
 import re
 import sys

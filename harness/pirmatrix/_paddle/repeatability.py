@@ -1,7 +1,5 @@
 """Whether a random op repeats its draw when it should, and only then."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 import paddle

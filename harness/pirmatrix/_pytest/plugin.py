@@ -1,7 +1,5 @@
 """The pytest plugin's options. pytest loads this wherever pirmatrix is installed, so it imports nothing until asked."""
 
-from __future__ import annotations
-
 import pytest
 
 _ASKING = "--pirmatrix, --pirmatrix-ops or --pirmatrix-calls"

@@ -1,7 +1,5 @@
 """The one `JobRunner` of a test process. Each holds a copy of Paddle, so suites with other settings take turns."""
 
-from __future__ import annotations
-
 import atexit
 import os
 

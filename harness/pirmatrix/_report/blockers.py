@@ -1,7 +1,5 @@
 """What holds a run's blocked ops up, ranked by how many of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """The command lines that lead back to one cell."""
 
-from __future__ import annotations
-
 import shlex
 
 from .._data.results import Cell, Results

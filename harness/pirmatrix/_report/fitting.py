@@ -1,7 +1,5 @@
 """Fitting a Markdown document into a size, by dropping its least important rows."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

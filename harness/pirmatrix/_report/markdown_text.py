@@ -1,7 +1,5 @@
 """Text from users or Paddle, made inert for GitHub's Markdown. Each result is one line, and may stand in a table."""
 
-from __future__ import annotations
-
 import re
 
 from .._data.text import printable

@@ -1,7 +1,5 @@
 """A report's content, worked out once for every format."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Cells in brief: tallies, notes on a status, and findings in groups."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

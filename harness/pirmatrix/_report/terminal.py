@@ -1,7 +1,5 @@
 """The matrix and the findings, for a terminal."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Sequence
 

@@ -22,7 +22,7 @@ from .shards import take_shard
 from .user_code import read_user_code
 
 
-class RunPlan(msgspec.Struct, frozen=True):
+class Plan(msgspec.Struct, frozen=True):
     selection: Selection = msgspec.field(default_factory=Selection)
     settings: Settings = Settings()  # the run fills in `op_files`
     machines: Sequence[Machine] = msgspec.field(default_factory=machines_of)
@@ -31,7 +31,7 @@ class RunPlan(msgspec.Struct, frozen=True):
     resume: bool = False
 
 
-def run(plan: RunPlan, listener: Listener | None = None) -> Results:
+def run(plan: Plan, listener: Listener | None = None) -> Results:
     """A run that cannot start raises `UsageError`. One that stops early returns results that are not `complete`."""
     listener = listener or Listener()
     if plan.out:
@@ -42,7 +42,7 @@ def run(plan: RunPlan, listener: Listener | None = None) -> Results:
         return _run_on(cluster, plan, listener)
 
 
-def _run_on(cluster: Cluster, plan: RunPlan, listener: Listener) -> Results:
+def _run_on(cluster: Cluster, plan: Plan, listener: Listener) -> Results:
     # These load NumPy, so they wait until the first node is loading its own modules.
     from .._judging.cells import unrun_cell
     from .._judging.status import verdicts

@@ -1,7 +1,5 @@
 """Case files: named parameter sets for an op's `inputs`, in TOML."""
 
-from __future__ import annotations
-
 import inspect
 import re
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Finding ops and their case files: in installed packages, or in the files and folders that `--ops` names."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import importlib

@@ -1,7 +1,5 @@
 """From the registry and the user's filters to a list of jobs."""
 
-from __future__ import annotations
-
 import fnmatch
 import multiprocessing
 import os

@@ -3,8 +3,6 @@
 A device's runtime does not survive a fork, so a worker on a card starts a new interpreter and imports Paddle itself.
 """
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import dataclasses

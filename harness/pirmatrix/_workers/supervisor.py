@@ -1,7 +1,5 @@
 """Keeps one worker at hand, puts requests to it, and turns its death into data."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import os

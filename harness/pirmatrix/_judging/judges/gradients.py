@@ -1,7 +1,5 @@
 """Gradients of a reference: exact through autograd where it traces, else by central differences."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Dygraph: each op runs as it is called."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Eager code that `paddle.jit.to_static` turns into one PIR program. Most users meet PIR this way."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass

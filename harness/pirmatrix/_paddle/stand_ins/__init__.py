@@ -1,7 +1,5 @@
 """CPU kernels of ours, around which Paddle's own function, operator, autograd and executors can run."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Compiling bridge.cc against the installed Paddle, once, and loading it."""
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import hashlib

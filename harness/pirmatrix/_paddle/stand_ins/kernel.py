@@ -1,7 +1,5 @@
 """One stand-in as Paddle calls it: C++ arguments in, NumPy in the middle, output tensors out."""
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import inspect

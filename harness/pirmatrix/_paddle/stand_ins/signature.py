@@ -1,7 +1,5 @@
 """A kernel's C++ signature, from the op definition that is compiled into the installed Paddle."""
 
-from __future__ import annotations
-
 import ctypes
 import enum
 from dataclasses import dataclass

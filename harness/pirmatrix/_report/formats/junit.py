@@ -1,7 +1,5 @@
 """The report as JUnit XML: a suite for each run, and a test case for each cell."""
 
-from __future__ import annotations
-
 import io
 from typing import TextIO
 

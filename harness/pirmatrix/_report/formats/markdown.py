@@ -1,7 +1,5 @@
 """The report for a PR comment or a tracking issue."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 

@@ -1,7 +1,5 @@
 """The report as text, in colour on a terminal."""
 
-from __future__ import annotations
-
 import os
 from typing import TextIO
 

@@ -1,7 +1,5 @@
 """Arrays for the tensors of a call, of which the line gives only shapes and dtypes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From call lists to jobs."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

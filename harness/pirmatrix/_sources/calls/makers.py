@@ -3,8 +3,6 @@
 A maker returns as many values as the tensor has, or values that broadcast to it. On a malformed call it may raise.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Which calls may be made: public tensor APIs, on tensors of a bounded size."""
 
-from __future__ import annotations
-
 import math
 import re
 from typing import Any

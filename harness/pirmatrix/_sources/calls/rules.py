@@ -6,8 +6,6 @@ A row names APIs by their last component, so `paddle.log`, `Tensor.log` and `Ten
 the API's leading parameters, in order. A maker applies only where the line passes a tensor.
 """
 
-from __future__ import annotations
-
 from . import makers as m
 from .makers import Maker, below, between, dim, exactly, given, size, unique_below
 

@@ -1,7 +1,5 @@
 """Sparse operands. A line writes them as it does dense ones, so the API decides which they are."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

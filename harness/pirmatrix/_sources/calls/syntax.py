@@ -1,7 +1,5 @@
 """One line of a call list, parsed. No part of it is ever evaluated."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import dataclass

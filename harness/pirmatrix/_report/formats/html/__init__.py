@@ -1,7 +1,5 @@
 """The report as one page that needs no network. The answer is plain HTML, and a script draws the matrix."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 from importlib import resources

@@ -1,7 +1,5 @@
 """What the page's script needs, as compact JSON. `common.js` unpacks it."""
 
-from __future__ import annotations
-
 import shlex
 from typing import Any
 
