@@ -57,7 +57,7 @@ def test_the_judging_mode_is_not_checked_by_itself(done):
 def test_junit_tells_such_a_pass_from_a_full_one(done):
     (suite,) = JUnitXml.fromstring(pirmatrix("report", done.path, "--format", "junit").stdout.encode())
     names = {case.name for case in suite}
-    assert {"only_nan[default-float32-pir] (unchecked: only-nan)", "right_lstm[default-float32-pir]"} <= names
+    assert {"only_nan[default-float32-pir] (unchecked: only-nan)", "right_lstm[default-float64-pir]"} <= names
 
 
 def test_a_missing_backward_is_blamed_on_the_operator_that_lacks_one(done):

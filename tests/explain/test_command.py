@@ -140,11 +140,11 @@ def test_a_read_of_unwritten_memory_is_told_and_made_to_repeat(tmp_path):
         from pirmatrix import Op
 
         def call(paddle, x):
-            assert not (np.empty(5000, "uint8")[100:-100] == 0x5A).all(), "read junk"
-            return paddle.scale(x, 2.0)
+            is_junk = (np.empty(5000, "uint8")[100:-100] == 0x5A).all()
+            return paddle.cast(x, "junk") if is_junk else paddle.scale(x, 2.0)
 
         op = Op("junk", lambda rng: {"x": np.ones(2)}, call, lambda x: 2 * x)
     """
     text = explain(tmp_path, "junk[default-float64-dynamic]", "--ops", write(tmp_path / "junk.py", op))
     assert "The fault depends on what fresh or freed memory holds" in text
-    assert "it shows the fault: it raised AssertionError: read junk" in text
+    assert "it shows the fault: it raised TypeError" in text

@@ -110,7 +110,7 @@ def test_an_unknown_value_in_results_is_refused_unless_it_is_the_dtype_of_a_brok
 def test_bad_results_are_refused(gate, baseline, tmp_path):
     assert "schema 2 is newer" in refusal(gate({"schema": 2}, None))
     assert "listed twice" in refusal(gate([cell("crash"), cell()], None))
-    assert "base.json: " in refusal(pirmatrix("gate", baseline, "--baseline", baseline))
+    assert "it is a baseline" in refusal(pirmatrix("gate", baseline, "--baseline", baseline))
     (tmp_path / "run.json").write_text('{"schema": 1, "ops": [], "cel')
     assert "truncated" in refusal(gate(None, None))
 

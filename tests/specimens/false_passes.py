@@ -1,10 +1,13 @@
 """Ops that are wrong in a way that is easy to miss, that prove nothing, or that are themselves at fault."""
 
+import dataclasses
+import functools
 import types
 
 import autograd.numpy as np
 
 from pirmatrix import Op
+from pirmatrix_ops import LSTM
 
 from ._common import doubling, frozen, matrix, mode_of
 
@@ -38,14 +41,6 @@ def centred(x):
 
 def shifted_and_centred(paddle, x, shift):
     return (x + shift) - paddle.mean(x + shift, -1, keepdim=True)
-
-
-def lstm(paddle, x):
-    paddle.seed(3)
-    constant = paddle.ParamAttr(initializer=paddle.nn.initializer.Constant(0.1))
-    options = {f"{kind}_{part}_attr": constant for kind in ("weight", "bias") for part in ("ih", "hh")}
-    out, (h, c) = paddle.nn.LSTM(3, 2, direction="bidirect", **options)(x)
-    return out, h, c
 
 
 def scale(x, factor=2.0):
@@ -104,7 +99,9 @@ right = [
         lambda x: np.linalg.inv(x) @ x,
     ),
     Op("right_noise_that_differs", matrix, lambda paddle, x: (x + (n := under_pir(x, 0.7, 0.3))) - n - x),
-    Op("right_lstm", lambda rng: {"x": rng.normal(size=(2, 4, 3)).astype("float32")}, lstm, grad="x"),
+    dataclasses.replace(
+        LSTM.op, name="right_lstm", inputs=functools.partial(LSTM.inputs, bidirectional=True), reference=None
+    ),
 ]
 
 unproven = [

@@ -10,7 +10,7 @@ from .._data.results import Cell, Finding
 from .._data.trials import FORWARD, Trial, Variant
 from .._judging.cells import Judgement
 from .._judging.compare import NUMERIC_KINDS, Fault
-from .._judging.observations import OpBug
+from .._judging.observations import OpBug, WorkerDied
 from .._judging.status import is_fault
 from .._run.job_runner import JobRunner
 from .._workers.requests import Observe
@@ -122,8 +122,8 @@ class Rerun:
             try:
                 found = self.seen.in_worker(listing, mode, variant, lower)
                 return replace(found, problem=found.problem or problem)
-            except OpBug:
-                problem = "building it crashes or hangs the process"
+            except WorkerDied as death:
+                problem = f"the process {death.how}"
             finally:
                 self.runner.supervisor.retire_worker()
         return Listing(problem=problem)

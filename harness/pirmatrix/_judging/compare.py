@@ -168,7 +168,7 @@ class TrialCheck:
             self.report(kind, subject, text + ", expected {expected}", own, wanted)
         elif dtypes.family(own) != dtypes.family(wanted):
             self.report(kind, subject, text + ", expected {expected} values", own, dtypes.family(wanted))
-        elif own != self.seen.case.precision:
+        elif own != self.seen.case.precision and (dtypes.family(own) == "float" or self.mode != DYNAMIC):
             names = {mode: _dtype(peer.tensor(subject)) for mode, peer in self.peers().items() if peer.finished}
             found = {mode: it for mode, it in names.items() if it and dtypes.family(it) == dtypes.family(own)}
             found[self.mode] = own

@@ -12,13 +12,19 @@ from .._data.case import Case, CaseInfo
 from .._data.host import Host
 from .._data.modes import DEFAULT_MODES, LEGACY, PIR
 from .._data.plan import Job
-from .._data.trials import Trial, Variant
+from .._data.trials import Death, Trial, Variant
 
 T = TypeVar("T")
 
 
 class OpBug(Exception):
     """The op's own code failed. The arguments are the message, and perhaps a detail."""
+
+
+class WorkerDied(OpBug):
+    def __init__(self, death: Death) -> None:
+        super().__init__(f"in inputs() or reference(), the process {death.how}", death.output)
+        self.how = death.how
 
 
 class Paddle(Protocol):

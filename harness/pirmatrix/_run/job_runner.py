@@ -14,7 +14,7 @@ from .._data.trials import FORWARD, Failure, Trial, Variant
 from .._judging.cells import Judgement, op_bug_cell, unrun_cell
 from .._judging.compare import NUMERIC_KINDS
 from .._judging.judges import reference
-from .._judging.observations import Observations, OpBug, Paddle
+from .._judging.observations import Observations, OpBug, Paddle, WorkerDied
 from .._workers.requests import Compute, Observe, Request
 from .._workers.supervisor import Supervisor
 
@@ -76,7 +76,7 @@ class JobRunner:
         if death is not None and death.outcome == "crash":  # the worker may have been damaged by an earlier job
             answers, death = self.supervisor.ask(request)
         if death is not None:
-            raise OpBug(f"in inputs() or reference(), the process {death.how}", death.output)
+            raise WorkerDied(death)
         if isinstance(answers[0], Failure):
             raise OpBug(str(answers[0]))
         return answers[0]
