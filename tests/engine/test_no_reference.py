@@ -6,7 +6,7 @@ import pytest
 from pirmatrix._data.case import CaseInfo
 from pirmatrix._data.host import Host
 from pirmatrix._data.kernels import KernelTable
-from pirmatrix._data.plan import Job
+from pirmatrix._data.plan import Job, Settings
 from pirmatrix._data.results import Build
 from pirmatrix._data.trials import FORWARD, Failure, Tensor, Trial, Variant
 from pirmatrix._judging.cells import Judgement
@@ -27,7 +27,7 @@ def gave(*values, variant=FORWARD, **grads):
 def pir_cell(api, **by_mode):
     case = CaseInfo("float64", "", dict.fromkeys("xy", (X.shape, "float64")), 1.0, ("x", "y"), allowed=allowed_for(api))
     host, job = Host(Build(), "cpu", KernelTable({}, {}, {})), Job(api, "case", "float64")
-    return Judgement(Observations(job, case, host, False, lambda _: [RAISED], lambda *_: {}, by_mode), "pir").cell
+    return Judgement(Observations(job, case, host, Settings(), lambda _: [RAISED], lambda *_: {}, by_mode), "pir").cell
 
 
 @pytest.mark.parametrize("matrix", [X, X + 1j * X[::-1]], ids=["real", "complex"])

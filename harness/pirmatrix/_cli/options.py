@@ -26,6 +26,9 @@ CallLists = Annotated[
         "--calls", metavar="FILE", help="A call list in PaddleAPITest's format, in place of the built-in ops."
     ),
 ]
+CallLines = Annotated[
+    list[str] | None, typer.Option("--call", metavar="LINE", help="One line of a call list. It may be repeated.")
+]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show everything, however long.")]
 
 

@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from .._data.errors import UsageError
 from .._data.text import counted, split
-from .options import CallLists, OpNames, OpsPaths, Verbose, make_console
+from .options import CallLines, CallLists, OpNames, OpsPaths, Verbose, make_console
 
 DEFAULT_OUT = Path("results.json")
 
@@ -33,10 +33,18 @@ def run(
     names: OpNames = None,
     ops: OpsPaths = None,
     calls: CallLists = None,
+    call: CallLines = None,
     case: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these cases, by name or glob.")] = None,
     dtype: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these dtypes.")] = None,
     modes: Annotated[
         list[str] | None, typer.Option("--modes", "--mode", metavar="LIST", help="Default: dynamic,legacy,pir.")
+    ] = None,
+    vary: Annotated[
+        list[str] | None, typer.Option(metavar="LIST", help="Also run variations: values, shapes, layout or all.")
+    ] = None,
+    order: Annotated[int, typer.Option(metavar="N", min=1, max=2, help="2 also checks second derivatives.")] = 1,
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="JUDGE", help="Another judge: torch, or a file that --record wrote.")
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Run the extended cases too.")] = False,
     device: Annotated[
@@ -86,8 +94,14 @@ def run(
         full=full,
         modes=list(chosen_modes if modes else ()),
         calls=list(map(str, calls or ())),
+        lines=call or [],
+        vary=split(vary),
+        order=order,
+        against=against or [],
     )
-    settings = Settings(chosen_modes, seed, device.strip(), timeout, dry_run, stand_ins)
+    settings = Settings(
+        chosen_modes, seed, device.strip(), timeout, dry_run, stand_ins, against=tuple(selection.against)
+    )
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with ProgressPrinter(settings, verbose) as printer:
@@ -99,7 +113,7 @@ def run(
     console.print()
     terminal.print_matrix(console, results, everything=verbose)
     terminal.print_findings(console, results, everything=verbose)
-    if not (ops or names or calls):
+    if not (ops or names or calls or call):
         terminal.print_uncovered(console, results)
     console.print()
     console.print(terminal.headline(results), terminal.plain(f"Results: {path}", "dim"), sep=". ")

@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class Allowed:
     unset: tuple[str, ...] = ()  # the outputs that may hold anything
     signs: dict[str, int] = field(default_factory=dict)  # a decomposition's factors, each with its vectors' axis
     dynamic_only: bool = False
+    surrogate_gradient: bool = False  # where the result is flat, its gradient is that of another, smooth function
     forward_only: bool = False  # it may have gradients, and they are not tried
 
 
@@ -43,6 +44,10 @@ class CaseInfo:
     has_reference: bool = False
     fused: tuple[str, ...] = ()
     allowed: Allowed = field(default_factory=Allowed)
+    is_ordinary: bool = True
+    order: int = 1
+    is_strided: bool = False
+    has_unknown_axis: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,11 @@ class Case:
     fused: tuple[str, ...] = ()
     allowed: Allowed = field(default_factory=Allowed)
     stand_ins: tuple[StandIn, ...] = ()
-    unknown_dims: bool = False
+    api: str = ""  # the dotted name of the function, if `arguments` are its own: `arg0`, `arg1` and its keywords
+    is_ordinary: bool = True  # nobody chose its values or shapes to be at the edge of what the call takes
+    order: int = 1  # 2 if its outputs are gradients
+    unknown_axis: int | None = None  # one that programs declare as -1
+    strided: Literal["", "inputs", "cotangents"] = ""  # which tensors are not contiguous in dynamic mode
     max_elements: int | None = None  # in its results, if anyone may have written the call
     call_text: Callable[..., str] | None = None  # for a script, in place of the source of `call`
 
@@ -81,6 +90,10 @@ class Case:
             self.reference is not None,
             self.fused,
             self.allowed,
+            self.is_ordinary,
+            self.order,
+            bool(self.strided),
+            self.unknown_axis is not None,
         )
 
     def rng(self, purpose: str) -> np.random.Generator:
@@ -91,10 +104,11 @@ class Case:
         return int(self.rng("paddle").integers(1, 2**31))
 
     def declared_shape(self, array: Array) -> tuple[int, ...]:
-        """With `unknown_dims`, the batch is -1: the first axis of inputs with the first one's rank and length."""
-        first = next(iter(self.arrays.values()))
-        is_batched = array.ndim == first.ndim > 0 and len(array) == len(first)
-        return (-1, *array.shape[1:]) if self.unknown_dims and is_batched else array.shape
+        """The unknown axis is -1 in the inputs that have the first one's rank, and its size there."""
+        first, axis = next(iter(self.arrays.values())), self.unknown_axis
+        if axis is None or not axis < array.ndim == first.ndim or array.shape[axis] != first.shape[axis]:
+            return tuple(array.shape)
+        return (*array.shape[:axis], -1, *array.shape[axis + 1 :])
 
     def cotangent(self, path: str, like: Array) -> Array:
         """Random, so that no gradient cancels, and exact in the case's precision, so that all modes get the same."""

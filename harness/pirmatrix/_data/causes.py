@@ -107,6 +107,11 @@ CAUSES = {
         "Write an op that differentiates it.",
         unchecked="its gradients are no longer checked",
     ),
+    "no-second-derivative": Cause(
+        "An operator's gradient has no gradient of its own",
+        "Give the gradient op a backward in the op YAML, or a composite rule.",
+        unchecked="its second derivative is gone",
+    ),
     "not-a-tensor-api": Cause("In this build the listed name is no tensor function", "Remove the line."),
     "too-large": Cause("The listed call's result is past the limit of size", "Use smaller tensors."),
     "no-legacy-op": Cause("This build has no such legacy operator", "Nothing, for PIR."),

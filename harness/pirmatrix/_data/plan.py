@@ -11,6 +11,13 @@ from .modes import DEFAULT_MODES
 UNKNOWN_DTYPE = "none"
 
 
+class Variation(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: str
+    path: str = ""  # of the input that it is about
+    number: int | None = None  # a size or an axis
+    outputs: dict[str, tuple[tuple[int, ...], str]] = {}  # for second derivatives, as the plain case showed them
+
+
 class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     op: str
     case: str
@@ -18,7 +25,14 @@ class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     parameters: dict[str, Any] = {}
     cast: bool = False  # whether the case asks for `dtype`, or `inputs` just happens to return it
     unknown_dims: bool = False  # whether static modes declare the batch as -1
-    call: str = ""  # a line of a call list, from which the op is made
+    call: str = ""  # a line of a call list, from which the case is made
+    variation: Variation | None = None
+    arrays: dict[str, Any] = {}  # inputs in place of its own, by path
+
+    @property
+    def plain(self) -> "Job":
+        """The job of which it is a variation."""
+        return msgspec.structs.replace(self, case=self.case.partition("+")[0], variation=None)
 
     @property
     def id(self) -> str:
@@ -33,6 +47,7 @@ class Settings(msgspec.Struct, frozen=True):
     dry_run: bool = False
     stand_ins: bool = True
     op_files: dict[str, str] = {}  # where each op is defined: an absolute path, or an installed module's name
+    against: tuple[str, ...] = ()  # further judges: "torch", or a recording's path
 
     def __post_init__(self) -> None:
         if not (self.timeout > 0 and math.isfinite(self.timeout)):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 SCHEMA = 1
 MAX_SHARDS = 10_000
-REFERENCE = "reference"  # as a judge
+REFERENCE, TORCH, RECORDING, DIFFERENCES = INDEPENDENT_JUDGES = "reference", "torch", "recording", "differences"
 NOT_FINITE = 1e99  # the error of a finding in which a NaN or an infinity is on one side only
 
 Outcome = Literal["crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass"]
@@ -15,7 +15,18 @@ Evidence = Literal["kernel", "stand-in", "graph", "none"]
 Status = Literal["migrated", "diverged", "blocked", "unverified", "absent"]
 Phase = Literal["forward", "backward"]
 KINDS = (
-    *("crash", "timeout", "value", "grad", "property", "input-changed", "missing-grad", "exception", "op-bug"),
+    *(
+        "crash",
+        "timeout",
+        "value",
+        "grad",
+        "not-finite",
+        "property",
+        "input-changed",
+        "missing-grad",
+        "exception",
+        "op-bug",
+    ),
     *("shape", "dtype", "declared-shape", "declared-dtype", "structure", "graph", "kernel", "fallback"),
 )  # of finding, worst first
 
@@ -45,6 +56,7 @@ class Finding(Struct, omit_defaults=True):
     variants: list[str] = []  # all that show it, unless that is every one that could
     got: str = ""  # the worst number, or the shape, dtype, exception or signal
     expected: str = ""
+    judge: str = ""  # whose value `expected` is
     wrong: int = 0  # how many elements
     error: float | None = None  # the largest, relative to the expected size. None unless two runs gave the same
 
@@ -83,6 +95,9 @@ class Cell(Struct, omit_defaults=True):
     errors: dict[str, float] = {}  # the largest error over its tolerance, by subject
     call: str = ""  # its line, if it comes from a call list
     compared: Compared | None = None  # None in a file from before findings had fields beside their message
+    judges: list[str] = []  # those that had values for it
+    not_judged: dict[str, str] = {}  # why a judge that should have had none, by judge
+    without_gradient: list[str] = []  # the inputs that the result depends on, and that get no gradient in any mode
     runs_in: list[str] = []  # for a blocked cell, the default modes that can run it, reported or not
 
     @property
@@ -106,6 +121,7 @@ class OpVerdict(Struct, omit_defaults=True):
     faulty_modes: list[str] = []
     gaps: list[str] = []  # dtypes that no mode can run on this device
     has_reference: bool = True
+    judges: list[str] = []  # other than modes, those that checked some PIR cell
     wiring: Literal["verified", "faulty"] | None = None  # how PIR fared around stand-in kernels
 
 
@@ -120,6 +136,10 @@ class Selection(Struct, omit_defaults=True):
     modes: list[str] = []
     stand_ins: bool = True
     calls: list[str] = []
+    lines: list[str] = []  # of a call list, given one by one
+    vary: list[str] = []
+    order: int = 1
+    against: list[str] = []
 
 
 class Refusal(Struct, frozen=True):

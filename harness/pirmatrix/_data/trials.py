@@ -73,7 +73,7 @@ class Death:
     signal: str | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     """One call in one mode, forward only or with one variant's backward. Filled in as far as it got."""
 

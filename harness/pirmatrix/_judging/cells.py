@@ -6,7 +6,7 @@ from dataclasses import replace
 from .._data.causes import blocks_pir
 from .._data.modes import DYNAMIC, LEGACY, MODES, PIR
 from .._data.plan import Job
-from .._data.results import OUTCOMES, Cell, Compared, Evidence, Finding, Outcome, Phase
+from .._data.results import INDEPENDENT_JUDGES, OUTCOMES, REFERENCE, Cell, Compared, Evidence, Finding, Outcome, Phase
 from .._data.text import listed, printable, without_numbers
 from .._data.trials import Trial
 from . import dry_run, validity
@@ -15,9 +15,10 @@ from .exceptions import Diagnosis, FailedTrial, diagnose, fallen_back, kernel_na
 from .expected import Expectation
 from .judges import JUDGES
 from .observations import Observations
+from .tolerance import is_zero
 
 MAX_DETAIL = 2000
-_WORTH_A_SECOND_LOOK = (*NUMERIC_KINDS, "missing-grad", "shape")
+_WORTH_A_SECOND_LOOK = (*NUMERIC_KINDS, "missing-grad", "shape", "not-finite")
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:
@@ -26,6 +27,13 @@ def worst(outcomes: Iterable[Outcome]) -> Outcome:
 
 def unrun_cell(job: Job, mode: str, cause: str) -> Cell:
     return Cell(job.op, job.case, job.dtype, mode, "not-run", "none", [], [cause], forward="not-run", call=job.call)
+
+
+def rejected_cell(job: Job, mode: str) -> Cell:
+    """For second derivatives of a call that has no first."""
+    finding = Finding("exception", "dynamic mode gives no first derivative to differentiate", blocks=True)
+    identity = job.op, job.case, job.dtype, mode
+    return Cell(*identity, "blocked", "none", [finding], ["rejected"], "blocked", call=job.call, compared=Compared())
 
 
 def op_bug_cell(job: Job, mode: str, message: str, detail: str = "") -> Cell:
@@ -77,12 +85,16 @@ class Judgement:
         if any(fault.finding.kind in _WORTH_A_SECOND_LOOK for fault in comparison.faults):
             comparison, expectations = self._comparison(second_look=True)
         cell, forward, checked = self.cell, self.trials[0], comparison.checked
+        cell.judges, cell.without_gradient = list(comparison.judges), sorted(comparison.without_gradient)
+        cell.not_judged = {judge: why for judge, why in comparison.skipped.items() if judge not in cell.judges}
+        self._note("no-second-derivative" if self.seen.case.order == 2 and cell.without_gradient else None)
         for fault in comparison.faults:
             self._add(self._diagnose_fault(fault), fault)
         cell.errors = {str(subject): float(f"{ratio:.3g}") for subject, ratio in comparison.errors.items()}
         gradients = sum(subject.role == "gradient" for subject in checked)
         cell.compared = Compared(len(checked) - gradients, gradients, sum(checked.values()))
-        cell.against = expectations[0].judge if expectations and forward.finished else ""
+        judges = [it.judge for it in expectations if it.judge == REFERENCE or it.judge not in INDEPENDENT_JUDGES]
+        cell.against = judges[0] if judges and forward.finished else ""
         if not forward.finished or self.seen.dry_run:
             return
         if not expectations and not comparison.faults:
@@ -95,10 +107,19 @@ class Judgement:
     def _comparison(self, second_look: bool) -> tuple[Comparison, list[Expectation]]:
         """Also returns what is expected of the forward trial."""
         comparison, by_trial = Comparison(), []
-        for trial in self.trials:
+        for trial in self.seen.trials(self.mode):
             found = (judge.expect(self.seen, self.mode, trial, second_look) for judge in JUDGES if trial.structure)
-            by_trial.append(expectations := list(filter(None, found)))
-            TrialCheck(comparison, self.seen, self.mode, trial, expectations).run()
+            expectations = list(filter(None, found))
+            comparison.skipped |= {it.judge: it.skipped for it in expectations if it.skipped}
+            comparison.without_gradient.update(path for it in expectations for path in it.without_gradient)
+            by_trial.append(
+                expectations := [it for it in expectations if it.targets or it.structure or it.broken_property]
+            )
+            if trial not in self.trials and _expects_gradient(expectations):
+                self.trials.append(trial)
+                self._outcomes.setdefault("backward", [])
+            if trial in self.trials:
+                TrialCheck(comparison, self.seen, self.mode, trial, expectations).run()
         return comparison, by_trial[0]
 
     def _diagnose_fault(self, fault: Fault) -> Diagnosis:
@@ -221,6 +242,11 @@ class Judgement:
             if len(finding.variants) >= sum(_could_show(fault, trial) for trial in self.trials):
                 finding.variants = []
             cell.findings.append(finding)
+
+
+def _expects_gradient(expectations: list[Expectation]) -> bool:
+    targets = (target for it in expectations for subject, target in it.targets.items() if subject.role == "gradient")
+    return any(not target.free and not is_zero(target) for target in targets)
 
 
 def _could_show(fault: Fault, trial: Trial) -> bool:

@@ -1,5 +1,6 @@
 """One mode's trials against what the judges expect of them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from .._data import dtypes, tree
-from .._data.case import CaseInfo
+from .._data.case import Case, CaseInfo
 from .._data.dtypes import Array
-from .._data.modes import DYNAMIC, mode_title
-from .._data.results import Finding
+from .._data.modes import DYNAMIC, MODES, mode_title
+from .._data.results import INDEPENDENT_JUDGES, RECORDING, REFERENCE, TORCH, Finding
 from .._data.text import listed
 from .._data.trials import Subject, Tensor, Trial
 from .expected import Expectation, Target
-from .observations import Observations
+from .observations import CONTIGUOUS, Observations, Paddle
 from .tolerance import FLOAT32_ATTRIBUTE, Deviation, deviation, is_zero
 
 _NUMERIC_KIND = {"output": "value", "gradient": "grad", "input": "input-changed"}
@@ -38,6 +39,9 @@ class Comparison:
     errors: dict[Subject, float] = field(default_factory=dict)  # the largest, over its tolerance
     checked: dict[Subject, int] = field(default_factory=dict)  # how many elements a judge had values for
     unchecked: dict[Subject, str] = field(default_factory=dict)  # the cause, in a trial where none had
+    judges: dict[str, None] = field(default_factory=dict)  # those that had
+    skipped: dict[str, str] = field(default_factory=dict)  # why a judge had none
+    without_gradient: set[str] = field(default_factory=set)
 
     def unchecked_causes(self, case: CaseInfo, mode: str, forward: Trial) -> Iterator[str]:
         """Why a pass would not be a full one."""
@@ -79,7 +83,35 @@ class TrialCheck:
                 self.check_input(Subject("input", path))
 
     def targets(self, subject: Subject) -> list[Target]:
-        return [it.targets[subject] for it in self.expectations if subject in it.targets]
+        """A mode's word does not count where a judge from outside finds that mode wrong."""
+        found = [it.targets[subject] for it in self.expectations if subject in it.targets]
+        outside = [it for it in found if it.judge in INDEPENDENT_JUDGES and not it.free]
+
+        def is_wrong(target: Target) -> bool:
+            alike = (it for it in outside if (it.shape or it.value.shape) == target.value.shape)
+            return any(deviation(target.value, it, self.seen.case.precision).wrong for it in alike)
+
+        return [it for it in found if it.judge in INDEPENDENT_JUDGES or not is_wrong(it)]
+
+    def check_finite(self, subject: Subject, value: Array) -> None:
+        """With no reference to say where a NaN belongs, ordinary inputs should give none."""
+        targets = self.targets(subject)
+        is_settled = any(it.judge in (REFERENCE, TORCH) or it.free == "uninitialised" for it in targets)
+        if is_settled or self.seen.case.has_reference or not dtypes.is_inexact(value):
+            return
+        is_bad = ~np.isfinite(dtypes.widen(value))
+        is_told = any(
+            fault.subject == subject or fault.finding.kind == "not-finite"
+            for fault in self.result.faults
+            if fault.trial is self.trial
+        )
+        if is_bad.any() and not is_told and self.seen.in_worker(_has_ordinary_inputs):
+            index = np.unravel_index(np.argmax(is_bad), is_bad.shape)
+            text = f": {is_bad.sum():,} of {is_bad.size:,} elements are NaN or infinite, from ordinary inputs"
+            text += f"\nfirst at {list(map(int, index))}: got {{got}}." if index else ""
+            self.report("not-finite", subject, text, dtypes.widen(value)[index], "a finite number").wrong = int(
+                is_bad.sum()
+            )
 
     def check_output(self, subject: Subject, tensor: Tensor) -> None:
         targets = self.targets(subject)
@@ -89,6 +121,8 @@ class TrialCheck:
                 self.report("value", subject, _UNWRITTEN, target=target)
             self.check_dtype(subject, tensor, target)
             self.check_numbers(subject, tensor.value, target)
+        if tensor.value is not None:
+            self.check_finite(subject, tensor.value)
 
     def check_gradient(self, subject: Subject) -> None:
         tensor, targets = self.trial.tensor(subject), self.targets(subject)
@@ -105,14 +139,19 @@ class TrialCheck:
             self.report("dtype", subject, " is {got}, expected {expected}", dtypes.name_of(tensor.value), dtype)
         else:
             self.result.unchecked.setdefault(subject, "unjudged-gradient")
-            for expectation in filter(self.has_same_cotangents, self.expectations):
-                if subject in expectation.targets:
-                    self.check_numbers(subject, tensor.value, expectation.targets[subject])
+            unlike = {it.judge for it in self.expectations if not self.has_same_cotangents(it)}
+            for target in (target for target in targets if target.judge not in unlike):
+                self.check_numbers(subject, tensor.value, target)
+            self.check_finite(subject, tensor.value)
 
     def has_same_cotangents(self, expectation: Expectation) -> bool:
         """They follow the outputs, so gradients can only be compared where those have the expected shapes."""
-        expected = {it.path: target.value.shape for it, target in expectation.targets.items() if it.role == "output"}
-        return expected == {path: value.shape for path, value in self.trial.values.items()}
+        shapes = {path: value.shape for path, value in self.trial.values.items()}
+        return all(
+            shapes.get(it.path) == target.value.shape
+            for it, target in expectation.targets.items()
+            if it.role == "output"
+        )
 
     def check_lack_of_gradient(self, subject: Subject, tensor: Tensor | None, targets: Sequence[Target]) -> None:
         """None is a fair way to say zero."""
@@ -122,7 +161,7 @@ class TrialCheck:
             found = [it for peer in self.peers().values() if (it := peer.tensor(subject))]
             is_needed = any(it.value is None or dtypes.widen(it.value).any() for it in found)
         if is_needed and tensor is None:
-            self.report("missing-grad", subject, " is missing")
+            self.report("missing-grad", subject, " is missing", target=next(iter(targets), None))
         elif is_needed and self.trial.executed:
             self.report("grad", subject, _UNWRITTEN, target=targets[0] if targets else None)
         elif self.trial.executed:
@@ -214,6 +253,7 @@ class TrialCheck:
         elif needed_slack:
             self.result.unchecked[subject] = "ill-conditioned"
         else:
+            self.result.judges[target.judge] = None
             self.result.checked[subject] = int(np.prod(target.shape or target.value.shape))
 
     def may_have_float32_attribute(self, subject: Subject, value: Array) -> bool:
@@ -236,9 +276,10 @@ class TrialCheck:
         return self.seen.peers(self.mode, self.trial.variant)
 
     def report_numbers(self, subject: Subject, value: Array, target: Target, found: Deviation) -> None:
-        count, text = f"{found.wrong:,} of {target.value.size:,}", "got {got}, expected {expected}."
+        count, text = f"{found.wrong:,} of {target.value.size:,}", "got {got}, expected {expected}"
+        text += "." if target.judge == REFERENCE else f" ({judge_title(target.judge)})."
         if target.directions is not None:
-            text = f"differs along {count} random directions\nworst projection: {text}"
+            text = f"differs along {count} directions\nworst projection: {text}"
         elif found.index:
             text = f"{count} elements differ\nworst at {list(found.index)}: {text}"
         if alike := [mode_title(mode) for mode, agrees in self.agreement(subject, value).items() if agrees]:
@@ -264,8 +305,24 @@ class TrialCheck:
         finding = Finding(
             kind, message, variant.phase, str(subject), variant=variant.name, got=str(got), expected=str(expected)
         )
+        finding.judge = target.judge if target else ""
         self.result.faults.append(Fault(finding, self.trial, subject if isinstance(subject, Subject) else None, target))
         return finding
+
+
+def judge_title(judge: str) -> str:
+    titles = {REFERENCE: "the reference", TORCH: "PyTorch", RECORDING: "the recording", CONTIGUOUS: "contiguous inputs"}
+    return f"by {mode_title(judge)} mode" if judge in MODES else f"by {titles.get(judge, judge)}"
+
+
+def _has_ordinary_inputs(case: Case, _: Paddle) -> bool:
+    """Nothing that it is given is empty, zero, infinite or NaN."""
+    leaves = [leaf for _, leaf in tree.leaves(case.arguments, "") if isinstance(leaf, float | complex | str)]
+    arrays = [dtypes.widen(array) for array in case.arrays.values()]
+    is_plain = all(
+        array.size and np.isfinite(array).all() and (array.all() or not dtypes.is_inexact(array)) for array in arrays
+    )
+    return case.is_ordinary and is_plain and not any(re.search("inf|nan", str(leaf).lower()) for leaf in leaves)
 
 
 def _dtype(tensor: Tensor | None) -> str | None:

@@ -11,9 +11,10 @@ from typing import Any, Protocol, TypeVar, cast
 from .._data.case import Case, CaseInfo
 from .._data.host import Host
 from .._data.modes import DEFAULT_MODES, LEGACY, PIR
-from .._data.plan import Job
+from .._data.plan import Job, Settings
 from .._data.trials import Death, Trial, Variant
 
+CONTIGUOUS = "contiguous"  # asked for like a mode: dynamic mode on the case without its strides
 T = TypeVar("T")
 
 
@@ -40,11 +41,15 @@ class Observations:
     job: Job
     case: CaseInfo
     host: Host
-    dry_run: bool
+    settings: Settings
     observe: Callable[[str], list[Trial]]
     compute: Callable[[Callable[..., Any], tuple[Any, ...]], Any]
     by_mode: dict[str, list[Trial]] = field(default_factory=dict)
     computed: dict[bytes, Any] = field(default_factory=dict)
+
+    @property
+    def dry_run(self) -> bool:
+        return self.settings.dry_run
 
     @property
     def default_modes(self) -> tuple[str, ...]:
@@ -68,5 +73,10 @@ class Observations:
         """`function(case, paddle, *arguments)`, computed once. Raises `OpBug` if it raises or kills the worker."""
         key = pickle.dumps((function, arguments))
         if key not in self.computed:
-            self.computed[key] = self.compute(function, arguments)
+            try:
+                self.computed[key] = self.compute(function, arguments)
+            except OpBug as bug:
+                self.computed[key] = bug
+        if isinstance(self.computed[key], OpBug):
+            raise self.computed[key]
         return cast(T, self.computed[key])

@@ -6,7 +6,7 @@ from typing import Literal
 
 from .._data.causes import blocks_pir
 from .._data.modes import PIR
-from .._data.results import EVIDENCE, REFERENCE, Cell, OpVerdict, Shards, Status
+from .._data.results import EVIDENCE, INDEPENDENT_JUDGES, REFERENCE, Cell, OpVerdict, Shards, Status
 from .strength import strength_of
 
 NOT_PADDLES_FAULT = {"op-bug", "wrong-executor"}
@@ -42,14 +42,18 @@ def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) ->
         evidence=min((cell.evidence for cell in _telling(status, counted)), key=EVIDENCE.index, default="none"),
         faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
         gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
-        has_reference=not any(cell.call or cell.against not in ("", REFERENCE) for cell in cells),
+        has_reference=not any(
+            cell.call or cell.against not in ("", REFERENCE) for cell in cells if "+" not in cell.case
+        ),
+        judges=[judge for judge in INDEPENDENT_JUDGES if any(judge in cell.judges for cell in pir)],
         wiring=_wiring(counted),
     )
 
 
 def _is_meant_to_run(cell: Cell) -> bool:
     """A call that this release lacks, or that no mode accepts, says nothing of PIR."""
-    is_rejected = cell.outcome == "blocked" and "rejected" in cell.causes and not any(map(blocks_pir, cell.causes))
+    is_refused = cell.outcome == "blocked" and not {"rejected", "no-second-derivative"}.isdisjoint(cell.causes)
+    is_rejected = is_refused and not any(map(blocks_pir, cell.causes))
     return cell.outcome != "absent" and not is_rejected
 
 

@@ -45,7 +45,7 @@ def allowance(target: Target, precision: str, tolerance: float) -> tuple[Array, 
     _, smallest_normal, smallest = _limits(precision)
     # Kernels may flush float32's subnormals to zero. float16's are far too large to give away.
     base = tolerance * size + (2 * smallest if precision == "float16" else smallest_normal)
-    most = MAX_SLACK * size if size.size >= 8 else np.inf
+    most = np.where(np.isinf(target.error) | (size.size < 8), np.inf, MAX_SLACK * size)
     return base + np.minimum(target.error, most), base + np.minimum(target.error + target.slack, most)
 
 
@@ -60,20 +60,19 @@ def is_zero(target: Target) -> bool:
 
 
 def _deviation(got: Array, target: Target, precision: str | None, tolerance: float | None) -> Deviation:
-    got, want = dtypes.widen(got), target.value
-    if target.directions is not None:
-        got = np.real(np.conj(target.directions) @ got.ravel())
+    got, want = target.view(dtypes.widen(got)), target.value
     if np.array_equal(got, want):
         return Deviation()
     if precision is None or not dtypes.is_inexact(got):
         ratios, error, needs_slack = np.where(got == want, 0.0, MAX_RATIO), 1.0, False
     else:
-        tolerance = tolerance or TOLERANCES[precision]
+        tolerance = max(tolerance or TOLERANCES[precision], target.tolerance)
         with np.errstate(all="ignore"):
             distance, (tight, loose) = (
                 _distance(got, want, precision, tolerance),
                 allowance(target, precision, tolerance),
             )
+            distance = np.where(np.isinf(target.error), 0, distance)
             ratios, needs_slack = np.minimum(distance / loose, MAX_RATIO), bool(np.any(distance > tight))
             is_finite = np.isfinite(distance).all()
             error = min(float(np.max(distance / tight)) * tolerance, NOT_FINITE / 1e9) if is_finite else NOT_FINITE

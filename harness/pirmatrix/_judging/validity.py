@@ -3,15 +3,16 @@
 import re
 from dataclasses import replace
 
-from .._data.modes import DYNAMIC, LEGACY, MODES
+from .._data.modes import DYNAMIC, LEGACY, MODES, PIR
 from .._data.trials import Trial
 from . import dry_run
 from .exceptions import Diagnosis, FailedTrial, by_rule, diagnose, summary
-from .observations import Observations
+from .observations import CONTIGUOUS, Observations
 
 _READS_VALUES = re.compile(r"\w+\((?:Tensor|Value)\) is not supported in static graph mode")
 _WRONG_TENSOR_TYPE = "please check the type of input tensors"
 _NO_MEMORY = re.compile(r"MemoryError|ResourceExhausted|bad_alloc")
+_NO_SECOND_DERIVATIVE = re.compile(r"doesn't have any grad op|has no grad op|GradOpMaker has not been registered")
 _DYNAMIC_ONLY = re.compile(
     r"only support '\w+\(\)' in dynamic graph mode|only (?:be )?(?:used|supported|available) in (?:dy|imperative)"
     r"|[Oo]nly supports? (?:dygraph|dynamic)|In static mode, the __setitem__ .* should not be used"
@@ -24,9 +25,11 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
     found, seen, failure = diagnose(failed), failed.seen, failed.failure
     if failure.origin not in ("paddle", "harness") or found.cause == "op-bug":
         return found
-    # A reference that gave a result vouches for the call. Without one, some mode has to.
-    witness = None if seen.case.has_reference else failed.as_in(LEGACY if seen.dry_run else DYNAMIC)
-    if witness and not any(_got_through(seen.trial(mode, failed.trial.variant)) for mode in seen.default_modes):
+    if seen.case.order == 2 and _NO_SECOND_DERIVATIVE.search(failure.text):
+        eager = seen.trial(DYNAMIC, failed.trial.variant)
+        cause = "no-pir-grad" if MODES[failed.mode].ir == "pir" and _got_through(eager) else "no-second-derivative"
+        return Diagnosis("blocked", cause, f"an operator has no second derivative: {summary(failure)}")
+    if witness := _refused_by_all(failed):
         if _NO_MEMORY.search(str(witness.failure)):
             return Diagnosis("not-run", "too-large", f"the call is too large: {summary(witness.failure)}")
         reason = by_rule(witness)
@@ -41,6 +44,25 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
         message = f"the Python function needs a tensor's values, which a graph does not have: {summary(failure)}"
         return Diagnosis("blocked", "no-pir-api", message)
     return found
+
+
+def _refused_by_all(failed: FailedTrial) -> FailedTrial | None:
+    """The refusal that speaks for all modes, unless something vouches for the call."""
+    seen, modes, speaker = failed.seen, failed.seen.default_modes, LEGACY if failed.seen.dry_run else DYNAMIC
+    if seen.case.has_reference and seen.case.is_ordinary:
+        return None
+    if (
+        seen.case.has_unknown_axis
+        and not seen.case.is_ordinary
+        and failed.mode != DYNAMIC
+        and failed.trial.structure is None
+    ):
+        modes, speaker = (LEGACY, PIR), failed.mode  # dynamic mode knows every size
+    vouching = (*modes, CONTIGUOUS) if seen.case.is_strided else modes
+    witness = failed.as_in(speaker)
+    return (
+        None if not witness or any(_got_through(seen.trial(it, failed.trial.variant)) for it in vouching) else witness
+    )
 
 
 def unusable_result(seen: Observations, mode: str) -> Diagnosis | None:

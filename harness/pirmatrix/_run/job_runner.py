@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
+import msgspec
+
+from .._data import dtypes
 from .._data.case import Case, CaseInfo
 from .._data.host import Host
 from .._data.modes import DYNAMIC
 from .._data.plan import Job, Settings
 from .._data.results import Cell
 from .._data.trials import FORWARD, Failure, Trial, Variant
-from .._judging.cells import Judgement, op_bug_cell, unrun_cell
+from .._judging.cells import Judgement, op_bug_cell, rejected_cell, unrun_cell
 from .._judging.compare import NUMERIC_KINDS
 from .._judging.judges import reference
-from .._judging.observations import Observations, OpBug, Paddle, WorkerDied
+from .._judging.observations import CONTIGUOUS, Observations, OpBug, Paddle, WorkerDied
 from .._workers.requests import Compute, Observe, Request
 from .._workers.supervisor import Supervisor
 
@@ -39,11 +41,18 @@ class JobRunner:
     def judge(self, job: Job) -> list[Judgement | Cell]:
         """One for each mode. Where there was nothing to judge, it is only a cell."""
         try:
+            if job.variation and job.variation.kind == "second_order":
+                if not (outputs := self._differentiable_outputs(job.plain)):
+                    return [rejected_cell(job, mode) for mode in self.settings.modes]
+                job = msgspec.structs.replace(job, variation=msgspec.structs.replace(job.variation, outputs=outputs))
             seen = self._observations(job)
         except OpBug as bug:
             return [op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes]
-        request = partial(Observe, job, fingerprint=seen.case.fingerprint, perturb=OTHER_JUNK)
-        again = replace(seen, observe=lambda mode: self.observe_afresh(request(mode)), by_mode={})
+
+        def observe_again(mode: str) -> list[Trial]:
+            return self.observe_afresh(replace(_request(job, mode, seen.case), perturb=OTHER_JUNK))
+
+        again = replace(seen, observe=observe_again, by_mode={})
         return [_judged(seen, again, mode) for mode in self.settings.modes]
 
     def observe_afresh(self, request: Observe) -> list[Trial]:
@@ -53,6 +62,16 @@ class JobRunner:
         self.supervisor.retire_worker()
         return trials
 
+    def _differentiable_outputs(self, job: Job) -> dict[str, tuple[tuple[int, ...], str]]:
+        """The shape and dtype of each, if dynamic mode gets through the first derivatives."""
+        forward, *backward = [Trial(FORWARD)] if self.settings.dry_run else self._observe(Observe(job, DYNAMIC))
+        if not any(trial.finished and any(trial.grads.values()) for trial in backward[:1]):
+            return {}
+        tensors = {path: value for path, value in forward.values.items() if not forward.outputs[path].is_python}
+        return {
+            path: (value.shape, dtypes.name_of(value)) for path, value in tensors.items() if dtypes.is_inexact(value)
+        }
+
     def _observations(self, job: Job) -> Observations:
         """What nearly every job needs is asked for at once, so that the worker need not wait."""
         modes = [] if self.settings.dry_run else list(dict.fromkeys([DYNAMIC, *self.settings.modes]))
@@ -60,12 +79,12 @@ class JobRunner:
         case: CaseInfo = self._compute(Compute(job, _info), ahead)
 
         def observe(mode: str) -> list[Trial]:
-            return self._observe(Observe(job, mode, case.fingerprint))
+            return self._observe(_request(job, mode, case))
 
         def compute(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
             return self._compute(Compute(job, function, arguments, case.fingerprint))
 
-        seen = Observations(job, case, self.host, self.settings.dry_run, observe, compute)
+        seen = Observations(job, case, self.host, self.settings, observe, compute)
         seen.in_worker(reference.evaluate)
         for mode in modes:
             seen.trials(mode)
@@ -94,6 +113,10 @@ class JobRunner:
         if started and death.outcome == "crash":
             trials += self._observe(replace(request, skip=request.skip + len(started)))[1:]
         return trials
+
+
+def _request(job: Job, mode: str, case: CaseInfo) -> Observe:
+    return Observe(job.plain, DYNAMIC) if mode == CONTIGUOUS else Observe(job, mode, case.fingerprint)
 
 
 def _info(case: Case, _: Paddle) -> CaseInfo:

@@ -15,11 +15,14 @@ from .._data.plan import Job
 from .allowances import allowed_for
 from .calls.caller import case_of_line
 from .op import Op
+from .variations import varied
 
 
 def make_case(job: Job, seed: int, ops: Mapping[str, Op]) -> Case:
-    key = f"{seed} {job.id}"
-    return case_of_line(job.call, key) if job.call else _case_of_op(ops[job.op], job, key)
+    key = f"{seed} {job.plain.id}"
+    case = case_of_line(job.call, key) if job.call else _case_of_op(ops[job.op], job, key)
+    case = varied(case, job.variation) if job.variation else case
+    return case.with_arrays(job.arrays) if job.arrays else case
 
 
 def _case_of_op(op: Op, job: Job, key: str) -> Case:
@@ -35,7 +38,7 @@ def _case_of_op(op: Op, job: Job, key: str) -> Case:
         tuple(op.fused),
         replace(allowed_for(op.api or ""), overwrite=tuple(op.inplace), draw=op.random),
         tuple(op.stand_ins),
-        job.unknown_dims,
+        unknown_axis=0 if job.unknown_dims else None,
     )
 
 

@@ -3,12 +3,12 @@
 import fnmatch
 import multiprocessing
 import os
-from collections.abc import Callable, Iterable, Sequence
-from multiprocessing.connection import Connection
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from .._data.case import CaseInfo
 from .._data.dtypes import is_inexact
 from .._data.errors import UsageError, suggestion
 from .._data.plan import UNKNOWN_DTYPE, Job
@@ -16,10 +16,13 @@ from .._data.results import Refusal, Selection
 from .._data.tree import arrays
 from .calls.lists import jobs_in
 from .case_files import CaseTable
+from .cases import make_case
 from .op import Op
 from .op_files import FoundOp, find_ops
+from .variations import axes_named, variations_of
 
 PROBE_SECONDS = 10
+T = TypeVar("T")
 
 
 def matching(patterns: Sequence[str], names: Iterable[str], what: str) -> list[str]:
@@ -43,15 +46,22 @@ class Selected(NamedTuple):
 
 def select(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: None) -> Selected:
     """`refuse` hears of each line of a call list that cannot be run."""
-    found = find_ops(selection.ops_paths) if selection.ops_paths or not selection.calls else {}
-    calls = list(jobs_in(selection.calls, refuse))
+    found = find_ops(selection.ops_paths) if selection.ops_paths or not (selection.calls or selection.lines) else {}
+    calls = list(jobs_in(selection.calls, refuse, selection.lines))
     if selection.calls and not calls:
         raise UsageError(f"--calls {selection.calls[0]}: there is no call to run")
     names = set(matching(selection.ops, [*found, *(job.op for job in calls)], "op"))
     # A case that is asked for by name runs even if it is extended.
     extended = selection.full or bool(selection.cases)
     jobs = [job for name in found if name in names for job in jobs_of(found[name], extended=extended)]
-    jobs = narrowed(jobs + [job for job in calls if job.op in names], selection.cases, selection.dtypes)
+    plain_cases = [name.partition("+")[0] for name in selection.cases]
+    jobs = narrowed(jobs + [job for job in calls if job.op in names], plain_cases, selection.dtypes)
+    if (axes := axes_named(selection.vary)) or selection.order > 1:
+        ops = {name: it.op for name, it in found.items()}
+        jobs = [it for job in jobs for it in with_variations(job, ops, axes, selection.order)]
+    if any("+" in name for name in selection.cases):
+        wanted = set(matching(selection.cases, (job.case for job in jobs), "case of the selected ops"))
+        jobs = [job for job in jobs if job.case in wanted]
     apis = {it.op.api for it in found.values() if it.op.api} | {job.op for job in calls}
     return Selected(jobs, {job.op: found[job.op].op_file for job in jobs if not job.call}, apis)
 
@@ -65,6 +75,16 @@ def jobs_of(found: FoundOp, *, extended: bool) -> list[Job]:
     ]
 
 
+def with_variations(job: Job, ops: Mapping[str, Op], axes: Sequence[str], order: int) -> list[Job]:
+    """Their names follow from the shapes and dtypes of its inputs, and so not from the seed."""
+
+    def info() -> CaseInfo:
+        return make_case(job, 0, ops).info
+
+    case = info() if job.call else _in_own_process(info)
+    return [job, *(variations_of(job, case, axes, order) if case else ())]
+
+
 def narrowed(jobs: Sequence[Job], cases: Sequence[str], dtypes: Sequence[str]) -> list[Job]:
     names = set(matching(cases, (job.case for job in jobs), "case of the selected ops"))
     jobs = [job for job in jobs if job.case in names]
@@ -75,27 +95,34 @@ def narrowed(jobs: Sequence[Job], cases: Sequence[str], dtypes: Sequence[str]) -
 
 
 def _native_dtype(op: Op, case: CaseTable) -> str:
-    """Ask `inputs`, in a process of its own. If it is broken, the run will say so in the op's cells."""
+    def first_dtype() -> str:
+        found = list(arrays(op.inputs(np.random.default_rng(0), **case.parameters)).values())
+        return next(filter(is_inexact, found), found[0]).dtype.name
+
+    return _in_own_process(first_dtype) or UNKNOWN_DTYPE
+
+
+def _in_own_process(function: Callable[[], T]) -> T | None:
+    """For an op's `inputs`. None if that is broken, which the run will say in the op's cells."""
+
+    def send() -> None:
+        try:
+            for stream in (1, 2):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+            sender.send(function())
+        finally:
+            os._exit(0)
+
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_send_dtype, args=(op, case, sender))
+    process = context.Process(target=send)
     process.start()
     sender.close()
     try:
-        return str(receiver.recv()) if receiver.poll(PROBE_SECONDS) else UNKNOWN_DTYPE
+        return receiver.recv() if receiver.poll(PROBE_SECONDS) else None
     except EOFError:
-        return UNKNOWN_DTYPE
+        return None
     finally:
         process.kill()
         process.join()
         receiver.close()
-
-
-def _send_dtype(op: Op, case: CaseTable, sender: Connection) -> None:
-    try:
-        for stream in (1, 2):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-        found = list(arrays(op.inputs(np.random.default_rng(0), **case.parameters)).values())
-        sender.send(next(filter(is_inexact, found), found[0]).dtype.name)
-    finally:
-        os._exit(0)

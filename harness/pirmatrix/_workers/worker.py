@@ -40,7 +40,7 @@ class Worker:
         if host.cards:
             fallbacks.watch(host)
         self.runner = TrialRunner(place, settings.dry_run, stand_ins.prepare(list(self.ops.values()), host, settings))
-        self.current: tuple[str, Case] | None = None  # by its job's id
+        self.current: tuple[Job, Case] | None = None
         self.outbox: list[object] = []
         connection.send(self.runner.stand_ins.notes)
 
@@ -84,8 +84,8 @@ class Worker:
         return None
 
     def _case_of(self, job: Job) -> Case:
-        if self.current is None or self.current[0] != job.id:
-            self.current = job.id, make_case(job, self.seed, self.ops)
+        if self.current is None or self.current[0].arrays or job.arrays or self.current[0] != job:
+            self.current = job, make_case(job, self.seed, self.ops)
             # A listed call can ask for any size, and the allocation then fails before it is filled.
             soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
             if self.current[1].max_elements and not self.is_on_card and not 0 <= soft <= MAX_MEMORY:

@@ -32,23 +32,24 @@ def nudges(case: Case) -> list[Callable[[str, Array], Array]]:
 def with_slack(center: Expectation, nudged: Sequence[Expectation]) -> Expectation:
     targets = dict(center.targets)
     for subject, target in center.targets.items():
-        moves = movements(target, [it.targets[subject].value for it in nudged if subject in it.targets])
+        moves = movements(target.value, [it.targets[subject].value for it in nudged if subject in it.targets])
         if len(moves) == len(nudged):
-            # The smaller side of a pair only: a jump, as in ceil, moves one side and is no licence to be off by one.
-            movement = np.minimum(moves[::2], moves[1::2]).max(axis=0)
-            slack = MARGIN * np.maximum(movement, np.median(movement))
-            targets[subject] = replace(without_noise(target, moves), slack=slack)
+            targets[subject] = replace(without_noise(target, moves), slack=slack_from(moves))
     return replace(center, targets=targets)
 
 
-def movements(target: Target, nudged: Sequence[Array]) -> Array:
+def movements(center: Array, nudged: Sequence[Array]) -> Array:
     """One row for each nudged value that can be compared."""
-    is_comparable = dtypes.is_inexact(target.value) and target.value.size
+    is_comparable = dtypes.is_inexact(center) and center.size
     with np.errstate(invalid="ignore"):
-        moves = [
-            np.abs(value - target.value) for value in nudged if is_comparable and value.shape == target.value.shape
-        ]
+        moves = [np.abs(value - center) for value in nudged if is_comparable and value.shape == center.shape]
     return np.where(np.isfinite(moves), moves, 0.0)
+
+
+def slack_from(moves: Array) -> Array:
+    # The smaller side of a pair only: a jump, as in ceil, moves one side and is no licence to be off by one.
+    movement = np.minimum(moves[::2], moves[1::2]).max(axis=0)
+    return np.asarray(MARGIN * np.maximum(movement, np.median(movement)))
 
 
 def tiny_elements(target: Target, noise: float = NOISE) -> Array:

@@ -65,22 +65,6 @@ def _differenced(
     weights: Mapping[Any, Array],
     rng: np.random.Generator,
 ) -> ByOutput:
-    def slope(path: str, step: Array) -> tuple[Array, Array]:
-        """Each output's change along `step`, and the rounding error in that figure."""
-        up, down = (function({**point, path: np.asarray(point[path] + sign * step)}) for sign in (1, -1))
-        changes, noise = [], []
-        for name, cotangent in cotangents.items():
-            high, low = np.asarray(up[name]), np.asarray(down[name])
-            moved = (high != low) & np.isfinite(high) & np.isfinite(low)
-            changes.append(np.sum(np.real(np.conj(cotangent) * (high - low)), where=moved) / 2)
-            noise.append(4e-16 * np.sqrt(np.sum(np.abs(cotangent * high) ** 2, where=moved)))
-        return np.array(changes), np.array(noise)
-
-    def derivative(path: str, direction: Array, size: float) -> tuple[Array, Array]:
-        """Richardson's extrapolation from two steps. Their disagreement bounds the error."""
-        (near, noise), (far, _) = slope(path, direction * size), slope(path, direction * 2 * size)
-        return (4 * near - far / 2) / (3 * size), (np.abs(near - far / 2) + 16 * noise) / size
-
     result: ByOutput = {key: {} for key in weights}
     for path, value in point.items():
         units = (1, 1j) if value.dtype.kind == "c" else (1,)
@@ -93,7 +77,9 @@ def _differenced(
             steps, size = (row.reshape(value.shape) for row in directions), size / 100
         else:
             steps = _unit_steps(value, units)
-        pairs = np.array([derivative(path, step, size) for step in steps]).reshape(-1, 2, len(cotangents))
+        pairs = np.array([slopes_along(function, point, cotangents, path, step, size) for step in steps]).reshape(
+            -1, 2, len(cotangents)
+        )
         for key, weight in weights.items():
             slopes, errors = pairs[:, 0] @ weight, pairs[:, 1] @ weight
             if directions is not None:
@@ -104,6 +90,38 @@ def _differenced(
                 floor = 1e-8 * np.abs(grad).max(initial=0)  # rounding inside the reference, which no step reveals
                 result[key][path] = Target(grad, error=errors.reshape(shape).sum(-1) + floor)
     return result
+
+
+def slopes_along(
+    function: Function,
+    point: Mapping[str, Array],
+    cotangents: Mapping[str, Array],
+    path: str,
+    direction: Array,
+    size: float,
+    center: Mapping[str, Array] | None = None,
+) -> tuple[Array, Array]:
+    """For each output, the slope of Re<cotangent, output>, by Richardson's extrapolation, and a bound on its error.
+
+    Given the outputs at the `center`, that bound also covers a kink there, and outputs that are not finite spoil it.
+    """
+    results = [function({**point, path: np.asarray(point[path] + n * size * direction)}) for n in (1, -1, 2, -2)]
+    slopes, errors = [], []
+    for name, cotangent in cotangents.items():
+        up, down, far_up, far_down = (np.asarray(result[name]) for result in results)
+        counted = np.True_ if center else np.isfinite([up, down, far_up, far_down]).all(axis=0)
+        changes = [(up - down) / 2, (far_up - far_down) / 4]
+        if center:  # what is left of the bend once a parabola's is taken away
+            changes.append(
+                2 * (up - center[name] + (down - center[name]))
+                - (far_up - center[name] + (far_down - center[name])) / 2
+            )
+        near, far, *kink = (np.sum(np.real(np.conj(cotangent) * change), where=counted) for change in changes)
+        has_moved = counted & ((up != down) | (center is not None and up != center[name]))
+        noise = 4e-16 * np.sqrt(np.sum(np.abs(cotangent * up) ** 2, where=has_moved))
+        slopes.append((4 * near - far) / (3 * size))
+        errors.append((abs(near - far) + sum(map(abs, kink)) + 16 * noise) / size)
+    return np.array(slopes), np.array(errors)
 
 
 def _unit_steps(value: Array, units: Sequence[complex]) -> Iterator[Array]:

@@ -8,6 +8,7 @@ import paddle
 from ..._data import tree
 from ..._data.dtypes import Array
 from ..._data.trials import Tensor, Trial
+from ..._sources.variations import strided
 from .. import compat, fallbacks
 from . import Request, WrongExecutor
 from .result import record_result
@@ -24,10 +25,12 @@ def run_eagerly(call: Callable[[dict[str, Any]], Any], request: Request, trial: 
 def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Trial) -> list[Any]:
     case, trainable = request.case, trial.variant.trainable
 
-    def tensor(array: Array, stop_gradient: bool = True) -> Any:
+    def tensor(array: Array, role: str, stop_gradient: bool = True) -> Any:
+        if role == case.strided:
+            return strided(paddle, compat.to_paddle(array), stop_gradient)
         return paddle.to_tensor(compat.to_paddle(array), place=request.place, stop_gradient=stop_gradient)
 
-    inputs = {path: tensor(array, path not in trainable) for path, array in case.arrays.items()}
+    inputs = {path: tensor(array, "inputs", path not in trainable) for path, array in case.arrays.items()}
     # Autograd refuses to let a trainable leaf be overwritten.
     passed = {
         path: value.clone() if path in trainable and tree.argument_of(path) in case.allowed.overwrite else value
@@ -45,7 +48,7 @@ def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Tri
     if used:
         # Before 3.3 the engine fails if one root lies upstream of another, so each gets a node of its own.
         roots = [outputs[path].clone() if len(used) > 1 else outputs[path] for path in used]
-        paddle.autograd.backward(roots, [tensor(request.cotangents[path]) for path in used])
+        paddle.autograd.backward(roots, [tensor(request.cotangents[path], "cotangents") for path in used])
     for path in trainable:
         grad = inputs[path].grad
         trial.grads[path] = None if compat.is_absent(grad) else Tensor(compat.eager_array(grad))

@@ -27,6 +27,7 @@ def case_of_line(line: str, key: str) -> Case:
         lambda paddle, /, **given: caller(paddle, **given),  # `to_static` rewrites all that it calls, lambdas apart
         grad=() if is_sparse(call) else tuple(arguments),
         allowed=replace(allowed_for(call.name), overwrite=overwritten, forward_only=is_sparse(call)),
+        api=call.api,
         max_elements=MAX_ELEMENTS,
         call_text=caller.text,
     )

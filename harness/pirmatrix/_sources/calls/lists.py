@@ -9,29 +9,37 @@ from ..._data import dtypes
 from ..._data.errors import UsageError
 from ..._data.plan import UNKNOWN_DTYPE, Job
 from ..._data.results import Refusal
-from ..._data.text import printable
+from ..._data.text import printable, shortened
 from .policy import admit
 from .syntax import BadCall, Call, parse
 
 MAX_LINE = 2**16
 
 
-def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None]) -> Iterator[Job]:
-    """One job for each line. Its case is named by a digest of the call, so that it outlasts edits to the file."""
+def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iterable[str] = ()) -> Iterator[Job]:
+    """One job for each line. Its case is named by a digest of the call, so that it outlasts edits to the file.
+
+    `lines` were given one by one, so a bad one is a usage error.
+    """
     repeats: Counter[str] = Counter()
+
+    def job(line: str) -> Job:
+        call = _admitted(line)
+        case = hashlib.sha256(repr(call).encode()).hexdigest()[:10]
+        repeats[case] += 1
+        return Job(call.api, case + (f".{repeats[case]}" if repeats[case] > 1 else ""), _dtype(call), call=line)
+
     for path in paths:
         for number, line in enumerate(_lines(Path(path)), start=1):
-            if not line or line.startswith("#"):
-                continue
             try:
-                call = _admitted(line)
+                yield from [job(line)] if line and not line.startswith("#") else []
             except BadCall as why:
                 refuse(Refusal(path, number, printable(str(why))))
-                continue
-            case = hashlib.sha256(repr(call).encode()).hexdigest()[:10]
-            repeats[case] += 1
-            suffix = f".{repeats[case]}" if repeats[case] > 1 else ""
-            yield Job(call.api, case + suffix, _dtype(call), call=line)
+    for line in lines:
+        try:
+            yield job(line.strip())
+        except BadCall as why:
+            raise UsageError(f"--call {shortened(line.strip(), 80)}: {why}") from None
 
 
 def job_of(line: str, case: str) -> Job:

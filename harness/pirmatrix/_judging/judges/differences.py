@@ -1,0 +1,159 @@
+"""Differences of Paddle's own forward, in float64, as the judge of its gradients.
+
+A few random directions are enough to pass. Only a gradient that fails them is differenced element by element.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..._data import dtypes
+from ..._data.case import MAX_ALONE, Case
+from ..._data.dtypes import Array
+from ..._data.modes import DYNAMIC
+from ..._data.results import DIFFERENCES
+from ..._data.trials import Subject, Trial
+from ..expected import Expectation, Target
+from ..observations import Observations, OpBug, Paddle
+from ..tolerance import deviation, finite_size
+from . import leeway
+from .gradients import slopes_along
+
+FEW_DIRECTIONS, MANY_DIRECTIONS = 2, 16
+MAX_GROUPS = 256  # of equal elements. An input with more is differenced along random directions only
+MAX_ELEMENTS = 2**20
+TOLERANCE = {"float64": 2e-5, "float32": 5e-4}
+SAME_RESULT = 2**-5  # how far a mode's outputs may be from those in float64, if they are of the same function
+
+
+@dataclass(frozen=True)
+class _Slopes:
+    """Of each output's product with its cotangent: a column for an output, and a row for a direction."""
+
+    values: Array
+    errors: Array
+    directions: Array
+
+
+def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
+    case = seen.case
+    if (case.has_reference and case.is_ordinary) or case.allowed.draw or not trial.variant.trainable or seen.dry_run:
+        return None
+    if not seen.trials(DYNAMIC)[0].has_result:
+        return _skipped("dynamic mode gives no result")
+    try:
+        outputs = seen.in_worker(_outputs_in_float64)
+        if isinstance(outputs, str):
+            return _skipped(outputs)
+        if not all(_is_same(trial.values.get(path), value) for path, value in outputs.items()):
+            return _skipped("in float64 the call gives another result")
+        return _expectation(seen, trial, list(outputs), second_look)
+    except OpBug:
+        return _skipped("in float64 the call fails or crashes")
+
+
+def _skipped(why: str) -> Expectation:
+    return Expectation(DIFFERENCES, None, {}, skipped=why)
+
+
+def _is_same(own: Array | None, wide: Array) -> bool:
+    is_alike = own is not None and own.shape == wide.shape and np.isfinite(dtypes.widen(own)).all()
+    return bool(is_alike and own is not None and not deviation(own, Target(wide), "float32", SAME_RESULT).wrong)
+
+
+def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_look: bool) -> Expectation:
+    weights = np.array([trial.variant.output in (None, path) for path in outputs], float)
+    targets, without_gradient, skipped = {}, [], ""
+    for path in set(trial.variant.trainable) & set(seen.case.differentiable[:MAX_ALONE]):
+        subject, shape = Subject("gradient", path), seen.case.inputs[path][0]
+        if not 0 < np.prod(shape) <= MAX_ELEMENTS:
+            skipped = "an input is too large" if np.prod(shape) else skipped
+            continue
+        target = _target(seen, seen.in_worker(_slopes, path, False), weights, shape)
+        tensor = trial.tensor(subject)
+        grad = tensor.value if tensor and tensor.value is not None and tensor.value.shape == shape else None
+        if np.isinf(target.error).any() or (grad is not None and deviation(grad, target, seen.case.precision).wrong):
+            target = _target(seen, seen.in_worker(_slopes, path, True), weights, shape)
+        if np.isinf(target.error).all():
+            skipped = "the result is not smooth at these inputs"
+        elif tensor is None and not _has_gradient_in_some_mode(seen, path):
+            without_gradient += [path] if target.value.any() else []
+        elif target.value.any() or not seen.case.allowed.surrogate_gradient:
+            targets[subject] = target
+    if second_look:
+        targets = leeway.with_rounding(seen, trial.variant, targets, slack=True)
+    return Expectation(DIFFERENCES, None, targets, skipped=skipped, without_gradient=tuple(without_gradient))
+
+
+def _has_gradient_in_some_mode(seen: Observations, path: str) -> bool:
+    return any(trial.grads.get(path) for mode in seen.default_modes for trial in seen.trials(mode))
+
+
+def _target(seen: Observations, slopes: _Slopes, weights: Array, shape: tuple[int, ...]) -> Target:
+    with np.errstate(invalid="ignore"):
+        value, error = slopes.values @ weights, slopes.errors @ weights
+        # At a kink, a jump or the edge of the domain, there is no slope to compare with.
+        size = finite_size(value)
+        is_known = np.isfinite(value) & ((error <= 1e-3 * (size + np.median(size))) | (error <= 1e-8))
+    value, error = np.where(is_known & (size > error), value, 0), np.where(is_known, 2 * error, np.inf)
+    tolerance = TOLERANCE.get(seen.case.precision or "", 0.0)
+    if np.array_equal(slopes.directions, np.eye(*slopes.directions.shape)) and value.size == np.prod(shape):
+        return Target(value.reshape(shape), DIFFERENCES, error=error.reshape(shape), tolerance=tolerance)
+    return Target(value, DIFFERENCES, error=error, directions=slopes.directions, shape=shape, tolerance=tolerance)
+
+
+def _in_float64(case: Case) -> Case:
+    return replace(case.with_arrays({path: dtypes.widen(array) for path, array in case.arrays.items()}), strided="")
+
+
+def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Array] | str:
+    """Those that have gradients, or why they cannot be differenced."""
+    trial = paddle.forward(_in_float64(case), DYNAMIC)
+    tensors = {path: value for path, value in trial.values.items() if not trial.outputs[path].is_python}
+    outputs = {path: value for path, value in tensors.items() if dtypes.is_inexact(value)}
+    if not trial.finished or not outputs:
+        return "the call does not run in float64"
+    if dtypes.coarsest(map(dtypes.name_of, outputs.values())) != "float64":
+        return "the result is not float64 even if the inputs are"
+    if not all(np.isfinite(dtypes.widen(value)).all() for value in (*outputs.values(), *case.arrays.values())):
+        return "an input or an output is not finite"
+    return outputs
+
+
+def _slopes(case: Case, paddle: Paddle, path: str, in_full: bool) -> _Slopes:
+    wide, center = _in_float64(case), _outputs_in_float64(case, paddle)
+    assert not isinstance(center, str)
+
+    def function(point: Mapping[str, Any]) -> dict[str, Array]:
+        values = paddle.forward(wide.with_arrays(point), DYNAMIC).values
+        is_alike = all(name in values and values[name].shape == value.shape for name, value in center.items())
+        return values if is_alike else {name: np.full_like(value, np.nan) for name, value in center.items()}
+
+    value = wide.arrays[path]
+    directions = _directions(value, case.rng(f"differences {path}"), in_full)
+    # Where many elements move at once, a smaller step keeps them from crossing a kink.
+    step = 1e-5 * min(float(np.sqrt(np.mean(np.abs(value) ** 2))) or 1, 10) / (10 if value.size > MAX_GROUPS else 1)
+    cotangents = {name: case.cotangent(name, output) for name, output in center.items()}
+    with np.errstate(all="ignore"):
+        found = np.array(
+            [
+                slopes_along(function, {path: value}, cotangents, path, row.reshape(value.shape), step, center)
+                for row in directions
+            ]
+        )
+    return _Slopes(found[:, 0], found[:, 1], directions)
+
+
+def _directions(value: Array, rng: np.random.Generator, in_full: bool) -> Array:
+    """Equal elements move together, so that ties stay ties and a symmetric or Hermitian matrix stays one."""
+    flat = value.ravel()
+    _, first, groups = np.unique(flat.real + 1j * np.abs(flat.imag), return_index=True, return_inverse=True)
+    units = [np.ones(flat.size), *([1j * np.sign(flat.imag)] if flat.imag.any() else [])]
+    if in_full and len(first) <= MAX_GROUPS and len(first) * flat.size <= MAX_ELEMENTS:
+        return np.array([unit * (groups == group) for group in np.argsort(first) for unit in units])
+    shape = MANY_DIRECTIONS if in_full else FEW_DIRECTIONS, len(first)
+    return np.asarray(
+        sum(unit * (rng.uniform(0.5, 1, shape) * rng.choice([-1, 1], shape))[:, groups] for unit in units)
+    )

@@ -1,0 +1,81 @@
+"""What a judge other than a reference has to let pass: draws, unset results, signs, conventions and rounding."""
+
+import contextlib
+from dataclasses import replace
+
+import numpy as np
+
+from ..._data import dtypes
+from ..._data.case import Case
+from ..._data.modes import DYNAMIC, MODES
+from ..._data.trials import FORWARD, Subject, Trial, Variant
+from ..._sources.allowances import allowed_for
+from ..expected import Target
+from ..observations import Observations, OpBug, Paddle
+from . import conditioning
+from .randomness import random_outputs
+from .signs import turned
+
+Targets = dict[Subject, Target]
+
+
+def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: bool) -> Targets:
+    """Changed as far as the API leaves this mode free to differ. What follows from its outputs then differs too."""
+    # An op need not name its API, and the operator that makes its result says as much.
+    forward = seen.trials(mode)[0]
+    stated, inferred = seen.case.allowed, allowed_for(forward.ops[-1] if forward.ops else "")
+    flipped = turned(targets, forward, stated.signs or inferred.signs)
+    free = dict.fromkeys(stated.unset or inferred.unset, ("uninitialised", False))
+    if second_look and not seen.dry_run:
+        with contextlib.suppress(OpBug):  # a fault of that mode, which shows in its own cell
+            drawn = seen.in_worker(random_outputs, DYNAMIC if seen.trials(DYNAMIC)[0].has_result else mode)
+            free = {path: ("random", any_shape) for path, any_shape in drawn.items()} | free
+    cause = next((cause for cause, _ in free.values()), "unjudged-gradient" if flipped else "")
+    if not cause:
+        return targets
+    changed = {subject: replace(target, free=cause) for subject, target in targets.items() if subject.role != "output"}
+    for path, (cause, any_shape) in free.items():
+        if (subject := Subject("output", path)) in targets:
+            changed[subject] = replace(targets[subject], free=cause, any_shape=any_shape)
+    return targets | flipped | changed
+
+
+def without_conventions(seen: Observations, trial: Trial, targets: Targets) -> Targets:
+    """At a tie or a kink, any of several gradients is right. Differences judge what is left."""
+    if not trial.variant.trainable or not seen.in_worker(_has_special_values):
+        return targets
+    return {it: target for it, target in targets.items() if it.role != "gradient" or trial.tensor(it) is None}
+
+
+def with_rounding(seen: Observations, variant: Variant, targets: Targets, slack: bool = False) -> Targets:
+    """Allowing for the noise in Paddle's own result, which is larger than a reference's, and perhaps with slack."""
+    noise = max(conditioning.NOISE, 30 * float(dtypes.float_info(seen.case.precision or "float64").eps))
+    found = dict(targets)
+    for subject, target in targets.items():
+        mode = target.judge if target.judge in MODES else DYNAMIC
+        trial = seen.trial(mode, variant) if slack or conditioning.tiny_elements(target, noise).any() else None
+        with contextlib.suppress(OpBug):
+            trials = [trial, *seen.in_worker(_nudged_trials, mode, variant)] if trial else []
+            values = [tensor.value for it in trials if (tensor := it.tensor(subject)) and tensor.value is not None]
+            if len(values) > 1 and all(value.shape == (target.shape or target.value.shape) for value in values):
+                center, *nudged = (target.view(dtypes.widen(value)) for value in values)
+                moves = conditioning.movements(center, nudged)
+                quiet = conditioning.without_noise(target, moves, noise)
+                is_paired = slack and len(moves) == 2 * conditioning.PAIRS
+                found[subject] = replace(quiet, slack=conditioning.slack_from(moves)) if is_paired else quiet
+    return found
+
+
+def _has_special_values(case: Case, _: Paddle) -> bool:
+    values = [dtypes.widen(array).ravel() for array in case.arrays.values() if dtypes.is_inexact(array)]
+    joined = np.concatenate([[0.0], *values])
+    return not np.isfinite(joined).all() or len(np.unique(joined)) < len(joined)
+
+
+def _nudged_trials(case: Case, paddle: Paddle, mode: str, variant: Variant) -> list[Trial]:
+    trials = []
+    for nudge in conditioning.nudges(case):
+        nudged = case.with_arrays({path: nudge(path, array) for path, array in case.arrays.items()})
+        forward = paddle.forward(nudged, mode)
+        trials.append(forward if variant == FORWARD else paddle.backward(nudged, mode, forward, variant))
+    return trials

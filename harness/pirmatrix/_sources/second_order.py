@@ -1,0 +1,74 @@
+"""A case's first derivatives as a case. Checking its gradients checks the second derivatives."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._data import dtypes, tree
+from .._data.case import Case
+from .._data.plan import Variation
+from .._data.text import Verbatim
+
+COTANGENTS = "cotangents"
+
+
+def gradient_case(case: Case, variation: Variation) -> Case:
+    """By every differentiable input, or by the one that the variation names. The cotangents become inputs too."""
+    paths = [variation.path] if variation.path else list(case.info.differentiable)
+    outputs = list(variation.outputs)
+    cotangents = [
+        case.cotangent(path, np.zeros(shape, dtypes.numpy_dtype(dtype)))
+        for path, (shape, dtype) in variation.outputs.items()
+    ]
+
+    def call(paddle: Any, /, cotangents: list[Any], **arguments: Any) -> Any:
+        leaves = dict(leaf for name, value in arguments.items() for leaf in tree.leaves(value, name))
+
+        def forward() -> list[Any]:
+            results = dict(tree.leaves(case.call(paddle, **arguments), tree.OUT))
+            return [results[path] for path in outputs]
+
+        return first_gradients(paddle, forward, [leaves[path] for path in paths], cotangents)
+
+    def text(arguments: Mapping[str, Any], quote: Callable[..., str], keyword: Callable[[str, str], str]) -> str:
+        given = {name: value for name, value in arguments.items() if name != COTANGENTS}
+        leaves = dict(leaf for name, value in given.items() for leaf in tree.leaves(value, name))
+        if case.call_text:
+            inner = case.call_text(given, quote, keyword)
+        else:
+            inner = f"{quote(case.call, 'call')}(paddle, {', '.join(keyword(k, quote(v)) for k, v in given.items())})"
+        forward = Verbatim(f"lambda: (lambda out: [{', '.join(outputs)}])({inner})")
+        passed = ", ".join(map(quote, [forward, [leaves[path] for path in paths], arguments[COTANGENTS]]))
+        return f"{quote(first_gradients)}(paddle, {passed})"
+
+    return replace(
+        case,
+        arguments=case.arguments | {COTANGENTS: cotangents},
+        call=lambda paddle, /, **arguments: call(paddle, **arguments),  # `to_static` rewrites all but lambdas
+        reference=None,
+        grad=(*dict.fromkeys(map(tree.argument_of, paths)), COTANGENTS),
+        api="",
+        order=2,
+        call_text=text,
+    )
+
+
+def first_gradients(
+    paddle: Any, forward: Callable[[], list[Any]], inputs: list[Any], cotangents: list[Any]
+) -> list[Any]:
+    """Scripts copy this function, so it uses nothing but Paddle."""
+    for tensor in inputs:
+        tensor.stop_gradient = False
+    pairs = [pair for pair in zip(forward(), cotangents, strict=True) if not pair[0].stop_gradient]
+    outputs, cotangents = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    if not pairs:
+        return []
+    if paddle.in_dynamic_mode():
+        grads = paddle.grad(outputs, inputs, cotangents, create_graph=True, allow_unused=True)
+    elif paddle.framework.in_pir_mode():
+        grads = paddle.autograd.ir_backward.grad(outputs, inputs, cotangents, allow_unused=True)
+    else:
+        grads = paddle.static.gradients(outputs, inputs, cotangents)
+    return [grad for grad in grads if grad is not None]

@@ -1,0 +1,119 @@
+"""Variations of a case. Each changes one thing, and is a case of its own, named `CASE+WHAT`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from .._data import dtypes
+from .._data.case import Case, CaseInfo
+from .._data.dtypes import Array
+from .._data.errors import UsageError, suggestion
+from .._data.plan import Job, Variation
+from .second_order import gradient_case
+
+AXES = ("values", "shapes", "layout")
+MAX_VARIED = 4  # inputs, sizes or dimensions of one case
+
+
+def _with_some(value: Array, others: Sequence[float], step: int) -> Array:
+    """Equal elements change together, so that a symmetric matrix stays one."""
+    chosen = value.ravel()[::step][:64]
+    changed = value.copy()
+    for index, old in enumerate(chosen):
+        changed[(value == old) | (value == np.conj(old))] = others[index % len(others)]
+    return changed
+
+
+_VALUES: dict[str, Callable[[Array], Array]] = {
+    "zeros": lambda value: _with_some(value, [0.0], 5),
+    "ties": lambda value: _with_some(value, [float(value.real.max())], 2),
+    "large": lambda value: value * 1e3,
+    "tiny": lambda value: value * 1e-6,
+    "nan": lambda value: _with_some(value, [np.nan], value.size),
+    "inf": lambda value: _with_some(value, [np.inf, -np.inf], max(value.size - 1, 1)),
+}
+
+
+def strided(paddle: Any, array: Any, stop_gradient: bool = True) -> Any:
+    """The array as a tensor that is not contiguous. Scripts copy this function."""
+    if sum(size > 1 for size in array.shape) > 1:
+        tensor = paddle.transpose(paddle.to_tensor(array.T.copy()), list(range(array.ndim))[::-1]).detach()
+    else:
+        tensor = paddle.to_tensor(np.stack([array, np.zeros_like(array)], -1))[..., 0].detach()
+    tensor.stop_gradient = stop_gradient
+    return tensor
+
+
+def axes_named(given: Iterable[str]) -> list[str]:
+    names = [name.lower() for name in given]
+    for name in names:
+        if name not in (*AXES, "all"):
+            raise UsageError(f"--vary takes {', '.join(AXES)} or all, not {name!r}.{suggestion(name, AXES)}")
+    return [axis for axis in AXES if axis in names or "all" in names]
+
+
+def variations_of(job: Job, case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Job]:
+    for variation in _variations(case, axes, order):
+        subject = variation.path.translate(str.maketrans("[", ".", "]'\" ")) or ""
+        name = ".".join(
+            filter(None, [subject, variation.kind + str("" if variation.number is None else variation.number)])
+        )
+        yield msgspec.structs.replace(job, case=f"{job.case}+{name}", variation=variation)
+
+
+def _variations(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Variation]:
+    shapes = {path: shape for path, (shape, _) in case.inputs.items()}
+    floats = [path for path, (shape, dtype) in case.inputs.items() if dtypes.precision(dtype) and all(shape)]
+    if "values" in axes:
+        for path in floats[:MAX_VARIED]:
+            yield from (Variation(kind, path) for kind in _VALUES if kind != "ties" or np.prod(shapes[path]) > 1)
+    if case.allowed.forward_only:  # a sparse operand's parts have to fit one another
+        return
+    if "shapes" in axes and shapes:
+        first = next(iter(shapes.values()))
+        sizes = list(dict.fromkeys(size for path in floats or shapes for size in shapes[path] if size))[:MAX_VARIED]
+        yield from (Variation("empty_for_", number=size) for size in sizes)
+        yield from (Variation("one_for_", number=size) for size in sizes if size > 1)
+        yield from [Variation("zero_dim")] if first and all(first) else []
+        yield from (Variation("unknown_dim_", number=axis) for axis in range(min(len(first), MAX_VARIED + 1)))
+    if "layout" in axes and any(np.prod(shape) > 1 for shape in shapes.values()):
+        yield Variation("strided_inputs")
+        yield from [Variation("strided_cotangents")] if case.differentiable else []
+    if order == 2 and case.differentiable and not case.allowed.draw:
+        yield Variation("second_order")
+        alone = case.differentiable[:MAX_VARIED] if len(case.differentiable) > 1 else ()
+        yield from (Variation("second_order", path) for path in alone)
+
+
+def varied(case: Case, variation: Variation) -> Case:
+    kind, number = variation.kind, variation.number
+    if kind == "second_order":
+        return gradient_case(case, variation)
+    if kind in ("strided_inputs", "strided_cotangents"):
+        return replace(case, strided="inputs" if kind == "strided_inputs" else "cotangents")
+    case = replace(case, is_ordinary=False)
+    if kind == "unknown_dim_":
+        return replace(case, unknown_axis=number)
+    if kind in _VALUES:
+        array = case.arrays[variation.path]
+        with np.errstate(all="ignore"):
+            return case.with_arrays({variation.path: np.asarray(_VALUES[kind](dtypes.widen(array)), array.dtype)})
+    first, arrays = next(iter(case.arrays.values())), {}
+    for path, array in case.arrays.items():
+        if kind == "zero_dim":
+            arrays[path] = np.array(array.flat[0]) if array.shape == first.shape else array
+        else:  # every dimension of that size, since operands have to agree on some
+            arrays[path] = array[
+                (*(slice(int(kind == "one_for_") if size == number else None) for size in array.shape), ...)
+            ]
+        if (
+            array.dtype.kind in "iu"
+            and array.size
+            and dtypes.is_inexact(first)
+            and array.max() < (number or first.size)
+        ):
+            arrays[path] = np.minimum(arrays[path], 0)  # they may be indices into what was cut
+    return case.with_arrays({path: np.array(array, order="C") for path, array in arrays.items()})
