@@ -25,12 +25,14 @@ def run_eagerly(call: Callable[[dict[str, Any]], Any], request: Request, trial: 
 def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Trial) -> list[Any]:
     case, trainable = request.case, trial.variant.trainable
 
-    def tensor(array: Array, role: str, stop_gradient: bool = True) -> Any:
-        if role == case.strided:
-            return strided(paddle, compat.to_paddle(array), stop_gradient)
+    def tensor(array: Array, stop_gradient: bool = True) -> Any:
         return paddle.to_tensor(compat.to_paddle(array), place=request.place, stop_gradient=stop_gradient)
 
-    inputs = {path: tensor(array, "inputs", path not in trainable) for path, array in case.arrays.items()}
+    inputs = {
+        path: strided(paddle, compat.to_paddle(array), frozen) if case.strided == "inputs" else tensor(array, frozen)
+        for path, array in case.arrays.items()
+        for frozen in [path not in trainable]
+    }
     # Autograd refuses to let a trainable leaf be overwritten.
     passed = {
         path: value.clone() if path in trainable and tree.argument_of(path) in case.allowed.overwrite else value
@@ -48,7 +50,9 @@ def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Tri
     if used:
         # Before 3.3 the engine fails if one root lies upstream of another, so each gets a node of its own.
         roots = [outputs[path].clone() if len(used) > 1 else outputs[path] for path in used]
-        paddle.autograd.backward(roots, [tensor(request.cotangents[path], "cotangents") for path in used])
+        for path in used if case.strided == "cotangents" else ():  # the engine makes those that it is given contiguous
+            outputs[path].register_hook(lambda cotangent: strided(paddle, cotangent.numpy()))
+        paddle.autograd.backward(roots, [tensor(request.cotangents[path]) for path in used])
     for path in trainable:
         grad = inputs[path].grad
         trial.grads[path] = None if compat.is_absent(grad) else Tensor(compat.eager_array(grad))
