@@ -88,7 +88,7 @@ class TrialCheck:
         outside = [it for it in found if it.judge in INDEPENDENT_JUDGES and not it.free]
 
         def is_wrong(target: Target) -> bool:
-            alike = (it for it in outside if (it.shape or it.value.shape) == target.value.shape)
+            alike = (it for it in outside if it.array_shape == target.value.shape)
             return any(deviation(target.value, it, self.seen.case.precision).wrong for it in alike)
 
         return [it for it in found if it.judge in INDEPENDENT_JUDGES or not is_wrong(it)]
@@ -218,7 +218,7 @@ class TrialCheck:
                 self.report(kind, subject, text + f", but {{expected}} in {modes} mode", own, right)
 
     def check_numbers(self, subject: Subject, value: Array | None, target: Target) -> None:
-        shape = target.shape or target.value.shape
+        shape = target.array_shape
         if value is None:
             return
         if value.shape != shape and not (target.any_shape and value.ndim == len(shape)):
@@ -254,7 +254,7 @@ class TrialCheck:
             self.result.unchecked[subject] = "ill-conditioned"
         else:
             self.result.judges[target.judge] = None
-            self.result.checked[subject] = int(np.prod(target.shape or target.value.shape))
+            self.result.checked[subject] = int(np.prod(target.array_shape))
 
     def may_have_float32_attribute(self, subject: Subject, value: Array) -> bool:
         """All modes agree, and not because the kernel computed in float32."""
@@ -322,7 +322,13 @@ def _has_ordinary_inputs(case: Case, _: Paddle) -> bool:
     is_plain = all(
         array.size and np.isfinite(array).all() and (array.all() or not dtypes.is_inexact(array)) for array in arrays
     )
-    return case.is_ordinary and is_plain and not any(re.search("inf|nan", str(leaf).lower()) for leaf in leaves)
+    is_dense = not case.allowed.forward_only  # a sparse operand is mostly zeros
+    return (
+        case.is_ordinary
+        and is_plain
+        and is_dense
+        and not any(re.search("inf|nan", str(leaf).lower()) for leaf in leaves)
+    )
 
 
 def _dtype(tensor: Tensor | None) -> str | None:

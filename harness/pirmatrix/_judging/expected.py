@@ -28,6 +28,10 @@ class Target:
     # Most trials of most modes give the same bits, and those are compared once.
     compared: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
+    @property
+    def array_shape(self) -> tuple[int, ...]:
+        return self.value.shape if self.shape is None else self.shape
+
     def view(self, array: Array) -> Array:
         """An array in the form that `value` has. A NaN spoils only the projections that it takes part in."""
         if self.directions is None:

@@ -19,11 +19,11 @@ MAX_VARIED = 4  # inputs, sizes or dimensions of one case
 
 
 def _with_some(value: Array, others: Sequence[float], step: int) -> Array:
-    """Equal elements change together, so that a symmetric matrix stays one."""
-    chosen = value.ravel()[::step][:64]
+    """Equal elements change together, and zeros stay, so that a symmetric or triangular matrix stays one."""
+    chosen = value[value != 0][::step][:64]
     changed = value.copy()
     for index, old in enumerate(chosen):
-        changed[(value == old) | (value == np.conj(old))] = others[index % len(others)]
+        changed[((value == old) | (value == np.conj(old))) & (value != 0)] = others[index % len(others)]
     return changed
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..._data import dtypes
 from ..._data.case import MAX_ALONE, Case
 from ..._data.dtypes import Array
-from ..._data.modes import DYNAMIC
+from ..._data.modes import DYNAMIC, PIR
 from ..._data.results import DIFFERENCES
 from ..._data.trials import Subject, Trial
 from ..expected import Expectation, Target
@@ -47,6 +47,8 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
         outputs = seen.in_worker(_outputs_in_float64)
         if isinstance(outputs, str):
             return _skipped(outputs)
+        if _has_free_phase(seen, outputs):
+            return _skipped("the phase of a complex vector is a free choice")
         if not all(_is_same(trial.values.get(path), value) for path, value in outputs.items()):
             return _skipped("in float64 the call gives another result")
         return _expectation(seen, trial, list(outputs), second_look)
@@ -56,6 +58,11 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
 
 def _skipped(why: str) -> Expectation:
     return Expectation(DIFFERENCES, None, {}, skipped=why)
+
+
+def _has_free_phase(seen: Observations, outputs: Mapping[str, Array]) -> bool:
+    is_complex = any(value.dtype.kind == "c" for value in outputs.values())
+    return is_complex and bool(leeway.allowed_in(seen, PIR).signs)
 
 
 def _is_same(own: Array | None, wide: Array) -> bool:
@@ -88,12 +95,15 @@ def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_lo
 
 
 def _has_gradient_in_some_mode(seen: Observations, path: str) -> bool:
-    return any(trial.grads.get(path) for mode in seen.default_modes for trial in seen.trials(mode))
+    grads = (trial.grads.get(path) for mode in seen.default_modes for trial in seen.trials(mode))
+    return any(grad is not None and grad.value is not None for grad in grads)
 
 
 def _target(seen: Observations, slopes: _Slopes, weights: Array, shape: tuple[int, ...]) -> Target:
     with np.errstate(invalid="ignore"):
         value, error = slopes.values @ weights, slopes.errors @ weights
+        # Where many slopes are uncertain, the forward is noisy, and the others only look certain by chance.
+        error = np.maximum(error, np.quantile(finite_size(error), 0.75, method="lower"))
         # At a kink, a jump or the edge of the domain, there is no slope to compare with.
         size = finite_size(value)
         is_known = np.isfinite(value) & ((error <= 1e-3 * (size + np.median(size))) | (error <= 1e-8))
@@ -151,7 +161,7 @@ def _directions(value: Array, rng: np.random.Generator, in_full: bool) -> Array:
     flat = value.ravel()
     _, first, groups = np.unique(flat.real + 1j * np.abs(flat.imag), return_index=True, return_inverse=True)
     units = [np.ones(flat.size), *([1j * np.sign(flat.imag)] if flat.imag.any() else [])]
-    if in_full and len(first) <= MAX_GROUPS and len(first) * flat.size <= MAX_ELEMENTS:
+    if (in_full or flat.size <= FEW_DIRECTIONS) and len(first) <= MAX_GROUPS and len(first) * flat.size <= MAX_ELEMENTS:
         return np.array([unit * (groups == group) for group in np.argsort(first) for unit in units])
     shape = MANY_DIRECTIONS if in_full else FEW_DIRECTIONS, len(first)
     return np.asarray(

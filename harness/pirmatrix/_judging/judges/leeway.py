@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..._data import dtypes
-from ..._data.case import Case
+from ..._data.case import Allowed, Case
 from ..._data.modes import DYNAMIC, MODES
 from ..._data.trials import FORWARD, Subject, Trial, Variant
 from ..._sources.allowances import allowed_for
@@ -19,13 +19,17 @@ from .signs import turned
 Targets = dict[Subject, Target]
 
 
+def allowed_in(seen: Observations, mode: str) -> Allowed:
+    """An op need not name its API, and the operator that makes its result says as much."""
+    stated, operators = seen.case.allowed, seen.trials(mode)[0].ops
+    return stated if stated.signs or stated.unset or not operators else allowed_for(operators[-1])
+
+
 def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: bool) -> Targets:
     """Changed as far as the API leaves this mode free to differ. What follows from its outputs then differs too."""
-    # An op need not name its API, and the operator that makes its result says as much.
-    forward = seen.trials(mode)[0]
-    stated, inferred = seen.case.allowed, allowed_for(forward.ops[-1] if forward.ops else "")
-    flipped = turned(targets, forward, stated.signs or inferred.signs)
-    free = dict.fromkeys(stated.unset or inferred.unset, ("uninitialised", False))
+    allowed = allowed_in(seen, mode)
+    flipped = turned(targets, seen.trials(mode)[0], allowed.signs)
+    free = dict.fromkeys(allowed.unset, ("uninitialised", False))
     if second_look and not seen.dry_run:
         with contextlib.suppress(OpBug):  # a fault of that mode, which shows in its own cell
             drawn = seen.in_worker(random_outputs, DYNAMIC if seen.trials(DYNAMIC)[0].has_result else mode)
@@ -57,7 +61,7 @@ def with_rounding(seen: Observations, variant: Variant, targets: Targets, slack:
         with contextlib.suppress(OpBug):
             trials = [trial, *seen.in_worker(_nudged_trials, mode, variant)] if trial else []
             values = [tensor.value for it in trials if (tensor := it.tensor(subject)) and tensor.value is not None]
-            if len(values) > 1 and all(value.shape == (target.shape or target.value.shape) for value in values):
+            if len(values) > 1 and all(value.shape == target.array_shape for value in values):
                 center, *nudged = (target.view(dtypes.widen(value)) for value in values)
                 moves = conditioning.movements(center, nudged)
                 quiet = conditioning.without_noise(target, moves, noise)

@@ -343,6 +343,11 @@ def well_conditioned(s: Slot) -> Any:
     return s.rng.permutation(dominant(s), axis=-2)
 
 
+def factor(s: Slot) -> Any:
+    """Triangular, since a gradient may read the half that the function does not."""
+    return (np.triu if s.number("upper") else np.tril)(dominant(s))
+
+
 def positive_definite(s: Slot) -> Any:
     matrix = dominant(s)
     return (matrix + matrix.swapaxes(-1, -2).conj()) / 2

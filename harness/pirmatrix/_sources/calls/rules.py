@@ -75,7 +75,7 @@ rule("max min amax amin argmax argmin sort argsort median nanmedian cummax cummi
 rule("topk kthvalue", x=m.distinct, k=m.up_to(dim("x", "axis", -1)), axis=m.axes)
 rule("searchsorted", sorted_sequence=m.ascending, values=ANY, sorter=m.in_order)
 rule("bucketize", x=ANY, sorted_sequence=m.ascending)
-rule("histogramdd", x=POSITIVE, bins=m.ascending, ranges=ANY, density=ANY, weights=POSITIVE)
+rule("histogramdd", x=PROBABILITY, bins=m.ascending, ranges=ANY, density=ANY, weights=POSITIVE)
 
 # Indices
 rule("gather index_select take_along_axis scatter_add scatter_reduce", x=ANY, index=below(ALONG_X), axis=m.axes)
@@ -138,7 +138,7 @@ rule("rnnt_loss", x=m.log_probabilities, label=m.transcript(dim("x", -1)), input
 rule("inv inverse pinv det slogdet cond matrix_power solve lstsq lu qr svd svdvals svd_lowrank", x=m.well_conditioned)
 rule("cholesky eigh eigvalsh", x=m.positive_definite)
 rule("triangular_solve cholesky_inverse eig eigvals", x=m.dominant)
-rule("cholesky_solve", x=ANY, y=m.dominant)
+rule("cholesky_solve", x=ANY, y=m.factor, upper=ANY)
 rule("lu_unpack", x=m.dominant, y=m.pivots("x"))
 rule("lu_solve", b=ANY, lu=m.dominant, pivots=m.pivots("lu"))
 rule("matrix_rank", x=ANY, tol=PROBABILITY, hermitian=ANY, atol=PROBABILITY, rtol=between(0.01, 0.1))
