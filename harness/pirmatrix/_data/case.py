@@ -29,6 +29,7 @@ class Allowed:
     signs: dict[str, int] = field(default_factory=dict)  # a decomposition's factors, each with its vectors' axis
     dynamic_only: bool = False
     surrogate_gradient: bool = False  # where the result is flat, its gradient is that of another, smooth function
+    sees_layout: bool = False  # its result may depend on how its inputs lie in memory
     forward_only: bool = False  # it may have gradients, and they are not tried
 
 

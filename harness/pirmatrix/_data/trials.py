@@ -53,6 +53,7 @@ class Failure:
     type: str
     text: str
     origin: Literal["paddle", "harness", "op-bug", "executor", "stand-in", "policy"] = "paddle"
+    is_check: bool = False  # Paddle's Python code raised it on purpose
 
     @property
     def is_opaque(self) -> bool:

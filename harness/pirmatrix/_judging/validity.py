@@ -29,8 +29,10 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
         eager = seen.trial(DYNAMIC, failed.trial.variant)
         cause = "no-pir-grad" if MODES[failed.mode].ir == "pir" and _got_through(eager) else "no-second-derivative"
         return Diagnosis("blocked", cause, f"an operator has no second derivative: {summary(failure)}")
+    if refusal := _refusal_of_edge(seen):
+        return refusal
     if witness := _refused_by_all(failed):
-        if _NO_MEMORY.search(str(witness.failure)):
+        if _NO_MEMORY.search(str(witness.failure)) and seen.case.is_ordinary:
             return Diagnosis("not-run", "too-large", f"the call is too large: {summary(witness.failure)}")
         reason = by_rule(witness)
         if found.cause != "partial-backward" and (reason is None or _WRONG_TENSOR_TYPE in witness.failure.text):
@@ -46,6 +48,14 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
     return found
 
 
+def _refusal_of_edge(seen: Observations) -> Diagnosis | None:
+    """Many functions check their arguments in dynamic mode only, and that says what is valid in every mode."""
+    failure = None if seen.case.is_ordinary or seen.dry_run else seen.trials(DYNAMIC)[0].failure
+    if failure and failure.is_check:
+        return Diagnosis("blocked", "rejected", f"dynamic mode refuses these inputs: {summary(failure)}")
+    return None
+
+
 def _refused_by_all(failed: FailedTrial) -> FailedTrial | None:
     """The refusal that speaks for all modes, unless something vouches for the call."""
     seen, modes, speaker = failed.seen, failed.seen.default_modes, LEGACY if failed.seen.dry_run else DYNAMIC
@@ -58,6 +68,8 @@ def _refused_by_all(failed: FailedTrial) -> FailedTrial | None:
         and failed.trial.structure is None
     ):
         modes, speaker = (LEGACY, PIR), failed.mode  # dynamic mode knows every size
+    if not seen.case.is_ordinary and not seen.dry_run:  # at the edges, legacy mode checks too little to vouch
+        modes = tuple(mode for mode in modes if mode != LEGACY or mode == failed.mode)
     vouching = (*modes, CONTIGUOUS) if seen.case.is_strided else modes
     witness = failed.as_in(speaker)
     return (
@@ -71,6 +83,8 @@ def unusable_result(seen: Observations, mode: str) -> Diagnosis | None:
     if MODES[mode].ir == "legacy" and own.structure == "None" and not own.ops:
         message = "legacy support is retired: the function builds nothing and returns None"
         return Diagnosis("blocked", "legacy-retired", message)
+    if own.finished and (refusal := _refusal_of_edge(seen)):
+        return refusal
     if mode == DYNAMIC or seen.dry_run or not own.finished or not _hands_values_to_python(seen):
         return None
     if own.has_result and own.returned == seen.trials(DYNAMIC)[0].returned:

@@ -44,15 +44,12 @@ def failure_of(error: Exception) -> Failure:
     if hint or not (_file(frame).startswith(_PADDLE) or (frame is frames[-1][0] and _is_from_paddle(error, frame))):
         where = "" if _package(frame) in ("paddle", "pirmatrix") else f" ({Path(_file(frame)).name}:{line})"
         return Failure(kind, text + where + f". Did you mean {hint}?" * bool(hint), "op-bug")
-    return Failure(kind, text)
+    return Failure(kind, text, is_check=_is_raise_statement(error))
 
 
 def _is_from_paddle(error: Exception, frame: FrameType) -> bool:
     """For an exception whose last frame is the op's own."""
-    last = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    if isinstance(error, NameError) or (last and dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"):
+    if isinstance(error, NameError) or _is_raise_statement(error):
         return False
     if isinstance(error, TypeError) and (match := _BAD_ARGUMENTS.match(str(error))):
         # A helper of the op's may have the name of the function that it tests.
@@ -60,6 +57,14 @@ def _is_from_paddle(error: Exception, frame: FrameType) -> bool:
         own = {**frame.f_globals, **frame.f_locals}.get(match[1]) if match[1] in read else None
         return _is_paddles(own) if own else bool(_paddle_functions(match[1]))
     return type(error) in _FROM_CPP or bool(_PADDLES_WORDS.search(str(error)))
+
+
+def _is_raise_statement(error: Exception) -> bool:
+    """Or an `assert`."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    return last is not None and dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
 
 
 def _misspelt_attribute(error: Exception, frame: FrameType) -> str | None:

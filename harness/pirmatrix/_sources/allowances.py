@@ -10,10 +10,12 @@ _ROWS = {
     "svd_lowrank pca_lowrank": Allowed(signs={"out[0]": COLUMNS, "out[2]": COLUMNS}),
     "eig eigh": Allowed(signs={"out[1]": COLUMNS}),
     "qr": Allowed(signs={"out[0]": COLUMNS, "out[1]": ROWS, "out": ROWS}),
+    "as_strided view view_as is_contiguous get_strides stride": Allowed(sees_layout=True),
+    "set_": Allowed(dynamic_only=True, sees_layout=True),
     "gumbel_softmax": Allowed(surrogate_gradient=True),
     # These hand a tensor's contents or storage to Python, and a graph has neither.
     "item tolist numpy __len__ __bool__ __nonzero__ __int__ __float__ __complex__ __index__ "
-    "set_value set_ hessian jacobian parameters_to_vector vector_to_parameters": Allowed(dynamic_only=True),
+    "set_value hessian jacobian parameters_to_vector vector_to_parameters": Allowed(dynamic_only=True),
 }
 _BY_NAME = {name: allowed for names, allowed in _ROWS.items() for name in names.split()}
 

@@ -15,6 +15,7 @@ from .._data.plan import Job, Variation
 from .second_order import gradient_case
 
 AXES = ("values", "shapes", "layout")
+MAX_GROWTH = 64  # times the inputs' elements, in a variation's results
 MAX_VARIED = 4  # inputs, sizes or dimensions of one case
 
 
@@ -74,13 +75,16 @@ def _variations(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Var
         return
     if "shapes" in axes and shapes:
         first = next(iter(shapes.values()))
+        # Indices into a dimension of one element would all be the same, and then no write is the right one.
+        indices = {size for path in shapes if floats and "int" in case.inputs[path][1] for size in shapes[path]} - {1}
         sizes = list(dict.fromkeys(size for path in floats or shapes for size in shapes[path] if size))[:MAX_VARIED]
         yield from (Variation("empty_for_", number=size) for size in sizes)
-        yield from (Variation("one_for_", number=size) for size in sizes if size > 1)
+        yield from (Variation("one_for_", number=size) for size in sizes if size > 1 and not indices - {size})
         yield from [Variation("zero_dim")] if first and all(first) else []
-        yield from (Variation("unknown_dim_", number=axis) for axis in range(min(len(first), MAX_VARIED + 1)))
+        if floats or len(first) > 1:  # a lone row of integers may be a shape, whose length is the result's rank
+            yield from (Variation("unknown_dim_", number=axis) for axis in range(min(len(first), MAX_VARIED + 1)))
     if "layout" in axes and any(np.prod(shape) > 1 for shape in shapes.values()):
-        yield Variation("strided_inputs")
+        yield from [] if case.allowed.sees_layout else [Variation("strided_inputs")]
         yield from [Variation("strided_cotangents")] if case.differentiable else []
     if order == 2 and case.differentiable and not case.allowed.draw:
         yield Variation("second_order")
@@ -94,13 +98,14 @@ def varied(case: Case, variation: Variation) -> Case:
         return gradient_case(case, variation)
     if kind in ("strided_inputs", "strided_cotangents"):
         return replace(case, strided="inputs" if kind == "strided_inputs" else "cotangents")
-    case = replace(case, is_ordinary=False)
+    # A tensor may give the size of the result.
+    most = MAX_GROWTH * sum(array.size for array in case.arrays.values()) + 2**20
+    case = replace(case, is_ordinary=False, max_elements=case.max_elements and min(case.max_elements, most))
     if kind == "unknown_dim_":
         return replace(case, unknown_axis=number)
     if kind in _VALUES:
         array = case.arrays[variation.path]
-        with np.errstate(all="ignore"):
-            return case.with_arrays({variation.path: np.asarray(_VALUES[kind](dtypes.widen(array)), array.dtype)})
+        return case.with_arrays({variation.path: _like(array, _VALUES[kind](dtypes.widen(array)))})
     first, arrays = next(iter(case.arrays.values())), {}
     for path, array in case.arrays.items():
         if kind == "zero_dim":
@@ -116,4 +121,14 @@ def varied(case: Case, variation: Variation) -> Case:
             and array.max() < (number or first.size)
         ):
             arrays[path] = np.minimum(arrays[path], 0)  # they may be indices into what was cut
-    return case.with_arrays({path: np.array(array, order="C") for path, array in arrays.items()})
+    return case.with_arrays({path: _like(case.arrays[path], array) for path, array in arrays.items()})
+
+
+def _like(original: Array, changed: Array) -> Array:
+    """In its dtype, and probabilities that add up to one if it held those."""
+    is_positive = dtypes.is_inexact(original) and original.ndim == changed.ndim and np.all(original.real > 0)
+    with np.errstate(all="ignore"):
+        for axis in range(original.ndim) if is_positive else ():
+            if original.shape[axis] > 1 and np.allclose(dtypes.widen(original).sum(axis), 1, rtol=0, atol=1e-6):
+                changed = np.abs(changed) / np.abs(changed).sum(axis, keepdims=True)
+        return np.array(changed, original.dtype, order="C")

@@ -146,14 +146,16 @@ def _slopes(case: Case, paddle: Paddle, path: str, in_full: bool) -> _Slopes:
     # Where many elements move at once, a smaller step keeps them from crossing a kink.
     step = 1e-5 * min(float(np.sqrt(np.mean(np.abs(value) ** 2))) or 1, 10) / (10 if value.size > MAX_GROUPS else 1)
     cotangents = {name: case.cotangent(name, output) for name, output in center.items()}
+
+    def along(direction: Array) -> tuple[Array, Array]:
+        return slopes_along(function, {path: value}, cotangents, path, direction.reshape(value.shape), step, center)
+
     with np.errstate(all="ignore"):
-        found = np.array(
-            [
-                slopes_along(function, {path: value}, cotangents, path, row.reshape(value.shape), step, center)
-                for row in directions
-            ]
-        )
-    return _Slopes(found[:, 0], found[:, 1], directions)
+        slopes, errors = np.array(list(map(along, directions))).swapaxes(0, 1)
+        if len(np.unique(value)) < value.size:  # where breaking a tie meets a kink, any share of the gradient is fair
+            parting = case.rng(f"parting {path}").uniform(-1, 1, value.size)
+            errors += [along(row * parting)[1] if np.count_nonzero(row) > 1 else 0 * errors[0] for row in directions]
+    return _Slopes(slopes, errors, directions)
 
 
 def _directions(value: Array, rng: np.random.Generator, in_full: bool) -> Array:

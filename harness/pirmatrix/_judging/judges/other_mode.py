@@ -40,10 +40,10 @@ def _gradients(seen: Observations, variant: Variant) -> Iterator[tuple[Subject, 
         )
         if found:
             judge, grad = found[0], found[1].grads[path]
-            if grad is None or grad.value is None:  # then a gradient in another mode is a difference too
-                yield Subject("gradient", path), Target(np.zeros(seen.case.inputs[path][0]), judge, is_absent=True)
-            else:
+            if grad is not None and grad.value is not None:
                 yield Subject("gradient", path), Target(dtypes.widen(grad.value), judge)
+            elif judge != LEGACY:  # a gradient that dynamic mode lacks is a difference too. Legacy mode lacks many
+                yield Subject("gradient", path), Target(np.zeros(seen.case.inputs[path][0]), judge, is_absent=True)
 
 
 def _inputs(seen: Observations, judge: str, trial: Trial) -> Iterator[tuple[Subject, Target]]:
