@@ -7,6 +7,7 @@ from msgspec import Struct
 
 SCHEMA = 1
 MAX_SHARDS = 10_000
+VARIATION_MARK = "+"  # in the name of a case, between that of the plain case and what is varied
 REFERENCE, TORCH, RECORDING, DIFFERENCES = INDEPENDENT_JUDGES = "reference", "torch", "recording", "differences"
 NOT_FINITE = 1e99  # the error of a finding in which a NaN or an infinity is on one side only
 

@@ -8,9 +8,22 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta, Struct
 from msgspec.structs import astuple, replace
 
-from .._data.results import FAILURES, NOT_FINITE, Build, Cell, Evidence, Finding, Outcome, Phase
+from .._data.results import (
+    DIFFERENCES,
+    FAILURES,
+    NOT_FINITE,
+    REFERENCE,
+    TORCH,
+    Build,
+    Cell,
+    Evidence,
+    Finding,
+    Outcome,
+    Phase,
+)
 
-GRADIENTS, REFERENCE = CHECKS = "gradients", "reference"
+GRADIENTS = "gradients"
+CHECKS = GRADIENTS, REFERENCE, DIFFERENCES, TORCH  # not a recording, which each run may have another of
 MAX_SIGNATURE = 100
 # Addresses, paths, file:line and numbers, such as the one that ends a generated name.
 _VARYING = re.compile(r"0x\w+|\S*/\S*|\w+\.\w+:\d+|-?\b(nan|inf)\b|-?\d+(\.\d+)?(e[-+]?\d+)?(?![a-z\d])")
@@ -46,13 +59,11 @@ class Fault(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 class CellRecord(NamedTuple):
     outcome: Outcome
     evidence: Evidence
-    checks: tuple[str, ...] = ()  # GRADIENTS if its backward was tried, REFERENCE if a reference judged it
+    checks: tuple[str, ...] = ()  # GRADIENTS if its backward was tried, and the judges other than modes
     kinds: tuple[str, ...] = ()
     causes: tuple[str, ...] = ()
     faults: tuple[Fault, ...] = ()
-    compared: tuple[
-        int, ...
-    ] = ()  # outputs, gradients and elements. Empty in an older file, which has no faults either
+    compared: tuple[int, ...] = ()  # outputs, gradients and elements. An older file has neither these nor faults
     seed: int = 0
     reason: str = ""
 
@@ -90,10 +101,11 @@ def key_of(cell: Cell) -> CellKey:
 
 def record_of(cell: Cell, seed: int) -> CellRecord:
     checks = {GRADIENTS: cell.backward not in (None, "not-run"), REFERENCE: cell.against == REFERENCE}
+    checks |= {judge: judge in cell.judges for judge in (DIFFERENCES, TORCH)}
     return CellRecord(
         cell.outcome,
         cell.evidence,
-        tuple(name for name, was_made in checks.items() if was_made),
+        tuple(sorted(name for name, was_made in checks.items() if was_made)),
         tuple(sorted({finding.kind for finding in cell.findings})),
         tuple(sorted(set(cell.causes) - {"flaky"})),
         merged(map(fault_of, cell.findings)) if cell.failed and cell.compared else (),

@@ -7,12 +7,17 @@ from typing import NamedTuple
 
 from .._data.causes import CAUSES
 from .._data.modes import DYNAMIC
-from .._data.results import EVIDENCE, NOT_FINITE, Cell, Finding, Results
+from .._data.results import DIFFERENCES, EVIDENCE, NOT_FINITE, REFERENCE, TORCH, Cell, Finding, Results
 from .._data.text import counted, listed, shortened
 from .._judging.strength import strength_of
-from .records import GRADIENTS, REFERENCE, Baseline, CellKey, CellRecord, Fault, exponent, fault_of, key_of, record_of
+from .records import GRADIENTS, Baseline, CellKey, CellRecord, Fault, exponent, fault_of, key_of, record_of
 
-_LOST_CHECKS = {GRADIENTS: "its gradients are no longer checked", REFERENCE: "no reference judges it any more"}
+_LOST_CHECKS = {
+    GRADIENTS: "its gradients are no longer checked",
+    REFERENCE: "no reference judges it any more",
+    DIFFERENCES: "differences no longer judge its gradients",
+    TORCH: "PyTorch no longer judges it",
+}
 # A file without `compared` was written before these existed, so their absence from it means nothing.
 _LATER_CAUSES = {"self-compared", "no-elements", "only-nan", "ill-conditioned", "unjudged-gradient", "opaque-result"}
 
@@ -128,7 +133,9 @@ def _compare(cell: Cell, new: CellRecord, run: Results, old: CellRecord | None, 
 
 
 def _without_detail(record: CellRecord) -> CellRecord:
-    return record._replace(faults=(), compared=(), causes=tuple(c for c in record.causes if c not in _LATER_CAUSES))
+    checks = tuple(check for check in record.checks if check in (GRADIENTS, REFERENCE))
+    causes = tuple(cause for cause in record.causes if cause not in _LATER_CAUSES)
+    return record._replace(faults=(), compared=(), checks=checks, causes=causes)
 
 
 def _change(old: CellRecord, new: CellRecord, worse_fault: str) -> tuple[Change, str]:

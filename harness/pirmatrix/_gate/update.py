@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from .._data.results import Cell, Results
+from .._data.results import VARIATION_MARK, Cell, Results
 from .records import Baseline, ByProcessor, CellKey, CellRecord, key_of, record_of
 from .rules import Change, compare_cell, matches, needs_avx512
 
@@ -23,10 +23,12 @@ def unselected(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> li
     """The baseline's cells that the run lacks because it did not ask for them. An update would lose them."""
     selection = run.selection
     filters = selection.ops, selection.cases, selection.dtypes, selection.modes
+    is_narrower, is_varied = baseline.full and not selection.full, selection.vary or selection.order > 1
     return [
         key
         for key in sorted(baseline.cells.keys() - map(key_of, run.cells))
-        if matches(key.op, only) and ((baseline.full and not selection.full) or not all(map(matches, key, filters)))
+        if matches(key.op, only)
+        and (is_narrower or (VARIATION_MARK in key.case and not is_varied) or not all(map(matches, key, filters)))
     ]
 
 

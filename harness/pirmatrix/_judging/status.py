@@ -6,7 +6,7 @@ from typing import Literal
 
 from .._data.causes import blocks_pir
 from .._data.modes import PIR
-from .._data.results import EVIDENCE, INDEPENDENT_JUDGES, REFERENCE, Cell, OpVerdict, Shards, Status
+from .._data.results import EVIDENCE, INDEPENDENT_JUDGES, REFERENCE, VARIATION_MARK, Cell, OpVerdict, Shards, Status
 from .strength import strength_of
 
 NOT_PADDLES_FAULT = {"op-bug", "wrong-executor"}
@@ -43,7 +43,7 @@ def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) ->
         faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
         gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
         has_reference=not any(
-            cell.call or cell.against not in ("", REFERENCE) for cell in cells if "+" not in cell.case
+            cell.call or cell.against not in ("", REFERENCE) for cell in cells if VARIATION_MARK not in cell.case
         ),
         judges=[judge for judge in INDEPENDENT_JUDGES if any(judge in cell.judges for cell in pir)],
         wiring=_wiring(counted),

@@ -45,7 +45,8 @@ class Run:
 
     @property
     def headline(self) -> str:
-        return ", ".join((self.totals | {"migrated": f"{self.score} ops migrated"}).values())
+        _, *others = self.totals.values()
+        return ", ".join([f"{self.score} ops migrated{summary.independence_counts(self.results)}", *others])
 
     @property
     def facts(self) -> str:
@@ -57,6 +58,9 @@ class Run:
                 *([f"commit {results.build.commit[:10]}"] if results.build.commit else []),
                 *([f"ops from {shortened(', '.join(chosen.ops_paths), 80)}"] if chosen.ops_paths else []),
                 *([f"calls from {shortened(', '.join(chosen.calls), 80)}, with no reference"] if chosen.calls else []),
+                *([f"varied {', '.join(chosen.vary)}"] if chosen.vary else []),
+                *(["second derivatives"] if chosen.order == 2 else []),
+                *([f"against {shortened(', '.join(chosen.against), 80)}"] if chosen.against else []),
                 *([f"{counted(len(results.refused), 'line')} refused"] if results.refused else []),
                 *(f"only {what} {shortened(', '.join(names), 80)}" for what, names in narrowed.items() if names),
             ]

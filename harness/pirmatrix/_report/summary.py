@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from .._data.modes import PIR, mode_title
 from .._data.results import (
+    DIFFERENCES,
     EVIDENCE,
     KINDS,
     OUTCOMES,
@@ -18,11 +19,16 @@ from .._data.results import (
     Phase,
     Results,
 )
-from .._data.text import without_numbers
+from .._data.text import listed, without_numbers
 from .._judging.exceptions import lacking
 from .._judging.status import is_fault
 from .._judging.strength import strength_of
 
+CHECKED, GRADIENTS_CHECKED, MODES_AGREE = _INDEPENDENCE = (
+    "checked independently",
+    "with only gradients checked",
+    "where only the modes agree",
+)
 ATTENTION = ("diverged", "blocked", "unverified", "migrated", "absent")
 
 
@@ -87,7 +93,22 @@ def status_totals(results: Results) -> dict[str, str]:
     totals = {status: f"{count} {status}" for status, count in status_counts(results).items()}
     if faulty := sum(op.status == "blocked" and PIR in op.faulty_modes for op in results.ops):
         totals["blocked"] += f" ({faulty} with a PIR fault or crash)"
+    totals["migrated"] += independence_counts(results)
     return totals
+
+
+def independence_counts(results: Results) -> str:
+    """For the migrated ops, unless all were checked independently."""
+    counts = Counter(independence(op) for op in results.ops if op.status == "migrated")
+    parts = (f"{counts[kind]} {kind}" for kind in _INDEPENDENCE if counts[kind])
+    return f" ({', '.join(parts)})" if counts.keys() - {CHECKED} else ""
+
+
+def independence(op: OpVerdict) -> str:
+    """Modes that agree may all be wrong. Differences judge gradients, and say nothing of outputs."""
+    if op.has_reference or set(op.judges) - {DIFFERENCES}:
+        return CHECKED
+    return GRADIENTS_CHECKED if op.judges else MODES_AGREE
 
 
 def cells_by_op(cells: Iterable[Cell]) -> dict[str, list[Cell]]:
@@ -152,6 +173,10 @@ def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
         said.append(f"gap: {', '.join(op.gaps)}")
     if not op.has_reference:
         said.append("no reference")
+        if op.judges:
+            said.append(f"{'gradients ' * (independence(op) != CHECKED)}checked by {listed(op.judges)}")
+        elif op.status == "migrated":
+            said.append("only the modes agree")
     return said
 
 

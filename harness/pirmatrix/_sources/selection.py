@@ -12,7 +12,7 @@ from .._data.case import CaseInfo
 from .._data.dtypes import is_inexact
 from .._data.errors import UsageError, suggestion
 from .._data.plan import UNKNOWN_DTYPE, Job
-from .._data.results import Refusal, Selection
+from .._data.results import VARIATION_MARK, Refusal, Selection
 from .._data.tree import arrays
 from .calls.lists import jobs_in
 from .case_files import CaseTable
@@ -54,12 +54,12 @@ def select(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: N
     # A case that is asked for by name runs even if it is extended.
     extended = selection.full or bool(selection.cases)
     jobs = [job for name in found if name in names for job in jobs_of(found[name], extended=extended)]
-    plain_cases = [name.partition("+")[0] for name in selection.cases]
+    plain_cases = [name.partition(VARIATION_MARK)[0] for name in selection.cases]
     jobs = narrowed(jobs + [job for job in calls if job.op in names], plain_cases, selection.dtypes)
     if (axes := axes_named(selection.vary)) or selection.order > 1:
         ops = {name: it.op for name, it in found.items()}
         jobs = [it for job in jobs for it in with_variations(job, ops, axes, selection.order)]
-    if any("+" in name for name in selection.cases):
+    if any(VARIATION_MARK in name for name in selection.cases):
         wanted = set(matching(selection.cases, (job.case for job in jobs), "case of the selected ops"))
         jobs = [job for job in jobs if job.case in wanted]
     apis = {it.op.api for it in found.values() if it.op.api} | {job.op for job in calls}

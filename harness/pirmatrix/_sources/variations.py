@@ -12,6 +12,7 @@ from .._data.case import Case, CaseInfo
 from .._data.dtypes import Array
 from .._data.errors import UsageError, suggestion
 from .._data.plan import Job, Variation
+from .._data.results import VARIATION_MARK
 from .second_order import gradient_case
 
 AXES = ("values", "shapes", "layout")
@@ -62,7 +63,7 @@ def variations_of(job: Job, case: CaseInfo, axes: Sequence[str], order: int) -> 
         name = ".".join(
             filter(None, [subject, variation.kind + str("" if variation.number is None else variation.number)])
         )
-        yield msgspec.structs.replace(job, case=f"{job.case}+{name}", variation=variation)
+        yield msgspec.structs.replace(job, case=f"{job.case}{VARIATION_MARK}{name}", variation=variation)
 
 
 def _variations(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Variation]:

@@ -55,7 +55,8 @@ def _case(run: Run, package: str, cell: Cell) -> TestCase:
         weak = f" ({'unchecked' if strength.is_on_kernel else 'evidence'}: {strength.label})"
     case = TestCase(printable(cell.id + weak), printable(f"{package}.{cell.op}"), 0)
     properties = {"outcome": cell.outcome, "evidence": cell.evidence, "op-status": run.ops[cell.op].status}
-    case.append(_properties(properties | ({"causes": ", ".join(cell.causes)} if cell.causes else {})))
+    lists = {"causes": cell.causes, "judges": cell.judges}
+    case.append(_properties(properties | {name: ", ".join(values) for name, values in lists.items() if values}))
     if cell.outcome == "pass":
         return case
 

@@ -51,6 +51,7 @@ function openOp(op, fits, wanted, isFirm) {
 
 function showCell(op, cell) {
   const { dtype, mode, outcome, evidence, forward, backward, against, kernel, causes = [], stand_ins = [] } = cell.common;
+  const { judges = [], not_judged = {}, without_gradient = [] } = cell.common;
   const fields = { op: op.name, case: cell.case, dtype, mode };
   const [style, symbol] = look(outcome, cell.common.is_full);
   const has = kernel && Object.entries(kernel.devices).map(([device, dtypes]) => `${device} (${dtypes.join(", ")})`);
@@ -60,6 +61,9 @@ function showCell(op, cell) {
     ["Forward", forward],
     ["Backward", backward],
     ["Judged by", against],
+    ["Checked by", judges.join(", ")],
+    ["Not checked by", Object.entries(not_judged).map(([judge, why]) => `${judge}: ${why}`).join("; ")],
+    ["No gradient in any mode", without_gradient.join(", ")],
     ...causes.map((cause) => {
       const known = Object.hasOwn(data.causes, cause) && data.causes[cause];
       return ["Cause", known ? `${cause}: ${known.meaning}. Next: ${known.next_step}` : cause];
