@@ -10,7 +10,7 @@ from pirmatrix._data.plan import Job, Settings
 from pirmatrix._data.results import Build
 from pirmatrix._data.trials import FORWARD, Failure, Tensor, Trial, Variant
 from pirmatrix._judging.cells import Judgement
-from pirmatrix._judging.observations import Observations
+from pirmatrix._judging.observations import Observations, OpBug
 from pirmatrix._sources.allowances import allowed_for
 
 X = np.random.default_rng(0).normal(size=(4, 3))
@@ -24,10 +24,14 @@ def gave(*values, variant=FORWARD, **grads):
     return Trial(variant, "[tensor]", outputs=outputs, grads=grads, executed=True)
 
 
+def no_worker(*_):
+    raise OpBug("there is no worker here")
+
+
 def pir_cell(api, **by_mode):
     case = CaseInfo("float64", "", dict.fromkeys("xy", (X.shape, "float64")), 1.0, ("x", "y"), allowed=allowed_for(api))
     host, job = Host(Build(), "cpu", KernelTable({}, {}, {})), Job(api, "case", "float64")
-    return Judgement(Observations(job, case, host, Settings(), lambda _: [RAISED], lambda *_: {}, by_mode), "pir").cell
+    return Judgement(Observations(job, case, host, Settings(), lambda _: [RAISED], no_worker, by_mode), "pir").cell
 
 
 @pytest.mark.parametrize("matrix", [X, X + 1j * X[::-1]], ids=["real", "complex"])
