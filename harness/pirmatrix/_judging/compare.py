@@ -88,8 +88,10 @@ class TrialCheck:
         outside = [it for it in found if it.judge in INDEPENDENT_JUDGES and not it.free]
 
         def is_wrong(target: Target) -> bool:
-            alike = (it for it in outside if it.array_shape == target.value.shape)
-            return any(deviation(target.value, it, self.seen.case.precision).wrong for it in alike)
+            precision = self.seen.case.precision
+            return any(
+                it.array_shape != target.value.shape or deviation(target.value, it, precision).wrong for it in outside
+            )
 
         return [it for it in found if it.judge in INDEPENDENT_JUDGES or not is_wrong(it)]
 
