@@ -26,8 +26,7 @@ op = Op(
     grad=("x", "weight", "bias"),
     api="paddle.incubate.nn.FusedLinear",
     fused=("fused_gemm_epilogue",),
-    counterpart=(
-        "Tested against paddle.nn.functional.linear; torch.nn.Linear stores its weight as transpose_weight=True does."
-    ),
+    counterpart="Tested against paddle.nn.functional.linear and PyTorch's F.linear, which takes its weight as "
+    "transpose_weight=True does.",
     stand_ins=STAND_INS,
 )

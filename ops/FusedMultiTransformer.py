@@ -46,9 +46,7 @@ op = Op(
     api="paddle.incubate.nn.FusedMultiTransformer",
     fused=function.op.fused,
     inplace=function.op.inplace,
-    counterpart=(
-        "Shares the reference of fused_multi_transformer; the nearest in PyTorch is torch.nn.TransformerEncoder, "
-        "which calls normalize_before norm_first and has no cache or rotation."
-    ),
+    counterpart="Shares the reference of fused_multi_transformer, which is tested against "
+    "torch.nn.TransformerEncoderLayer; that calls normalize_before norm_first and has no cache or rotation.",
     stand_ins=function.op.stand_ins,
 )

@@ -112,8 +112,6 @@ op = Op(
     grad=("x", "h0", "c0", *PARAMETERS),
     api="paddle.nn.LSTM",
     fused=("rnn",),
-    counterpart=(
-        "Tested against paddle.nn.LSTMCell stepped over each unpadded sequence; torch.nn.LSTM is time-major by "
-        "default, takes lengths as a PackedSequence and stores the projection transposed."
-    ),
+    counterpart="Tested against paddle.nn.LSTMCell stepped over each unpadded sequence, and against torch.nn.LSTM, "
+    "which is time-major by default, takes lengths as a PackedSequence and stores the projection transposed.",
 )

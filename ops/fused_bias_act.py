@@ -83,7 +83,7 @@ op = Op(
     reference=reference,
     api="paddle.incubate.nn.functional.fused_bias_act",
     fused=("fused_bias_act",),
-    counterpart="Tested against Paddle's unfused gelu, relu and silu; PyTorch has no one equivalent, and where its "
-    "F.glu gates with the second half of x, geglu and swiglu here gate with the first.",
+    counterpart="Tested against gelu, relu and silu in Paddle and in PyTorch; where PyTorch's F.glu gates with the "
+    "second half of x, geglu and swiglu here gate with the first.",
     stand_ins=[StandIn("fused_bias_act", kernel, KERNEL_DTYPES)],
 )

@@ -99,8 +99,8 @@ op = Op(
     grad=GRAD,
     api="paddle.incubate.nn.functional.fused_bias_dropout_residual_layer_norm",
     fused=("fused_bias_dropout_residual_layer_norm",),
-    counterpart="Tested against Paddle's unfused dropout and layer_norm; PyTorch composes the same two, "
-    "and has no downscale_in_infer mode.",
+    counterpart="Tested against the unfused dropout and layer_norm of Paddle and of PyTorch, which has no "
+    "downscale_in_infer mode.",
     stand_ins=[
         StandIn("fused_bias_dropout_residual_layer_norm", forward, encoder.DTYPES),
         StandIn("fused_bias_dropout_residual_layer_norm_grad", backward, encoder.DTYPES),

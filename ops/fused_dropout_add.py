@@ -36,6 +36,7 @@ op = Op(
     grad=("x", "y"),
     api="paddle.incubate.nn.functional.fused_dropout_add",
     fused=("fused_dropout_add",),
-    counterpart="Paddle's unfused dropout, plus y. PyTorch's dropout has only the upscale_in_train mode.",
+    counterpart="Tested against the dropout of Paddle and of PyTorch, plus y. PyTorch's has only the upscale_in_train "
+    "mode.",
     random=True,
 )

@@ -123,7 +123,7 @@ op = Op(
     grad=GRAD,
     api="paddle.incubate.nn.functional.fused_feedforward",
     fused=("fused_feedforward",),
-    counterpart="Tested against Paddle's unfused linear, dropout and layer_norm; it is the second half of "
+    counterpart="Tested against linear, dropout and layer_norm in Paddle and in PyTorch; it is the second half of "
     "torch.nn.TransformerEncoderLayer, whose weights are transposed and whose norm_first is pre_layer_norm.",
     stand_ins=[
         StandIn("fused_feedforward", forward, encoder.DTYPES),

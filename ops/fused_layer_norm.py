@@ -86,5 +86,6 @@ op = Op(
     reference=reference,
     api="paddle.incubate.nn.functional.fused_layer_norm",
     fused=("fused_bias_residual_layernorm",),
-    counterpart="Paddle's unfused layer_norm, which takes a shape in place of begin_norm_axis, and no residual.",
+    counterpart="Tested against the layer_norm of Paddle and of PyTorch, which take a shape in place of "
+    "begin_norm_axis, and no residual.",
 )

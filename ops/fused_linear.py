@@ -43,6 +43,7 @@ op = Op(
     grad=("x", "weight", "bias"),
     api="paddle.incubate.nn.functional.fused_linear",
     fused=("fused_gemm_epilogue",),
-    counterpart="Paddle's unfused linear. PyTorch's linear holds its weight as transpose_weight=True does.",
+    counterpart="Tested against the linear of Paddle and of PyTorch, which holds its weight as transpose_weight=True "
+    "does.",
     stand_ins=STAND_INS,
 )

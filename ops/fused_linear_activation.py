@@ -41,9 +41,7 @@ op = Op(
     grad=("x", "y", "bias"),
     api="paddle.incubate.nn.functional.fused_linear_activation",
     fused=("fused_gemm_epilogue",),
-    counterpart=(
-        "Tested against paddle.matmul, an add and the activation; in PyTorch it is torch.addmm, which takes the bias "
-        "first, then relu or gelu(approximate='tanh')."
-    ),
+    counterpart="Tested against paddle.matmul, an add and the activation, and against PyTorch's F.linear, then relu "
+    "or gelu(approximate='tanh').",
     stand_ins=STAND_INS,
 )

@@ -45,6 +45,6 @@ op = Op(
     grad=("x", "y", "bias"),
     api="paddle.incubate.nn.functional.fused_matmul_bias",
     fused=("fused_gemm_epilogue",),
-    counterpart="Tested against paddle.matmul and an add; torch.addmm takes the bias first and has no transpose flags.",
+    counterpart="Tested against paddle.matmul and an add, and against PyTorch's F.linear, which always transposes y.",
     stand_ins=STAND_INS,
 )

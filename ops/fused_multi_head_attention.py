@@ -181,9 +181,9 @@ op = Op(
     grad=GRAD,
     api="paddle.incubate.nn.functional.fused_multi_head_attention",
     fused=("fused_attention",),
-    counterpart="Tested against Paddle's unfused matmul, softmax and layer_norm; it is the first half of "
-    "torch.nn.TransformerEncoderLayer, whose in_proj_weight is qkv_weight as [3 * width, width] and whose "
-    "out_proj.weight is linear_weight transposed.",
+    counterpart="Tested against Paddle's unfused matmul, softmax and layer_norm, and against PyTorch's "
+    "F.multi_head_attention_forward, whose in_proj_weight is qkv_weight as [3 * width, width] and whose "
+    "out_proj_weight is linear_weight transposed.",
     stand_ins=[
         StandIn("fused_attention", forward, encoder.DTYPES),
         StandIn("fused_attention_grad", backward, encoder.DTYPES),

@@ -161,7 +161,8 @@ op = Op(
     reference=reference,
     api="paddle.incubate.nn.functional.fused_multi_transformer",
     fused=("fused_multi_transformer",),
-    counterpart="A stack of layers in Paddle's unfused ops, whose cache does not pack its keys.",
+    counterpart="Tested against a stack of layers in unfused ops, in Paddle and in PyTorch, and without a cache "
+    "against torch.nn.TransformerEncoderLayer. The cache here packs its keys.",
     inplace=("cache_kvs",),
     stand_ins=[StandIn("fused_multi_transformer", kernel, ("float16", "bfloat16", "float32"))],
 )

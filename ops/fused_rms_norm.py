@@ -93,5 +93,6 @@ op = Op(
     grad=("trainable_x", "trainable_weight"),
     api="paddle.incubate.nn.functional.fused_rms_norm",
     fused=("rms_norm", "fused_rms_norm_quant"),
-    counterpart="The formula in Paddle's unfused ops. PyTorch's rms_norm has no bias and no residual.",
+    counterpart="Tested against Paddle's unfused ops, and against PyTorch's F.rms_norm, which has no bias and no "
+    "residual.",
 )

@@ -58,7 +58,7 @@ op = Op(
     grad=("x", "scale"),
     api="paddle.incubate.nn.functional.fused_rms_norm_ext",
     fused=("fused_rms_norm_ext",),
-    counterpart="Tested against Paddle's unfused mean and rsqrt; PyTorch's F.rms_norm also takes normalized_shape, "
-    "has another default epsilon, and returns no inverse RMS.",
+    counterpart="Tested against Paddle's unfused mean and rsqrt, and against PyTorch's F.rms_norm, which also takes "
+    "normalized_shape, has another default epsilon, and returns no inverse RMS.",
     stand_ins=[StandIn("fused_rms_norm_ext", forward, DTYPES), StandIn("fused_rms_norm_ext_grad", backward, DTYPES)],
 )

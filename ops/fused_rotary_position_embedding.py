@@ -76,7 +76,8 @@ op = Op(
     grad=("q", "k", "v"),
     api="paddle.incubate.nn.functional.fused_rotary_position_embedding",
     fused=("fused_rotary_position_embedding",),
-    counterpart="Paddle's unfused ops. Here NeoX style means adjacent pairs, unlike in transformers' Llama.",
+    counterpart="Tested against Paddle's unfused ops, and a complex product in PyTorch. Here NeoX style means "
+    "adjacent pairs, unlike in transformers' Llama.",
     stand_ins=[
         StandIn("fused_rotary_position_embedding", fused_rope, DTYPES),
         StandIn("fused_rotary_position_embedding_grad", backward, DTYPES),

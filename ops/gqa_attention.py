@@ -80,6 +80,7 @@ op = Op(
     call,
     reference,
     grad=("x", "wq", "wk", "wv", "wo"),
-    counterpart="Tested against scipy.special.softmax head by head, with rope as a complex product; "
-    "LlamaAttention in transformers stores its weights transposed and always repeats the KV heads.",
+    counterpart="Tested against scipy.special.softmax head by head and PyTorch's scaled_dot_product_attention, with "
+    "rope as a complex product; LlamaAttention in transformers stores its weights transposed and always repeats the KV "
+    "heads.",
 )

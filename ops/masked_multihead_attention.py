@@ -150,7 +150,7 @@ op = Op(
     api="paddle.incubate.nn.functional.masked_multihead_attention",
     fused=("masked_multihead_attention",),
     inplace=("cache_kv", "beam_cache_offset"),
-    counterpart="Tested against attention from Paddle's matmul and softmax on an unpacked cache; PyTorch's "
-    "scaled_dot_product_attention with one query is the same maths, but takes q, k and v apart and keeps no cache.",
+    counterpart="Tested against Paddle's matmul and softmax on an unpacked cache, and against PyTorch's "
+    "scaled_dot_product_attention with one query, which takes q, k and v apart and keeps no cache.",
     stand_ins=[StandIn("masked_multihead_attention", kernel, KERNEL_DTYPES)],
 )

@@ -41,6 +41,7 @@ op = Op(
     reference=reference,
     grad=("x",),
     api="paddle.set_rng_state",
-    counterpart="Draws made by NumPy. torch.get_rng_state returns one state, where Paddle returns a list.",
+    counterpart="Tested against draws made by NumPy and PyTorch. torch.get_rng_state returns one state, where Paddle "
+    "returns a list.",
     random=True,
 )

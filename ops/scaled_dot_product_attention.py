@@ -63,6 +63,7 @@ op = Op(
     grad=("query", "key", "value"),
     api="paddle.nn.functional.scaled_dot_product_attention",
     fused=("flash_attn", "memory_efficient_attention", "variable_length_memory_efficient_attention"),
-    counterpart="Tested against scipy.special.softmax head by head; PyTorch's scaled_dot_product_attention takes "
-    "heads before positions, has no `training`, and groups heads only with enable_gqa=True.",
+    counterpart="Tested against scipy.special.softmax head by head, and against PyTorch's "
+    "scaled_dot_product_attention, which takes heads before positions, has no `training`, and groups heads only with "
+    "enable_gqa=True.",
 )

@@ -50,5 +50,5 @@ op = Op(
     grad=("x",),
     api="paddle.incubate.softmax_mask_fuse",
     fused=("fused_softmax_mask",),
-    counterpart="Paddle's unfused softmax(x + mask), over the last axis.",
+    counterpart="Tested against softmax(x + mask) over the last axis, in Paddle and in PyTorch.",
 )

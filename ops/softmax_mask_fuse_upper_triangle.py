@@ -28,6 +28,6 @@ op = Op(
     grad=("x",),
     api="paddle.incubate.softmax_mask_fuse_upper_triangle",
     fused=("fused_softmax_mask_upper_triangle",),
-    counterpart="Tested against scipy.special.softmax of each row up to the diagonal; "
-    "PyTorch has no such op, and needs masked_fill before torch.softmax.",
+    counterpart="Tested against scipy.special.softmax of each row up to the diagonal, and against PyTorch's "
+    "masked_fill and softmax.",
 )

@@ -64,6 +64,6 @@ op = Op(
     call,
     reference,
     grad=("x",),
-    counterpart="Tested against SciPy's spherical harmonics and by the round trip; RealSHT and InverseRealSHT in "
-    "torch-harmonics build the Legendre table that is an argument here.",
+    counterpart="Tested against SciPy's spherical harmonics, PyTorch's FFT and the round trip; RealSHT and "
+    "InverseRealSHT in torch-harmonics build the Legendre table that is an argument here.",
 )

@@ -33,5 +33,6 @@ op = Op(
     grad=("x", "y"),
     api="paddle.incubate.nn.functional.swiglu",
     fused=("swiglu",),
-    counterpart="Paddle's unfused silu(x) * y. PyTorch's glu gates with a sigmoid, and by the second half.",
+    counterpart="Tested against silu(x) * y in Paddle and in PyTorch, whose glu gates with a sigmoid, and by the "
+    "second half.",
 )

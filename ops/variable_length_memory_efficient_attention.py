@@ -95,7 +95,7 @@ op = Op(
     reference=reference,
     api=f"paddle.incubate.nn.functional.{NAME}",
     fused=(NAME,),
-    counterpart="Tested against Paddle's matmul and softmax on each unpadded sequence; PyTorch's "
-    "scaled_dot_product_attention has the same layout and causal triangle, but needs the lengths put into its mask.",
+    counterpart="Tested on each unpadded sequence against Paddle's matmul and softmax, and against PyTorch's "
+    "scaled_dot_product_attention, which has the same layout and causal triangle, but takes no lengths.",
     stand_ins=[StandIn(NAME, attend, ("float16", "bfloat16", "float32"))],
 )

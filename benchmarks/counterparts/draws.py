@@ -6,8 +6,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from pirmatrix_ops.rng_state import P
-
 
 def dropout(x: Tensor, p: float, training: bool, mode: str) -> Tensor:
     # PyTorch has only upscale_in_train. The other mode is 1 - p times that, in training and in inference.
@@ -21,5 +19,5 @@ def fused_dropout_add(x: Tensor, y: Tensor, p: float, training: bool, mode: str)
 
 def rng_state(x: Any, draw: str, like: Any = None) -> Tensor:
     if draw == "dropout":
-        return F.dropout(x, P)
+        return F.dropout(x, 0.25)
     return torch.rand_like(like) if draw == "uniform" else torch.randn_like(like)
