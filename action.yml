@@ -9,7 +9,7 @@ inputs:
     description: A baseline or results file to hold it to. Give this or base-wheel.
     default: ""
   base-wheel:
-    description: A second build to hold it to, such as that of a pull request's base.
+    description: A second build to hold it to, such as that of a pull request's base. Its values judge too.
     default: ""
   only:
     description: Op names or globs, with commas. Only these are run and gated.

@@ -2,9 +2,10 @@
 
 import contextlib
 import sys
+from collections import Counter
 
 from .._data.plan import Settings
-from .._data.results import Cell, Refusal
+from .._data.results import RECORDING, Cell, Refusal
 from .._data.text import counted, printable
 from .._run.messages import Listener, NodeInfo
 from .options import make_console
@@ -52,6 +53,14 @@ class ProgressPrinter(Listener, contextlib.ExitStack):
 
     def warn(self, text: str) -> None:
         self._console.print(printable(text), style="yellow", soft_wrap=True)
+
+    def compared(self, cells: list[Cell]) -> None:
+        """Say what the recording judged. scripts/gate copies the lines that start like these."""
+        left = [cell for cell in cells if RECORDING not in cell.judges]
+        tally = f"Recording: {len(cells) - len(left):,} of {counted(len(cells), 'cell')} compared."
+        self._console.print(tally, style="yellow" if left else "", soft_wrap=True)
+        for why, count in Counter(it.not_judged.get(RECORDING, "this run has no result") for it in left).most_common():
+            self.warn(f"Recording: {counted(count, 'cell')} not compared: {why}.")
 
     def stopped(self, why: str, can_resume: bool) -> None:
         self.why_stopped, self.can_resume = why, can_resume

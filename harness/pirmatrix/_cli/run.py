@@ -46,6 +46,9 @@ def run(
     against: Annotated[
         list[str] | None, typer.Option(metavar="JUDGE", help="Another judge: torch, or a file that --record wrote.")
     ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Store this build's outputs and gradients, for --against.")
+    ] = None,
     full: Annotated[bool, typer.Option("--full", help="Run the extended cases too.")] = False,
     device: Annotated[
         str, typer.Option(metavar="NAME", help="auto, cpu, gpu, gpu:0,1, xpu or a custom device's name.")
@@ -105,8 +108,9 @@ def run(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with ProgressPrinter(settings, verbose) as printer:
-        results = run(Plan(selection, settings, machines_of(tx or (), workers), shard, path, resume), printer)
+        results = run(Plan(selection, settings, machines_of(tx or (), workers), shard, path, resume, record), printer)
 
+    from .._data.recording import recording_paths
     from .._report import terminal
 
     console = make_console()
@@ -117,6 +121,12 @@ def run(
         terminal.print_uncovered(console, results)
     console.print()
     console.print(terminal.headline(results), terminal.plain(f"Results: {path}", "dim"), sep=". ")
+    if recording_paths(settings.against):
+        printer.compared(results.cells)
+    if record and results.complete:
+        console.print(terminal.plain(f"Recorded in {record}", "dim"), soft_wrap=True)
+    elif record:
+        printer.warn(f"{record} was not written.")
     if results.refused:
         printer.warn(f"{counted(len(results.refused), 'line')} of the calls could not be run.")
     if printer.can_resume:

@@ -6,6 +6,7 @@ Even an empty one says that the results beside it are not those of the latest ru
 import contextlib
 import fcntl
 import os
+import shutil
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -41,6 +42,11 @@ class Contents(NamedTuple):
 def journal_path(results_path: Path) -> Path:
     target = Path(os.path.realpath(results_path)) if results_path.is_symlink() else results_path
     return target.parent / f"{target.name}.journal"
+
+
+def parts_path(journal: Path) -> Path:
+    """The folder in which a run with `--record` keeps its finished jobs' arrays. It goes when the journal does."""
+    return journal.with_name(f"{journal.name}.parts")
 
 
 def unfinished_run(results_path: Path) -> Path | None:
@@ -91,6 +97,7 @@ class Journal:
             earlier = self.path.read_bytes()
             if earlier.partition(b"\n")[2] or (earlier and not earlier.startswith(b'{"schema":')):
                 write_atomically(aside := self.path.with_name(f"{self.path.name}.old"), earlier)
+            shutil.rmtree(parts_path(self.path), ignore_errors=True)
             self._file.truncate(0)
             self._append(msgspec.json.encode(header))
         return aside
@@ -108,6 +115,7 @@ class Journal:
     def remove(self) -> None:
         with contextlib.suppress(OSError):
             if self._is_at_path(self._file):
+                shutil.rmtree(parts_path(self.path), ignore_errors=True)
                 self.path.unlink()
 
     def close(self) -> None:

@@ -12,6 +12,7 @@ from .._data.case import Case, CaseInfo
 from .._data.host import Host
 from .._data.modes import DEFAULT_MODES, LEGACY, PIR
 from .._data.plan import Job, Settings
+from .._data.recording import Entry
 from .._data.trials import Death, Trial, Variant
 
 CONTIGUOUS = "contiguous"  # asked for like a mode: dynamic mode on the case without its strides
@@ -46,6 +47,7 @@ class Observations:
     compute: Callable[[Callable[..., Any], tuple[Any, ...]], Any]
     by_mode: dict[str, list[Trial]] = field(default_factory=dict)
     computed: dict[bytes, Any] = field(default_factory=dict)
+    recorded: Entry | None = None  # if the run has a recording to judge by
 
     @property
     def dry_run(self) -> bool:

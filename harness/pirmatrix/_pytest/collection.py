@@ -11,9 +11,9 @@ from typing import Any
 import pytest
 
 from .._data.errors import UsageError
-from .._data.results import Selection
-from .._data.text import counted, printable, split
+from .._data.text import counted, printable
 from . import workers
+from .options import Options
 from .suite import Suite, Test
 
 ROOT_ID = "pirmatrix"
@@ -29,7 +29,7 @@ class Collection:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
         try:
-            self.suite = _suite(self.config.option)
+            self.suite = Suite(Options.gather(lambda name: self.config.getoption(f"pirmatrix_{name}")))
             self.tests = list(self.suite.tests())
             if not self.config.option.collectonly and not hasattr(self.config, "workerinput"):
                 host = self.suite.host()
@@ -109,29 +109,8 @@ class CellItem(pytest.Item):
         return self.config.rootpath / ROOT_ID, None, self.name
 
 
-def _suite(option: Any) -> Suite:
-    selection = Selection(
-        ops=split(option.pirmatrix_only),
-        cases=split(option.pirmatrix_case),
-        dtypes=split(option.pirmatrix_dtype),
-        ops_paths=option.pirmatrix_ops,
-        full=option.pirmatrix_full,
-        modes=split(option.pirmatrix_modes),
-        stand_ins=not option.pirmatrix_no_stand_ins,
-        calls=option.pirmatrix_calls,
-    )
-    return Suite(
-        selection,
-        None if option.pirmatrix_baseline is None else Path(option.pirmatrix_baseline),
-        device=option.pirmatrix_device,
-        dry_run=option.pirmatrix_dry_run,
-        seed=option.pirmatrix_seed,
-        timeout=option.pirmatrix_timeout,
-    )
-
-
 def _tallies(stats: dict[str, list[Any]]) -> Iterator[str]:
-    """What pytest's own last line hides: why cells were skipped, and that the baseline is behind."""
+    """What pytest's own last line hides: why cells were skipped or not compared, and that the baseline is behind."""
     ours = {
         ending: [report for report in stats.get(ending, []) if report.nodeid.startswith(f"{ROOT_ID}::")]
         for ending in ("passed", "skipped", "xfailed")
@@ -139,6 +118,8 @@ def _tallies(stats: dict[str, list[Any]]) -> Iterator[str]:
     reasons = [report.longrepr[2].removeprefix("Skipped: ") for report in ours["skipped"]]
     if kinds := Counter(re.split(r":| \(", reason)[0] for reason in reasons):
         yield f"Skipped: {', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())}. -rs says why."
-    reports = (report for reports in ours.values() for report in reports)
-    if outdating := sum("outdates-baseline" in dict(report.user_properties) for report in reports):
+    properties = [dict(report.user_properties) for reports in ours.values() for report in reports]
+    for why, count in Counter(it["not-compared"] for it in properties if "not-compared" in it).most_common():
+        yield f"Recording: {counted(count, 'cell')} not compared: {why}."
+    if outdating := sum("outdates-baseline" in it for it in properties):
         yield f"Improved, new or changed: {counted(outdating, 'cell')}. `pirmatrix gate --update` renews the baseline."

@@ -5,17 +5,13 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .options import Names, Paths
     from .suite import Test
 
 __unittest = __tracebackhide__ = True  # a failure shows the findings, and no frame of this file
-
-_Names = str | Iterable[str]
-_Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 class CellTest:
@@ -30,6 +26,7 @@ class CellTest:
     def check(self) -> None:
         """Run the cell. Return if it passed on Paddle's own kernel, and otherwise skip or fail the calling test."""
         import unittest
+        import warnings
 
         grade = self._test.grade()
         if grade.ending == "fail":
@@ -39,16 +36,22 @@ class CellTest:
             sys.modules["pytest"].xfail(grade.text)
         if grade.ending != "pass":
             raise unittest.SkipTest(grade.text)
+        if why := grade.properties.get("not-compared"):
+            warnings.warn(f"{self} was not compared with the recording: {why}", stacklevel=2)
 
 
 def cells(
     *only: str,
-    ops: _Paths = (),
-    calls: _Paths = (),
+    ops: Paths = (),
+    calls: Paths = (),
+    call: Names = (),
     baseline: str | os.PathLike[str] | None = None,
-    case: _Names = (),
-    dtype: _Names = (),
-    modes: _Names = (),
+    case: Names = (),
+    dtype: Names = (),
+    modes: Names = (),
+    vary: Names = (),
+    order: int = 1,
+    against: Paths = (),
     full: bool = False,
     device: str = "auto",
     dry_run: bool = False,
@@ -66,28 +69,13 @@ def cells(
     `only` names ops, by name or glob. `baseline` is the gate's, and the rest are the options of `pirmatrix run`.
     Nothing runs until a cell is checked.
     """
+    given = dict(locals())
     import warnings
 
-    from .._data.results import Selection
-    from .._data.text import split
+    from .options import Options
     from .suite import Suite
 
-    selection = Selection(
-        ops=split(only),
-        cases=split(_listed(case)),
-        dtypes=split(_listed(dtype)),
-        ops_paths=_listed(ops),
-        full=full,
-        modes=split(_listed(modes)),
-        stand_ins=stand_ins,
-        calls=_listed(calls),
-    )
-    path = None if baseline is None else Path(baseline)
-    suite = Suite(selection, path, device=device, dry_run=dry_run, seed=seed, timeout=timeout)
+    suite = Suite(Options.gather(given.__getitem__))
     for refusal in suite.refused:
         warnings.warn(f"refused: {refusal}", stacklevel=2)
     return [(re.sub(r"\W+", "_", test.id).strip("_"), CellTest(test)) for test in suite.tests()]
-
-
-def _listed(given: _Paths) -> list[str]:
-    return [os.fspath(one) for one in ([given] if isinstance(given, str | os.PathLike) else given)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .._data.causes import CAUSES
-from .._data.results import Cell, Results
+from .._data.results import RECORDING, Cell, Results
 from .._data.text import printable, shortened
 from .._gate.rules import OUTDATING, Change, Comparison
 from .._judging.strength import strength_of
@@ -25,7 +25,8 @@ class Grade:
 def grade(cell: Cell, run: Results, comparison: Comparison | None = None, note: str = "") -> Grade:
     """`run` says how the cell was run. `note` is said of a regression."""
     properties = {"outcome": cell.outcome, "evidence": cell.evidence, "causes": ", ".join(cell.causes)}
-    properties |= {"against": cell.against, "call": cell.call}
+    properties |= {"against": cell.against, "call": cell.call, "judges": ", ".join(cell.judges)}
+    properties["not-compared"] = cell.not_judged.get(RECORDING, "")
     properties["outdates-baseline"] = comparison.why if comparison and comparison.change in OUTDATING else ""
     properties = {name: printable(value) for name, value in properties.items() if value}
 

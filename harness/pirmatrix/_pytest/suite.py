@@ -9,9 +9,9 @@ import msgspec
 
 from .._data.errors import UsageError
 from .._data.host import Host
-from .._data.modes import modes_named
-from .._data.plan import Job, Settings
-from .._data.results import Cell, Refusal, Results, Selection
+from .._data.plan import Job
+from .._data.recording import Recordings
+from .._data.results import Cell, Refusal, Results
 from .._data.text import printable
 from .._gate.baseline import check_baseline, read_baseline
 from .._gate.records import CellKey
@@ -19,6 +19,7 @@ from .._gate.rules import compare_cell, differing_flags, matches
 from .._sources.selection import select
 from . import workers
 from .grading import Grade, grade
+from .options import Options
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,16 @@ class Test:
 
 
 class Suite:
-    def __init__(
-        self, selection: Selection, baseline: Path | None, *, device: str, dry_run: bool, seed: int, timeout: float
-    ) -> None:
-        modes = modes_named(selection.modes)
-        self._selection = selection
-        self._baseline_path, self._baseline = baseline, read_baseline(baseline) if baseline else None
+    def __init__(self, options: Options) -> None:
+        self._selection, settings = options.resolve()
+        self._baseline_path = None if options.baseline is None else Path(options.baseline)
+        self._baseline = read_baseline(self._baseline_path) if self._baseline_path else None
         self.refused: list[Refusal] = []
-        self._jobs, op_files, _ = select(selection, self.refused.append)
-        self.settings = Settings(modes, seed, device.strip(), timeout, dry_run, selection.stand_ins, op_files)
+        self._jobs, op_files, _ = select(self._selection, self.refused.append)
+        self.settings = msgspec.structs.replace(settings, op_files=op_files)
+        with Recordings(settings.against) as recordings:  # a bad one is refused before any test runs
+            for job in self._jobs:
+                recordings.read(job.id)
         self._host: Host | UsageError | None = None
         self._cells: dict[str, dict[str, Cell]] = {}
 
@@ -92,12 +94,23 @@ class Suite:
         """The baseline's cells that were asked for and are gone. Without a test, they would go unnoticed."""
         if self._baseline is None:
             return []
-        selection, modes, jobs = self._selection, self.settings.modes, self._jobs
-        if self._baseline.full and not selection.full:  # its extended cases are left out, not gone
-            jobs = select(msgspec.structs.replace(selection, full=True)).jobs
-        filters = selection.ops, selection.cases, selection.dtypes, modes
-        missing = self._baseline.cells.keys() - {_key(job, mode) for job in jobs for mode in modes}
-        return sorted(key for key in missing if all(map(matches, key, filters)))
+        selection, modes = self._selection, self.settings.modes
+        by_variation = any("+" in name for name in selection.cases)
+
+        def is_selected(key: CellKey) -> bool:
+            plain = key.case.partition("+")[0]
+            names = key.op, key.case if by_variation else plain, key.dtype, key.mode
+            is_asked_for = plain == key.case or bool(selection.vary) or selection.order > 1
+            return is_asked_for and all(map(matches, names, (selection.ops, selection.cases, selection.dtypes, modes)))
+
+        missing = set(filter(is_selected, self._baseline.cells)) - {_key(job, m) for job in self._jobs for m in modes}
+        # Its extended cases and its other variations are left out, not gone.
+        wider = msgspec.structs.replace(selection, full=selection.full or self._baseline.full)
+        if any("+" in key.case for key in missing):
+            wider = msgspec.structs.replace(wider, vary=["all"], order=2)
+        if missing and wider != selection:
+            missing -= {_key(job, mode) for job in select(wider).jobs for mode in modes}
+        return sorted(missing)
 
 
 def _key(job: Job, mode: str) -> CellKey:

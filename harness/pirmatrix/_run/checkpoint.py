@@ -2,24 +2,29 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from .._data.errors import UsageError
 from .._data.journal import Header, Journal, journal_path
 from .._data.plan import Settings
-from .._data.results import Cell
+from .._data.results import TORCH, Cell
 from .._data.text import counted
 from . import identity
 from .messages import Listener, NodeInfo
 from .user_code import UserCode
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
 
 _CHANGES = {
     "dry_run": "--dry-run differs",
     "stand_ins": "--no-stand-ins differs",
     "jobs": "the selection, the shard, the cases or the calls have changed",
     "ops": "the ops' files have changed",
+    "against": "--against differs",
+    "recorded": "the recordings that --against names have changed",
 }
 
 
@@ -32,6 +37,7 @@ def terms_of(settings: Settings, code: UserCode) -> dict[str, Any]:
     options = msgspec.json.decode(msgspec.json.encode(settings))  # as they read back from a journal
     del options["op_files"]  # paths may move, so the contents count
     del options["device"]  # "auto" may mean any, so the one that the nodes take counts
+    options["against"] = [TORCH] if TORCH in map(str.lower, settings.against) else []  # the run adds what files hold
     installed = identity.installed_ops() if code.uses_installed_ops else ""
     ops = digest([installed, sorted(code.contents.values())])
     return {"pirmatrix": identity.pirmatrix_version(), **options, "ops": ops}
@@ -43,7 +49,8 @@ class Checkpoint:
         self.processors: set[bool | None] = set()
         self.info: NodeInfo | None = None  # None until the run has started
         self._resume, self._terms, self._listener = resume, terms, listener
-        self._earlier: Header | None = None
+        self.recorder: Recorder | None = None
+        self._header: Header | None = None  # before the start, that of the run to resume
         self._can_write = True
         self.journal = Journal(journal_path(out)) if out and (out.is_file() or not out.exists()) else None
         if resume and not self.journal:
@@ -58,20 +65,26 @@ class Checkpoint:
             if (then := earlier.header.terms.get(name)) != now:
                 option = name if name == "pirmatrix" else f"--{name.replace('_', '-')}"
                 raise self._refusal(_CHANGES.get(name) or f"{option} was {_shown(then)}, and is now {_shown(now)}")
-        self._earlier, self.cells, self.processors = earlier
+        self._header, self.cells, self.processors = earlier
+        if self.recorder:  # a job whose arrays were not kept runs again
+            self.cells = {job: cells for job, cells in self.cells.items() if self.recorder.has(earlier.header, job)}
 
     def finished_cells(self) -> list[Cell]:
         return [cell for cells in self.cells.values() for cell in cells]
 
     def start(self, info: NodeInfo) -> None:
-        note = self._begin(self.journal, info) if self.journal else None
+        header = Header(terms=self._terms, build=info.build, device=info.device, flags=info.flags)
+        note = self._begin(self.journal, header, info) if self.journal else None
+        self._header = self._header or header
         self.info = info
         self._listener.started(info)
         for text in filter(None, (*info.notes, note)):
             self._listener.warn(text)
 
-    def add(self, cells: list[Cell]) -> None:
-        assert self.info is not None
+    def add(self, cells: list[Cell], entry: bytes) -> None:
+        assert self.info is not None and self._header is not None
+        if self.recorder:
+            self.recorder.add(self._header, cells[0].job_id, entry)
         self.processors.add(self.info.avx512)
         self.cells[cells[0].job_id] = cells
         try:
@@ -82,19 +95,28 @@ class Checkpoint:
             self._listener.warn(f"{error}. The run goes on, and --resume would repeat its cells from here.")
         self._listener.finished(cells)
 
+    def complete(self, jobs: list[str]) -> None:
+        assert self._header is not None
+        if self.recorder:
+            self.recorder.finish(self._header, jobs)
+        if self.journal:
+            self.journal.remove()
+
     def close(self) -> None:
+        if self.recorder:
+            self.recorder.close()
         if self.journal:
             self.journal.close()
 
-    def _begin(self, journal: Journal, info: NodeInfo) -> str | None:
+    def _begin(self, journal: Journal, header: Header, info: NodeInfo) -> str | None:
         """Returns what the user should know."""
-        if self._earlier:
-            then = NodeInfo(self._earlier.build, self._earlier.device, self._earlier.flags)
+        if self._header:
+            then = NodeInfo(self._header.build, self._header.device, self._header.flags)
             if then.difference(info):
                 raise self._refusal(f"it ran {then}, and this is {info}")
             journal.carry_on()
             return f"Resuming with {counted(len(self.finished_cells()), 'cell')} already finished."
-        if aside := journal.begin(Header(terms=self._terms, build=info.build, device=info.device, flags=info.flags)):
+        if aside := journal.begin(header):
             return (
                 f"Starting over. The journal of an unfinished run is now {aside}. "
                 f"To carry that run on, rename it to {journal.path.name} and add --resume."

@@ -36,6 +36,7 @@ from {__package__}.node import NodePlugin
 NodePlugin(*channel.receive())
 """
 T = TypeVar("T")
+Fetch = Callable[[str], bytes | None]
 
 
 @dataclass(eq=False)
@@ -44,13 +45,22 @@ class Node:
     gateway: execnet.Gateway
     startup: execnet.Channel  # takes its `NodeSetup`, then closes
     control: execnet.Channel  # gives its `NodeInfo`, or why it cannot work. The node ends when this is closed
+    entries: execnet.Channel  # gives a job's id, and takes its recorded entry, or why that cannot be read
     host: str
     setup: NodeSetup | None = None
 
-    def set_up(self, setup: NodeSetup | None) -> None:
+    def set_up(self, setup: NodeSetup | None, fetch: Fetch) -> None:
+        def answer(job: str) -> None:
+            with contextlib.suppress(*_GONE):
+                try:
+                    self.entries.send(fetch(job))
+                except UsageError as error:
+                    self.entries.send(str(error))
+
         self.setup = setup
         with contextlib.suppress(*_GONE):  # which the wait for its answer will tell
-            self.startup.send((self.control, msgspec.msgpack.encode(setup)))
+            self.entries.setcallback(answer)
+            self.startup.send((self.control, self.entries, msgspec.msgpack.encode(setup)))
 
     def close(self) -> None:
         for channel in (self.control, self.startup):
@@ -81,8 +91,10 @@ class Cluster:
         if self.machines[0].shares_installation:
             _at_once(self._open, self.machines[:1], START_SECONDS)
 
-    def start(self, settings: Settings, code: UserCode, jobs: int) -> None:
-        self._code, early = code, self.nodes[:]
+    def start(
+        self, settings: Settings, code: UserCode, jobs: int, fetch: Fetch = lambda _: None, records: bool = False
+    ) -> None:
+        self._code, self._fetch, early = code, fetch, self.nodes[:]
         if far := {machine.address: machine for machine in self.machines if machine.address}:
             from .xdist_internals import CONNECT_SECONDS, Link  # here, since it loads pytest
 
@@ -95,7 +107,7 @@ class Cluster:
         seats, taken = Counter(node.host for node in self.nodes), Counter[str]()
         for node in self.nodes:
             copies = None if node.machine.shares_installation else code
-            node.set_up(NodeSetup(settings, taken[node.host], seats[node.host], copies))
+            node.set_up(NodeSetup(settings, taken[node.host], seats[node.host], copies, records), fetch)
             taken[node.host] += 1
 
     def info(self) -> NodeInfo:
@@ -115,7 +127,7 @@ class Cluster:
     def replace(self, node: Node) -> Node:
         """A new node in the same seat."""
         (successor,) = _at_once(self._open, [node.machine], START_SECONDS)
-        successor.set_up(node.setup)
+        successor.set_up(node.setup, self._fetch)
         self._check(successor)
         return successor
 
@@ -154,7 +166,8 @@ class Cluster:
         spec = f"{machine.node_spec}//execmodel=main_thread_only"
         gateway = self._links[machine.address].open(spec) if machine.address else self._local.makegateway(spec)
         host = identity.host() if machine.shares_installation else self._identify(machine, gateway)
-        self.nodes.append(node := Node(machine, gateway, gateway.remote_exec(_STARTUP), gateway.newchannel(), host))
+        channels = gateway.remote_exec(_STARTUP), gateway.newchannel(), gateway.newchannel()
+        self.nodes.append(node := Node(machine, gateway, *channels, host))
         return node
 
     def _identify(self, machine: Machine, gateway: execnet.Gateway) -> str:

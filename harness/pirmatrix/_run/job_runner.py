@@ -11,6 +11,7 @@ from .._data.case import Case, CaseInfo
 from .._data.host import Host
 from .._data.modes import DYNAMIC
 from .._data.plan import Job, Settings
+from .._data.recording import Recordings, pack, recording_paths, unpack
 from .._data.results import Cell
 from .._data.trials import FORWARD, Failure, Trial, Variant
 from .._judging.cells import Judgement, op_bug_cell, rejected_cell, unrun_cell
@@ -19,13 +20,17 @@ from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, Observations, OpBug, Paddle, WorkerDied
 from .._workers.requests import Compute, Observe, Request
 from .._workers.supervisor import Supervisor
+from .entries import entry_of
 
 OTHER_JUNK = 153  # for fresh memory in a second run, so that a result which comes from it changes
 
 
 class JobRunner:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, fetch: Callable[[str], bytes | None] | None = None) -> None:
+        """`fetch` gives a job's packed entry, where the recordings that the settings name are not to be opened here."""
         self.settings = settings
+        self._recordings = Recordings(() if fetch else settings.against)
+        self._fetch = (fetch or self._recordings.read) if recording_paths(settings.against) else None
         self.supervisor = Supervisor(settings)
 
     def start(self) -> Host:
@@ -34,9 +39,15 @@ class JobRunner:
 
     def close(self) -> None:
         self.supervisor.close()
+        self._recordings.close()
 
     def run(self, job: Job) -> list[Cell]:
-        return [found.cell if isinstance(found, Judgement) else found for found in self.judge(job)]
+        return _cells(self.judge(job))
+
+    def record(self, job: Job) -> tuple[list[Cell], bytes]:
+        """Its cells, and its packed entry for a recording."""
+        judged = self.judge(job)
+        return _cells(judged), pack(entry_of(job, [found for found in judged if isinstance(found, Judgement)]))
 
     def judge(self, job: Job) -> list[Judgement | Cell]:
         """One for each mode. Where there was nothing to judge, it is only a cell."""
@@ -85,6 +96,7 @@ class JobRunner:
             return self._compute(Compute(job, function, arguments, case.fingerprint))
 
         seen = Observations(job, case, self.host, self.settings, observe, compute)
+        seen.recorded = unpack(job.id, self._fetch(job.id)) if self._fetch else None
         seen.in_worker(reference.evaluate)
         for mode in modes:
             seen.trials(mode)
@@ -113,6 +125,10 @@ class JobRunner:
         if started and death.outcome == "crash":
             trials += self._observe(replace(request, skip=request.skip + len(started)))[1:]
         return trials
+
+
+def _cells(judged: Sequence[Judgement | Cell]) -> list[Cell]:
+    return [found.cell if isinstance(found, Judgement) else found for found in judged]
 
 
 def _request(job: Job, mode: str, case: CaseInfo) -> Observe:

@@ -18,6 +18,7 @@ class NodeSetup(msgspec.Struct, frozen=True):
     seat: int  # which of its machine's nodes this is
     seats: int
     code: UserCode | None  # for a node that cannot read the scheduler's files
+    records: bool = False  # whether it sends each job's arrays with its cells
 
 
 class NodeInfo(msgspec.Struct, frozen=True):

@@ -35,16 +35,16 @@ class NodePlugin:
     current: ClassVar["NodePlugin"]
     jobs: list[Job]
 
-    def __init__(self, control: execnet.Channel, packed_setup: bytes) -> None:
+    def __init__(self, control: execnet.Channel, entries: execnet.Channel, packed_setup: bytes) -> None:
         NodePlugin.current, self._control = self, control  # execnet closes a channel that nobody holds
         setup = msgspec.msgpack.decode(packed_setup, type=NodeSetup)
-        settings, self._copies = setup.settings, None
+        settings, self._copies, self._entries, self._records = setup.settings, None, entries, setup.records
         if setup.code and setup.code.contents:
             self._copies = tempfile.mkdtemp(prefix="pirmatrix-ops-")
             copies = setup.code.unpack(Path(self._copies))
             op_files = {op: copies.get(file, file) for op, file in settings.op_files.items()}
             settings = msgspec.structs.replace(settings, op_files=op_files)
-        self.runner = JobRunner(settings)
+        self.runner = JobRunner(settings, self._fetch)
         self.runner.supervisor.seat, self.runner.supervisor.seats = setup.seat, setup.seats
         # The scheduler closes the channel to end a run. So does its death.
         control.setcallback(self._exit, endmarker=None)
@@ -64,14 +64,25 @@ class NodePlugin:
     def pytest_runtest_protocol(self, item: "pytest.Item") -> bool:
         import pytest
 
+        job = self.jobs[int(item.name)]
+        cells, entry = self.runner.record(job) if self._records else (self.runner.run(job), b"")
         # One report in place of pytest's three, since this is paid for every job.
-        cells = msgspec.msgpack.encode(self.runner.run(self.jobs[int(item.name)]))
-        report = pytest.TestReport(item.nodeid, ("", None, ""), {}, "passed", None, "call", cells=cells)
+        report = pytest.TestReport(item.nodeid, ("", None, ""), {}, "passed", None, "call")
+        vars(report).update(cells=msgspec.msgpack.encode(cells), entry=entry)
         item.config.hook.pytest_runtest_logreport(report=report)
+        del vars(report)["entry"]  # pytest keeps its reports
         return True
 
     def pytest_sessionfinish(self) -> None:
         self.runner.close()
+
+    def _fetch(self, job: str) -> bytes | None:
+        """Only the scheduler opens the recordings, so no other machine needs them."""
+        self._entries.send(job)
+        answer: bytes | str | None = self._entries.receive()
+        if isinstance(answer, str):
+            raise UsageError(answer)
+        return answer
 
     def _start_paddle(self) -> None:
         answer: NodeInfo | str = "Paddle is not installed there. Install the build to test beside pirmatrix."

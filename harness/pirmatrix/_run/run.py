@@ -1,15 +1,17 @@
 """A whole run, from what was asked for to its results."""
 
+import zlib
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
 
 from .._data.errors import UsageError
 from .._data.files import check_writable
-from .._data.journal import mark_unfinished
+from .._data.journal import mark_unfinished, parts_path
 from .._data.plan import Settings
 from .._data.results import Refusal, Results, Selection
 from .._data.results_file import write_results
@@ -21,6 +23,9 @@ from .messages import INTERRUPTED, Listener, common
 from .shards import take_shard
 from .user_code import read_user_code
 
+if TYPE_CHECKING:
+    from .._data.recording import Recordings
+
 
 class Plan(msgspec.Struct, frozen=True):
     selection: Selection = msgspec.field(default_factory=Selection)
@@ -29,6 +34,7 @@ class Plan(msgspec.Struct, frozen=True):
     shard: str | None = None  # I/N
     out: Path | None = None  # None: nothing is written
     resume: bool = False
+    record: Path | None = None
 
 
 def run(plan: Plan, listener: Listener | None = None) -> Results:
@@ -39,14 +45,20 @@ def run(plan: Plan, listener: Listener | None = None) -> Results:
         check_writable(plan.out)
     with closing(Cluster(plan.machines)) as cluster:
         cluster.warm_up()
-        return _run_on(cluster, plan, listener)
+        # All that loads NumPy waits until the first node is loading its own modules.
+        from .._data.recording import Recordings
+        from .recorder import check_paths
+
+        with Recordings(plan.settings.against) as recordings:
+            check_paths(plan.record, plan.settings.against, plan.out)
+            return _run_on(cluster, plan, recordings, listener)
 
 
-def _run_on(cluster: Cluster, plan: Plan, listener: Listener) -> Results:
-    # These load NumPy, so they wait until the first node is loading its own modules.
+def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Listener) -> Results:
     from .._judging.cells import unrun_cell
     from .._judging.status import verdicts
     from .._sources.selection import select
+    from .recorder import Recorder
 
     def refuse(line: Refusal) -> None:
         refused.append(line)
@@ -60,14 +72,22 @@ def _run_on(cluster: Cluster, plan: Plan, listener: Listener) -> Results:
     if cluster.is_plain:
         require_paddle()
     terms = terms_of(settings, code)
-    with closing(Checkpoint(plan.out, plan.resume, terms | {"jobs": digest(jobs)}, listener)) as checkpoint:
+    own_terms = terms | {"jobs": digest(jobs), "recorded": None}
+    if recordings.headers:  # reading the entries now also finds a damaged one before any cell runs
+        own_terms["recorded"] = digest([zlib.crc32(recordings.read(job.id) or b"") for job in jobs])
+    with closing(Checkpoint(plan.out, plan.resume, own_terms, listener)) as checkpoint:
+        if plan.record:
+            checkpoint.recorder = Recorder(plan.record, checkpoint.journal and parts_path(checkpoint.journal.path))
         checkpoint.recall()
         remaining = [job for job in jobs if job.id not in checkpoint.cells]
         try:
-            cluster.start(settings, code, len(remaining))
+            cluster.start(settings, code, len(remaining), recordings.read, plan.record is not None)
             from .scheduler import schedule  # only now, so that pytest loads while the nodes import Paddle
 
             listener.selected(len(jobs) * len(settings.modes), checkpoint.finished_cells())
+            for path, header in recordings.headers.items():
+                if header.seed != settings.seed:
+                    listener.warn(f"{path} was recorded with --seed {header.seed}, so its inputs are not this run's.")
             stopped = schedule(remaining, cluster, checkpoint, listener)
         except KeyboardInterrupt:
             stopped = INTERRUPTED
@@ -78,7 +98,9 @@ def _run_on(cluster: Cluster, plan: Plan, listener: Listener) -> Results:
             for job in jobs
             for cell in checkpoint.cells.get(job.id) or [unrun_cell(job, m, "interrupted") for m in settings.modes]
         ]
-        shards = shards and replace(shards, plan=digest([terms, selected.jobs, info.flags]))
+        # Each shard may have been given only its own part of a recording, so just the recorded build counts.
+        recorded = sorted(set(map(digest, recordings.headers.values())))
+        shards = shards and replace(shards, plan=digest([terms, selected.jobs, info.flags, recorded]))
         results = Results(
             build=info.build,
             device=info.device,
@@ -98,6 +120,6 @@ def _run_on(cluster: Cluster, plan: Plan, listener: Listener) -> Results:
             write_results(plan.out, results)
         if stopped:
             listener.stopped(stopped, can_resume=bool(checkpoint.journal and checkpoint.cells))
-        elif checkpoint.journal:
-            checkpoint.journal.remove()
+        else:
+            checkpoint.complete([job.id for job in jobs])
     return results

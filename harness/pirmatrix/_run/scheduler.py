@@ -73,7 +73,7 @@ class _Scheduler:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         cells = getattr(report, "cells", None)
         if cells is not None and self.jobs[int(report.nodeid)].id not in self.checkpoint.cells:
-            self.checkpoint.add(msgspec.msgpack.decode(cells, type=list[Cell]))
+            self.checkpoint.add(msgspec.msgpack.decode(cells, type=list[Cell]), vars(report)["entry"])
 
     def pytest_testnodedown(self, node: Any, error: object) -> None:
         if error:

@@ -122,6 +122,13 @@ class Link:
         if spec.ssh:
             spec.ssh = f"-o ConnectTimeout={CONNECT_SECONDS} {spec.ssh}"
         self._gateway = self._group.makegateway(spec)
+        write, lock = self._gateway._io.write, threading.Lock()
+
+        def write_whole(data: bytes) -> None:  # as at the other end: a thread for each node sends recorded entries
+            with lock:
+                write(data)
+
+        self._gateway._io.write = write_whole  # type: ignore[method-assign]
         self._beats = self._gateway.remote_exec(_BEAT.format(seconds=BEAT_SECONDS))
         self._beats.receive()
         threading.Thread(target=self._listen, daemon=True).start()

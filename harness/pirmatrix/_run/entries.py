@@ -1,0 +1,72 @@
+"""What a recording keeps of a job: Paddle's own results, each marked if the judges found it faulty."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from .._data import dtypes
+from .._data.dtypes import Array
+from .._data.modes import DEFAULT_MODES
+from .._data.plan import Job
+from .._data.recording import Entry, RecordedTrial, Value
+from .._data.results import INDEPENDENT_JUDGES
+from .._data.trials import Subject, Trial
+from .._judging.cells import Judgement
+from .._judging.compare import NUMERIC_KINDS
+from .._judging.judges.recording import inputs_digest
+from .._judging.observations import OpBug
+
+_OF_VALUES = (*NUMERIC_KINDS, "missing-grad", "shape", "dtype", "structure")
+
+
+def entry_of(job: Job, judged: Sequence[Judgement]) -> Entry:
+    """The default modes are in it, reported or not. What another recording says of them plays no part."""
+    if not judged or judged[0].seen.dry_run:
+        return Entry(job.id, lack="the recorded run has no values for this case")
+    seen = replace(judged[0].seen, recorded=None)
+    known = {it.mode: it for it in judged if it.seen.recorded is None}
+    try:
+        modes = {
+            it: known.get(it) or Judgement(seen, it) for it in dict.fromkeys([*DEFAULT_MODES, *seen.settings.modes])
+        }
+        inputs = seen.in_worker(inputs_digest)
+    except OpBug:
+        return entry_of(job, ())
+    faults = (fault.finding for mode in DEFAULT_MODES for fault in modes[mode].faults)
+    is_disputed = any(finding.kind == "structure" and not finding.blocks for finding in faults)
+    return Entry(job.id, inputs, {mode: list(_trials(it, is_disputed)) for mode, it in modes.items()})
+
+
+def _trials(judged: Judgement, has_disputed_structure: bool) -> Iterator[RecordedTrial]:
+    if any(finding.kind == "structure" for finding in judged.cell.findings):
+        return
+    for trial in judged.trials:
+        if trial.finished and trial.executed and not trial.stand_ins:
+            structure = None if has_disputed_structure else trial.structure
+            yield RecordedTrial(trial.variant.trainable, trial.variant.output, structure, list(_values(judged, trial)))
+
+
+def _values(judged: Judgement, trial: Trial) -> Iterator[Value]:
+    subjects = [Subject("output", path) for path in trial.outputs] + [Subject("gradient", path) for path in trial.grads]
+    subjects += [] if trial.variant.trainable else [Subject("input", path) for path in trial.changed_inputs]
+    for subject in subjects:
+        if (tensor := trial.tensor(subject)) and tensor.value is not None:
+            yield Value(*subject, tensor.value, tensor.is_python, _fault(judged, trial, subject, tensor.value))
+
+
+def _fault(judged: Judgement, trial: Trial, subject: Subject, value: Array) -> Literal["", "wrong", "disputed"]:
+    # A cell names only the first array that is not finite.
+    if any(it.kind == "not-finite" for it in judged.cell.findings) and not np.isfinite(dtypes.widen(value)).all():
+        return "wrong"
+    findings = [
+        fault.finding
+        for fault in judged.faults
+        if fault.finding.kind in _OF_VALUES and fault.subject in (None, subject)
+        if trial.variant.name in (fault.finding.variants or [trial.variant.name])
+    ]
+    if not findings:
+        return ""
+    is_settled = judged.seen.case.has_reference or any(it.judge in INDEPENDENT_JUDGES for it in findings)
+    return "wrong" if is_settled else "disputed"
