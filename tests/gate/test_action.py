@@ -19,6 +19,22 @@ OP = """
     factor = 3.0 if os.environ.get("PADDLE") == "broken" else 2.0
     op = Op("double", lambda rng: {"x": rng.normal(size=3)}, lambda paddle, x: paddle.scale(x, factor), lambda x: 2 * x)
 """
+# Stands for a Paddle whose `leaky_relu` has twice the slope, in every mode.
+SITE = """
+    import functools
+    import importlib.machinery
+    import os
+
+    load = importlib.machinery.SourceFileLoader.exec_module
+
+    def exec_module(loader, module):
+        load(loader, module)
+        if module.__name__ == "paddle.nn.functional" and os.environ.get("PADDLE") == "broken":
+            sound = module.leaky_relu
+            module.leaky_relu = functools.wraps(sound)(lambda x, negative_slope=0.01: sound(x, 2 * negative_slope))
+
+    importlib.machinery.SourceFileLoader.exec_module = exec_module
+"""
 
 
 def play(folder, **given):
@@ -53,6 +69,16 @@ def test_head_against_base_fails_and_leaves_the_summary_and_reports(tmp_path):
     # The files of the job that passed must not carry one that never ran.
     assert play(tmp_path, wheel="sound", baseline="kept.json", only="misspelt", **arguments) == (2, "")
     assert (tmp_path / "pirmatrix-reports/results.json.old").exists()
+
+
+def test_a_change_that_every_mode_shares_fails_against_the_base(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(write(tmp_path / "site/sitecustomize.py", SITE).parent), prepend=os.pathsep)
+    write(tmp_path / "calls.txt", 'paddle.nn.functional.leaky_relu(Tensor([4, 6],"float32"), )\npaddle.not_yet()\n')
+    arguments = {"run-args": "--calls calls.txt --device cpu -n 1", "base-wheel": "sound"}
+    status, summary = play(tmp_path, wheel="broken", **arguments)
+    assert (status, summary.splitlines()[0]) == (1, "## Gate failed")
+    assert "passed, now mismatch" in summary and "(by the recording)" in summary
+    assert "Recording: 3 of 6 cells compared.\n    Recording: 3 cells not compared: " in summary
 
 
 def test_with_nothing_to_gate_against_it_fails(tmp_path):

@@ -100,3 +100,24 @@ def test_only_cells_that_were_asked_for_can_vanish(project):
 def test_a_mistake_is_refused_at_once(arguments, message):
     with pytest.raises(UsageError, match=message):
         pirmatrix.cells("swiglu", **arguments)
+
+
+def test_only_variations_that_were_asked_for_can_vanish(project):
+    project.baseline(("right", {"cases": ["default", "default+x.nan", "default+strided_inputs", "default+y.nan"]}))
+
+    def names(**more):
+        files = {"ops": project.folder / "ops.py", "baseline": project.folder / "baseline.json"}
+        return " ".join(name for name, _ in pirmatrix.cells("right", modes="pir", **files, **more))
+
+    assert names() == "right_default_float32_pir"
+    varied = names(vary="values", case="default")
+    assert "x_nan" in varied and "y_nan" in varied and "strided" not in varied
+
+
+def test_a_recording_judges_cells_and_a_bad_one_is_refused_at_once(project):
+    with pytest.raises(UsageError, match="not a pirmatrix recording"):
+        pirmatrix.cells("swiglu", against=project.folder / "calls.txt")
+    line, sample = 'paddle.tanh(Tensor([2, 3],"float32"), )', ROOT / "tests/formats/recording-1.zip"
+    ((_, cell),) = pirmatrix.cells(call=line, modes="pir", device="cpu", against=sample)
+    with pytest.warns(UserWarning, match="not compared with the recording: the recording lacks this case"):
+        cell.check()

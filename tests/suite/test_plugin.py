@@ -137,3 +137,16 @@ def test_the_command_ignores_the_plugins_options(project):
     options = {"PYTEST_ADDOPTS": "--pirmatrix", "PYTEST_PLUGINS": "pirmatrix._pytest.plugin"}
     process = pirmatrix("run", "right", "--ops=ops.py", "--device=cpu", cwd=project.folder, env=options)
     assert "1 op: 1 migrated" in process.stdout
+
+
+def test_a_line_its_variations_and_a_recording(project):
+    line = 'paddle.add(Tensor([2],"float64"), Tensor([2],"float64"), )'
+    pirmatrix("run", "--call", line, "--device", "cpu", "--record", "base.zip", cwd=project.folder)
+    options = ("device=cpu", f"call={line}", "modes=pir", "vary=layout", "order=2", "against=base.zip")
+    process = project.pytest(*(f"--pirmatrix-{option}" for option in options), "-k", "cells")
+    assert {"+strided_inputs", "+second_order"} <= {name[name.find("+") :].split("-")[0] for name in endings(project)}
+    assert "cells not compared: the recording lacks this case." in process.stdout
+    judges = [
+        it.get("value") for it in ElementTree.parse(project.folder / "junit.xml").iterfind(".//*[@name='judges']")
+    ]
+    assert ["recording" in it for it in judges].count(True) == 1

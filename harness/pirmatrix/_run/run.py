@@ -77,7 +77,8 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
         own_terms["recorded"] = digest([zlib.crc32(recordings.read(job.id) or b"") for job in jobs])
     with closing(Checkpoint(plan.out, plan.resume, own_terms, listener)) as checkpoint:
         if plan.record:
-            checkpoint.recorder = Recorder(plan.record, checkpoint.journal and parts_path(checkpoint.journal.path))
+            folder = parts_path(checkpoint.journal.path) if checkpoint.journal else None
+            checkpoint.recorder = Recorder(plan.record, folder)
         checkpoint.recall()
         remaining = [job for job in jobs if job.id not in checkpoint.cells]
         try:

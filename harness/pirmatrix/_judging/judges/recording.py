@@ -34,7 +34,7 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
     trusted = _trusted(seen, seen.recorded, recorded, trial)
     targets = {value.subject: _target(seen, value) for value in trusted}
     targets |= dict(_untouched_inputs(seen, seen.recorded, trial))
-    targets = _with_leeway(seen, mode, trial, targets, second_look)
+    targets = _with_leeway(seen, mode, trial, targets)
     why = "" if targets else "its values are free to differ, or there are none"
     why = "the recorded result was faulty" if len(trusted) < len(recorded.values) else why
     return Expectation(RECORDING, recorded.structure, targets, skipped=why)
@@ -107,11 +107,12 @@ def _input(case: Case, _: Paddle, path: str) -> Array:
     return dtypes.widen(case.arrays[path])
 
 
-def _with_leeway(
-    seen: Observations, mode: str, trial: Trial, targets: leeway.Targets, second_look: bool
-) -> leeway.Targets:
-    """A target that could show nothing is dropped. It would give the cell a cause that the recorded cell did not have,
-    and the gate would take that for weaker evidence."""
+def _with_leeway(seen: Observations, mode: str, trial: Trial, targets: leeway.Targets) -> leeway.Targets:
+    """The cell must not gain a cause that the recorded cell lacked, which the gate would take for weaker evidence.
+
+    So a target that could show nothing is dropped. And what differs gets its second look at once, since one by all
+    the judges may add such a cause too.
+    """
 
     def differs(subject: Subject) -> bool:
         found = _deviation(seen, trial, subject, targets[subject])
@@ -123,7 +124,7 @@ def _with_leeway(
         is_nan = target.value.size and dtypes.is_inexact(target.value) and np.isnan(target.value).all()
         return not target.free and bool(found.wrong or not (is_nan or found.needs_slack))
 
-    differing = {subject: targets[subject] for subject in filter(differs, targets)} if second_look else {}
+    differing = {subject: targets[subject] for subject in filter(differs, targets)}
     if differing:
         differing = {subject: _with_float32_attribute(trial, subject, it) for subject, it in differing.items()}
         targets = targets | leeway.with_rounding(seen, trial.variant, differing, slack=True)

@@ -1,0 +1,152 @@
+"""One recording of a base build, against itself and against a head in which each op has changed in its own way."""
+
+import json
+
+import pytest
+
+from support import MODES, SPECIMENS, pirmatrix, run, write
+
+OPS = f"""
+    import os
+    import sys
+
+    import numpy as np
+
+    sys.path.append({str(SPECIMENS)!r})
+    from _common import frozen, matrix, mode_of
+
+    from pirmatrix import Op
+
+    HEAD = "HEAD" in os.environ
+
+
+    def op(name, call, reference=None, inputs=matrix, grad="x"):
+        return Op(name, inputs, call, reference, grad)
+
+
+    def scaled(name, base, head, **options):
+        def call(paddle, x):
+            return paddle.scale(x, (head if HEAD else base).get(mode_of(x), 2.0))
+
+        return op(name, call, **options)
+
+
+    def overwrite(paddle, x):
+        result = x + x
+        if HEAD and mode_of(x) == "dynamic":
+            x.scale_(3.0)
+        return result
+
+
+    def draw(paddle, x):
+        return x + paddle.uniform([2, 4, 6])[int(HEAD)]
+
+
+    def attribute(paddle, x):
+        return x * paddle.full([], 0.1 if HEAD else float(np.float32(0.1)), "float64")
+
+
+    wrong = dict.fromkeys(["dynamic", "legacy", "pir"], 3.0)
+    ops = [
+        op("same", lambda paddle, x: [x * x, paddle.cast(frozen(paddle, x), "int32"), x.ndim]),
+        scaled("all_modes", {{}}, wrong),
+        scaled("one_mode", {{}}, {{"dynamic": 3.0}}),
+        op("gradient", lambda paddle, x: x * frozen(paddle, x) if HEAD else x * x),
+        op("no_gradient", lambda paddle, x: frozen(paddle, x) if HEAD else x + 0),
+        op("dtype", lambda paddle, x: paddle.cast(x > 0, "int32" if HEAD else "int64")),
+        op("structure", lambda paddle, x: [x + x, x * x] if HEAD else [x + x]),
+        op("overwrite", overwrite),
+        scaled("fixed", wrong, {{}}, reference=lambda x: 2 * x),
+        scaled("fixed_pir", {{"pir": 3.0}}, {{}}),
+        scaled("fixed_dynamic", {{"dynamic": 3.0, "legacy": 3.0}}, {{}}),
+        op("fixed_gradient", lambda paddle, x: x * x if HEAD else x * frozen(paddle, x)),
+        op("fixed_nan", lambda paddle, x: [(x * x if HEAD else x) ** 0.5 for _ in range(2)]),
+        op("draw", draw),
+        op("attribute", attribute, inputs=lambda rng: {{"x": rng.normal(size=5)}}),
+        op("other_argument", lambda paddle, x, n: x * n, inputs=lambda rng: matrix(rng) | {{"n": 2 + HEAD}}),
+        op("other_shape", lambda paddle, x: x + x, inputs=lambda rng: {{"x": np.ones((2, 3) if HEAD else (3, 2))}}),
+        *[op("new", lambda paddle, x: x + x)] * HEAD,
+    ]
+"""
+ARGUMENTS = ("--ops", "ops.py", "-n", "1")
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recording")
+    write(folder / "ops.py", OPS)
+    return run(folder, *ARGUMENTS, "--record", "base.zip", out="base.json")
+
+
+@pytest.fixture(scope="module")
+def head(base):
+    return run(base.path.parent, *ARGUMENTS, "--against", "base.zip", env={"HEAD": "1"})
+
+
+def test_its_own_recording_adds_no_finding_and_passes_the_gate(base):
+    again = run(base.path.parent, *ARGUMENTS, "--against", "base.zip", out="again.json")
+    assert [cell["findings"] for cell in again.results["cells"]] == [cell["findings"] for cell in base.results["cells"]]
+    assert all("recording" in cell["judges"] for cell in again.cells("same"))
+    assert pirmatrix("gate", again.path, "--baseline", base.path).returncode == 0
+
+
+def test_a_recording_does_not_depend_on_the_reported_modes_or_on_another_recording(base):
+    folder, only = base.path.parent, ("same", "fixed_*", *ARGUMENTS)
+    run(folder, *only, "--modes", "pir", "--against", "base.zip", "--record", "pir.zip", out="pir.json")
+    # Two files that differ in a case are refused together.
+    both = run(folder, *only, "--against", "pir.zip", "--against", "base.zip", out="both.json")
+    assert all("recording" in cell["judges"] for cell in both.cells("same"))
+
+
+@pytest.mark.parametrize(
+    ("op", "kind"),
+    [
+        ("all_modes", "value"),
+        ("gradient", "grad"),
+        ("no_gradient", "missing-grad"),
+        ("dtype", "dtype"),
+        ("structure", "structure"),
+    ],
+)
+def test_a_change_in_every_mode_fails_in_every_mode(head, op, kind):
+    assert all(kind in head.kinds(op, mode) for mode in MODES)
+
+
+def test_the_mode_that_changed_is_the_one_that_fails(head):
+    assert head.outcomes("one_mode") == ["mismatch", "pass", "pass"]
+    assert "(by the recording)" in head.message("one_mode", "dynamic")
+    assert "input-changed" in head.kinds("overwrite", "dynamic")
+
+
+@pytest.mark.parametrize(
+    "op", ["same", "fixed", "fixed_pir", "fixed_dynamic", "fixed_gradient", "fixed_nan", "draw", "attribute"]
+)
+def test_a_fix_a_draw_or_rounding_is_no_regression(base, head, op):
+    assert head.outcomes(op) == ["pass"] * 3
+    assert ("mismatch" in base.outcomes(op)) == op.startswith("fixed")
+    for old, new in zip(base.cells(op), head.cells(op), strict=True):
+        assert old["outcome"] != "pass" or set(new.get("causes", ())) <= set(old.get("causes", ()))
+
+
+@pytest.mark.parametrize(
+    ("op", "why"),
+    [
+        ("other_argument", "the recording has other inputs"),
+        ("other_shape", "the recording has other inputs"),
+        ("new", "the recording lacks this case"),
+        ("fixed", "the recorded result was faulty"),
+    ],
+)
+def test_what_was_not_compared_says_why(head, op, why):
+    assert [(cell["outcome"], cell["not_judged"]["recording"]) for cell in head.cells(op)] == [("pass", why)] * 3
+    assert f"cells not compared: {why}." in head.process.stdout
+
+
+def test_results_around_a_stand_in_are_not_recorded(tmp_path):
+    arguments = ("fused_rotary_position_embedding", "--shard", "1/1000", "--modes", "pir", "-n", "1")
+    first = run(tmp_path, *arguments, "--record", "first.zip")
+    if not first.results["cells"][0].get("stand_ins"):
+        pytest.skip("needs a stand-in")
+    assert b"NUMPY" not in (tmp_path / "first.zip").read_bytes()
+    second = run(tmp_path, *arguments, "--against", "first.zip")
+    assert "it ran around a stand-in" in json.dumps(second.results["cells"][0]["not_judged"])
