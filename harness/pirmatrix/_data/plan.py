@@ -7,6 +7,7 @@ import msgspec
 
 from .errors import UsageError
 from .modes import DEFAULT_MODES
+from .results import VARIATION_MARK
 
 UNKNOWN_DTYPE = "none"
 
@@ -32,7 +33,7 @@ class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def plain(self) -> "Job":
         """The job of which it is a variation."""
-        return msgspec.structs.replace(self, case=self.case.partition("+")[0], variation=None)
+        return msgspec.structs.replace(self, case=self.case.partition(VARIATION_MARK)[0], variation=None)
 
     @property
     def id(self) -> str:

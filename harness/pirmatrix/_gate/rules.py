@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .._data.causes import CAUSES
 from .._data.modes import DYNAMIC
-from .._data.results import DIFFERENCES, EVIDENCE, NOT_FINITE, REFERENCE, TORCH, Cell, Finding, Results
+from .._data.results import DIFFERENCES, EVIDENCE, NOT_FINITE, RECORDING, REFERENCE, TORCH, Cell, Finding, Results
 from .._data.text import counted, listed, shortened
 from .._judging.strength import strength_of
 from .records import GRADIENTS, Baseline, CellKey, CellRecord, Fault, exponent, fault_of, key_of, record_of
@@ -113,6 +113,9 @@ def _compare(cell: Cell, new: CellRecord, run: Results, old: CellRecord | None, 
         old, new = _without_detail(old), _without_detail(new)
     worse = _worse_findings(findings, old, new)
     change, why = _change(old, new, worse[0][1] if worse else "")
+    is_alike = (old.outcome, old.evidence, old.faults) == (new.outcome, new.evidence, new.faults)
+    if change is Change.IMPROVED and is_alike and RECORDING in cell.judges:  # it only has one more judge
+        change, why = (Change.KNOWN, str(new)) if new.failed else (Change.SAME, "")
 
     was_held_up, is_held_up = (
         # Between two unknown processors, only the cause that names the processor is believed.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._data import dtypes
 from ..._data.case import Allowed, Case
-from ..._data.modes import DYNAMIC, MODES
+from ..._data.modes import DYNAMIC, MODES, PIR
 from ..._data.trials import FORWARD, Subject, Trial, Variant
 from ..._sources.allowances import allowed_for
 from ..expected import Target
@@ -27,7 +27,7 @@ def allowed_in(seen: Observations, mode: str) -> Allowed:
 
 def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: bool) -> Targets:
     """Changed as far as the API leaves this mode free to differ. What follows from its outputs then differs too."""
-    allowed = allowed_in(seen, mode)
+    allowed = allowed_in(seen, PIR if mode == DYNAMIC and second_look else mode)  # dynamic mode has no operators
     flipped = turned(targets, seen.trials(mode)[0], allowed.signs)
     free = dict.fromkeys(allowed.unset, ("uninitialised", False))
     if second_look and not seen.dry_run:
