@@ -23,6 +23,7 @@ from .._data.dtypes import bfloat16_library
 from .._data.errors import UsageError
 from .._data.host import Host
 from .._data.plan import Settings
+from .._data.results import TORCH
 
 POLL_SECONDS = 0.2
 _PR_SET_PDEATHSIG = 1
@@ -78,8 +79,22 @@ def _import_paddle(settings: Settings, seats: int) -> Host:
     from .._paddle.build import describe_host
     from . import worker  # noqa: F401 (once for all workers)
 
+    if TORCH in settings.against:
+        _import_torch()
     host = describe_host(settings)
     return dataclasses.replace(host, cards=host.cards[:seats], flags=flags)
+
+
+def _import_torch() -> None:
+    try:
+        import torch  # noqa: F401 (only to see that it can be done)
+    except Exception as error:
+        is_absent = isinstance(error, ModuleNotFoundError) and error.name == "torch"
+        problem = "is not installed" if is_absent else f"fails to load beside Paddle ({type(error).__name__}: {error})"
+        raise UsageError(
+            f"--against torch needs PyTorch, which {problem}. Install it with: pip install torch==2.13.0"
+        ) from None
+    from .._judging.torch_mapping import evaluation  # noqa: F401 (once for all workers)
 
 
 def _serve(connection: Connection) -> None:

@@ -5,7 +5,7 @@ from typing import Protocol
 from ..._data.trials import Trial
 from ..expected import Expectation
 from ..observations import Observations
-from . import differences, other_mode, recording, reference
+from . import differences, other_mode, pytorch, recording, reference
 
 
 class Judge(Protocol):
@@ -13,4 +13,4 @@ class Judge(Protocol):
         """None if it has nothing to say. A second look follows a mismatch, and may cost more."""
 
 
-JUDGES: tuple[Judge, ...] = (reference, recording, differences, other_mode)  # the more trusted first
+JUDGES: tuple[Judge, ...] = (reference, pytorch, recording, differences, other_mode)  # the more trusted first

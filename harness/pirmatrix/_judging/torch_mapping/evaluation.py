@@ -1,0 +1,100 @@
+"""A case's outputs and gradients by PyTorch, in float64."""
+
+import contextlib
+import numbers
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..._data import dtypes, tree
+from ..._data.case import Case
+from ..._data.dtypes import Array
+from ..._data.results import TORCH
+from ..._data.text import shortened
+from ..._data.trials import Subject
+from ..expected import Expectation, Target
+from ..tolerance import TOLERANCES
+from .fake_paddle import Namespace, Tensor, Translation
+from .rows import Unmapped, only_if
+
+torch.set_num_threads(1)  # each core has a worker of its own, and a pool of threads does not survive a fork
+
+ByOutput = dict[str | None, Expectation]  # by the output that alone has a cotangent. None: all of them
+Nudge = Callable[[str, Array], Array]
+
+
+def evaluate(case: Case, nudge: Nudge = lambda _, value: value) -> ByOutput:
+    """Whatever goes wrong here says nothing of Paddle, so it only makes the judge skip."""
+    try:
+        with _in_float64():
+            return _evaluated(case, nudge)
+    except Exception as error:
+        return {None: Expectation(TORCH, None, {}, skipped=_reason(error))}
+
+
+@contextlib.contextmanager
+def _in_float64() -> Iterator[None]:
+    before = torch.get_default_dtype()
+    torch.set_default_dtype(torch.float64)
+    try:
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        torch.set_default_dtype(before)
+
+
+def _reason(error: Exception) -> str:
+    first_line = shortened(str(error).partition("\n")[0], 160)
+    return first_line if isinstance(error, Unmapped) else f"in PyTorch the call raises {first_line or repr(error)}"
+
+
+def _evaluated(case: Case, nudge: Nudge) -> ByOutput:
+    only_if(case.order == 1, "second derivatives")
+    trainable, translation = case.info.differentiable, Translation()
+    inputs = {
+        path: torch.tensor(nudge(path, dtypes.widen(array)), requires_grad=path in trainable)
+        for path, array in case.arrays.items()
+    }
+    passed = {path: Tensor(translation, value.clone()) for path, value in inputs.items()}
+    result = dict(tree.leaves(case.call(Namespace(translation), **tree.substitute(case.arguments, passed)), tree.OUT))
+    tensors = {path: it.value for path, it in result.items() if isinstance(it, Tensor) and not it.is_free}
+    values = {path: np.asarray(it) for path, it in result.items() if isinstance(it, numbers.Number)}
+    values |= {path: _array(it) for path, it in tensors.items()}
+    only_if(values, "the choice among ties" if any(isinstance(it, Tensor) for it in result.values()) else "this result")
+
+    tolerance = TOLERANCES.get(dtypes.coarsest(translation.dtypes_named) or "", 0.0)
+    outputs = {
+        Subject("output", path): Target(value, TORCH, case.info.input_scale, tolerance=tolerance)
+        for path, value in values.items()
+    }
+
+    def gradients(output: str | None) -> Expectation:
+        used = [path for path, it in tensors.items() if it.requires_grad and output in (None, path)]
+        cotangents = [torch.tensor(nudge(path, case.cotangent(path, values[path]))) for path in used]
+        roots, leaves = [tensors[path] for path in used], [inputs[path] for path in trainable]
+        try:
+            # For complex numbers, PyTorch has the same convention as Paddle.
+            grads = torch.autograd.grad(roots, leaves, cotangents, retain_graph=True, allow_unused=True) if used else ()
+        except RuntimeError as error:
+            return Expectation(TORCH, None, outputs, skipped=_reason(error))
+        found = {path: _array(grad) for path, grad in zip(trainable, grads, strict=False) if grad is not None}
+        targets = {Subject("gradient", path): _gradient(grad, tolerance) for path, grad in found.items()}
+        return Expectation(TORCH, None, outputs | targets)
+
+    variants = case.variants([path for path in tensors if dtypes.is_inexact(values[path])])
+    return {output: gradients(output) for output in {None, *(variant.output for variant in variants)}}
+
+
+def _gradient(value: Array, tolerance: float) -> Target:
+    """A NaN here is most often 0 * inf in PyTorch's own formula, and nothing that Paddle has to repeat."""
+    is_unknown = np.isnan(value)
+    error = np.where(is_unknown, np.inf, 0.0) if is_unknown.any() else 0.0
+    return Target(np.where(is_unknown, 0, value), TORCH, error=error, tolerance=tolerance)
+
+
+def _array(tensor: Any) -> Array:
+    return dtypes.widen(tensor.detach().resolve_conj().resolve_neg().numpy())

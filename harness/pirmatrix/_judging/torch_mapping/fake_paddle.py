@@ -1,0 +1,158 @@
+"""An object that a case's call takes for `paddle`, and that computes with PyTorch."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+
+from ..._data import dtypes, tree
+from .rows import Row, Unmapped, dtype_name, only_if
+from .table import TABLE
+
+
+@dataclass
+class Translation:
+    """One run of a case's call."""
+
+    dtypes_named: list[str] = field(default_factory=list)  # Paddle rounds to these, whatever the inputs are
+
+    def call(self, name: str, /, *positional: Any, **keywords: Any) -> Any:
+        operands = [leaf for _, leaf in tree.leaves([positional, keywords], "") if isinstance(leaf, Tensor)]
+        row, is_inplace = _row_for(name)
+        only_if(not row.needs_finite or all(it.value.isfinite().all() for it in operands), f"NaN or infinity in {name}")
+
+        def unwrapped(_: str, leaf: Any) -> Any:
+            if isinstance(leaf, slice):
+                return slice(*(unwrapped("", part) for part in (leaf.start, leaf.stop, leaf.step)))
+            # The backward of an in-place API needs the value that it overwrites.
+            return leaf if not isinstance(leaf, Tensor) else leaf.value.clone() if is_inplace else leaf.value
+
+        positional, keywords = tree.map_leaves(unwrapped, (positional, keywords), "")
+        signature = _signature(name, row)
+        try:
+            bound = signature.bind(*positional, **keywords)
+        except TypeError:
+            raise Unmapped(f"no mapping for this way to pass arguments to {name}") from None
+        bound.apply_defaults()
+        if (dtype := bound.arguments.get("dtype")) is not None:
+            self.dtypes_named.append(dtype_name(dtype))
+        result = row.call(bound.arguments, signature.parameters)
+        is_free = any(it.is_free for it in operands)
+        is_tied = row.has_indices and not bound.arguments.get("stable") and _has_ties(operands[0].value, bound)
+
+        def wrapped(_: str, leaf: Any) -> Any:
+            if not torch.is_tensor(leaf):
+                return leaf
+            return Tensor(self, leaf, is_free or (is_tied and not leaf.is_floating_point() and leaf is not first))
+
+        # Of values and their indices, only the second depend on the order.
+        result = tuple(result) if isinstance(result, tuple) else result
+        first = result[0] if isinstance(result, tuple) and result else None
+        result = tree.map_leaves(wrapped, result, "")
+        return operands[0].overwritten(result) if is_inplace else result
+
+
+class Namespace:
+    """`paddle`, or anything under it."""
+
+    def __init__(self, translation: Translation, name: str = "") -> None:
+        self._translation, self._name = translation, name
+        # A call line checks where its function is from.
+        self.__module__ = getattr(_in_paddle(name), "__module__", "")
+
+    def __getattr__(self, name: str) -> Any:
+        if not self._name and name in dtypes.NAMES:
+            return name
+        return Namespace(self._translation, f"{self._name}.{name}".lstrip("."))
+
+    def __call__(self, /, *positional: Any, **keywords: Any) -> Any:
+        return self._translation.call(self._name, *positional, **keywords)
+
+    def __bool__(self) -> bool:
+        raise Unmapped(f"no mapping for paddle.{self._name}")
+
+
+class Tensor:
+    """Has Paddle's methods and operators. PyTorch's own, under the same names, often do something else."""
+
+    __slots__ = ("_translation", "is_free", "value")  # so that setting `stop_gradient` fails, and is not ignored
+    __array_ufunc__ = None
+
+    def __init__(self, translation: Translation, value: Any, is_free: bool = False) -> None:
+        self._translation, self.value = translation, value
+        self.is_free = is_free  # it follows from a choice among ties
+
+    @property
+    def shape(self) -> list[int]:
+        return list(self.value.shape)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def dtype(self) -> str:
+        return str(self.value.dtype).removeprefix("torch.")
+
+    @property
+    def T(self) -> Any:
+        return self.transpose(list(range(self.ndim))[::-1])
+
+    def __getattr__(self, name: str) -> Any:
+        _row_for(f"Tensor.{name}")  # now, since it may be an attribute that is never called
+        return functools.partial(self._translation.call, f"Tensor.{name}", self)
+
+    def __iter__(self) -> Any:
+        return iter(self.unbind())
+
+    def overwritten(self, new: "Tensor") -> "Tensor":
+        is_alike = (self.shape, self.dtype) == (new.shape, new.dtype)
+        self.value, self.is_free = self.value.copy_(new.value) if is_alike else new.value, new.is_free
+        return self
+
+
+def _operator(name: str) -> Callable[..., Any]:
+    return lambda self, *others: self._translation.call(name, self, *others)
+
+
+for _name in TABLE:
+    if _name.startswith("Tensor.__"):  # Python looks for these in the class
+        setattr(Tensor, _name.removeprefix("Tensor."), _operator(_name))
+
+
+def _row_for(name: str) -> tuple[Row, bool]:
+    """Also whether the API works in place. A method is the function of its name, unless it has a row."""
+    is_inplace = name.endswith("_") and not name.endswith("__")
+    plain = name[:-1] if is_inplace else name
+    function = plain.removeprefix("Tensor.")
+    for key in (name, plain, *([function, f"linalg.{function}"] if function != plain else [])):
+        if key in TABLE:
+            return TABLE[key], is_inplace or name == "Tensor.__setitem__"
+    raise Unmapped(f"no mapping for paddle.{name}")
+
+
+def _in_paddle(name: str) -> Any:
+    """The worker has loaded Paddle. It is only looked at here, and never called."""
+    return functools.reduce(lambda found, part: getattr(found, part, None), name.split("."), sys.modules["paddle"])
+
+
+@functools.cache
+def _signature(name: str, row: Row) -> inspect.Signature:
+    """Paddle's own. A method that is written in C++ has none, and then its function's or its adapter's serves."""
+    own = [] if name.startswith("Tensor.__") else [_in_paddle(name), _in_paddle(name.removeprefix("Tensor."))]
+    for function in (*own, *([] if row.is_direct else [row.function])):
+        try:
+            return inspect.signature(function)
+        except (TypeError, ValueError):
+            continue
+    raise Unmapped(f"this build does not say which arguments paddle.{name} takes")
+
+
+def _has_ties(x: Any, bound: inspect.BoundArguments) -> bool:
+    axis = bound.arguments.get("axis")
+    ordered = (x.movedim(axis, -1) if isinstance(axis, int) and x.ndim else x.flatten()).sort().values
+    return bool(x.isnan().any() or (ordered[..., 1:] == ordered[..., :-1]).any())
