@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..._data import dtypes
 from ..._data.case import Case
 from ..._data.results import TORCH
@@ -9,7 +11,7 @@ from ..._data.trials import Trial
 from ..expected import Expectation
 from ..observations import Observations, OpBug, Paddle
 from . import leeway
-from .conditioning import nudges, with_slack
+from .conditioning import movements, nudges, slack_from, with_slack, without_noise
 
 ByOutput = dict[str | None, Expectation]
 
@@ -53,6 +55,17 @@ def conditioned(case: Case, _: Paddle) -> ByOutput:
 
     center = evaluation.evaluate(case)
     samples = [evaluation.evaluate(case, nudge) for nudge in nudges(case)] if center[None].targets else []
-    if not samples or not all(sample[None].targets and sample.keys() == center.keys() for sample in samples):
-        return center
-    return {output: with_slack(it, [sample[output] for sample in samples]) for output, it in center.items()}
+    if samples and all(sample.keys() == center.keys() for sample in samples):
+        center = {output: with_slack(it, [sample[output] for sample in samples]) for output, it in center.items()}
+    narrow = evaluation.evaluate(case, precision="float32") if samples and case.precision != "float64" else {}
+    return center | {output: _as_in_float32(center[output], it) for output, it in narrow.items() if output in center}
+
+
+def _as_in_float32(wide: Expectation, narrow: Expectation) -> Expectation:
+    """What PyTorch itself loses in float32, as where terms cancel, Paddle may lose too."""
+    targets = dict(wide.targets)
+    for subject, other in narrow.targets.items():
+        if subject in targets and len(moves := movements(targets[subject].value, [other.value])):
+            target = without_noise(targets[subject], moves)
+            targets[subject] = replace(target, slack=np.maximum(target.slack, slack_from(moves[[0, 0]])))
+    return replace(wide, targets=targets)

@@ -4,6 +4,7 @@ import contextlib
 import numbers
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,6 @@ from ..._data.results import TORCH
 from ..._data.text import shortened
 from ..._data.trials import Subject
 from ..expected import Expectation, Target
-from ..tolerance import TOLERANCES
 from .fake_paddle import Namespace, Tensor, Translation
 from .rows import Unmapped, only_if
 
@@ -26,25 +26,29 @@ ByOutput = dict[str | None, Expectation]  # by the output that alone has a cotan
 Nudge = Callable[[str, Array], Array]
 
 
-def evaluate(case: Case, nudge: Nudge = lambda _, value: value) -> ByOutput:
+def evaluate(case: Case, nudge: Nudge = lambda _, value: value, precision: str = "float64") -> ByOutput:
     """Whatever goes wrong here says nothing of Paddle, so it only makes the judge skip."""
     try:
-        with _in_float64():
-            return _evaluated(case, nudge)
+        with _working_in(precision):
+            return _evaluated(case, lambda path, value: _rounded(nudge(path, value), precision))
     except Exception as error:
         return {None: Expectation(TORCH, None, {}, skipped=_reason(error))}
 
 
 @contextlib.contextmanager
-def _in_float64() -> Iterator[None]:
+def _working_in(precision: str) -> Iterator[None]:
     before = torch.get_default_dtype()
-    torch.set_default_dtype(torch.float64)
+    torch.set_default_dtype(getattr(torch, precision))
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
             yield
     finally:
         torch.set_default_dtype(before)
+
+
+def _rounded(value: Array, precision: str) -> Array:
+    return dtypes.narrow(value, precision) if dtypes.is_inexact(value) else value
 
 
 def _reason(error: Exception) -> str:
@@ -66,9 +70,15 @@ def _evaluated(case: Case, nudge: Nudge) -> ByOutput:
     values |= {path: _array(it) for path, it in tensors.items()}
     only_if(values, "the choice among ties" if any(isinstance(it, Tensor) for it in result.values()) else "this result")
 
-    tolerance = TOLERANCES.get(dtypes.coarsest(translation.dtypes_named) or "", 0.0)
+    known = Target(np.zeros(()), TORCH, tolerance=translation.tolerance)
+    # From an infinity, a NaN is often inf - inf in PyTorch's own formula, where Paddle's may give the limit.
+    may_excuse_nan = any(it.isinf().any() for it in inputs.values()) and not any(
+        it.isnan().any() for it in inputs.values()
+    )
     outputs = {
-        Subject("output", path): Target(value, TORCH, case.info.input_scale, tolerance=tolerance)
+        Subject("output", path): replace(
+            known, value=value, ambient=case.info.input_scale, error=_unknown_at_nan(value) if may_excuse_nan else 0.0
+        )
         for path, value in values.items()
     }
 
@@ -82,19 +92,22 @@ def _evaluated(case: Case, nudge: Nudge) -> ByOutput:
         except RuntimeError as error:
             return Expectation(TORCH, None, outputs, skipped=_reason(error))
         found = {path: _array(grad) for path, grad in zip(trainable, grads, strict=False) if grad is not None}
-        targets = {Subject("gradient", path): _gradient(grad, tolerance) for path, grad in found.items()}
+        # Likewise a NaN in a gradient is most often 0 * inf, and nothing that Paddle has to repeat.
+        targets = {
+            Subject("gradient", path): replace(
+                known, value=np.where(np.isnan(grad), 0, grad), error=_unknown_at_nan(grad)
+            )
+            for path, grad in found.items()
+        }
         return Expectation(TORCH, None, outputs | targets)
 
     variants = case.variants([path for path in tensors if dtypes.is_inexact(values[path])])
     return {output: gradients(output) for output in {None, *(variant.output for variant in variants)}}
 
 
-def _gradient(value: Array, tolerance: float) -> Target:
-    """A NaN here is most often 0 * inf in PyTorch's own formula, and nothing that Paddle has to repeat."""
-    is_unknown = np.isnan(value)
-    error = np.where(is_unknown, np.inf, 0.0) if is_unknown.any() else 0.0
-    return Target(np.where(is_unknown, 0, value), TORCH, error=error, tolerance=tolerance)
+def _unknown_at_nan(value: Array) -> Array | float:
+    return np.where(np.isnan(value), np.inf, 0.0) if np.isnan(value).any() else 0.0
 
 
 def _array(tensor: Any) -> Array:
-    return dtypes.widen(tensor.detach().resolve_conj().resolve_neg().numpy())
+    return dtypes.widen(tensor.numpy(force=True))

@@ -4,12 +4,13 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 
 from ..._data import dtypes, tree
+from ..tolerance import TOLERANCES
 from .rows import Row, Unmapped, dtype_name, only_if
 from .table import TABLE
 
@@ -18,7 +19,7 @@ from .table import TABLE
 class Translation:
     """One run of a case's call."""
 
-    dtypes_named: list[str] = field(default_factory=list)  # Paddle rounds to these, whatever the inputs are
+    tolerance: float = 0.0  # the least that its results need
 
     def call(self, name: str, /, *positional: Any, **keywords: Any) -> Any:
         operands = [leaf for _, leaf in tree.leaves([positional, keywords], "") if isinstance(leaf, Tensor)]
@@ -39,19 +40,22 @@ class Translation:
             raise Unmapped(f"no mapping for this way to pass arguments to {name}") from None
         bound.apply_defaults()
         if (dtype := bound.arguments.get("dtype")) is not None:
-            self.dtypes_named.append(dtype_name(dtype))
+            # Paddle rounds to this dtype, whatever the inputs are.
+            self.tolerance = max(self.tolerance, TOLERANCES.get(dtypes.precision(dtype_name(dtype)) or "", 0.0))
+        self.tolerance = max(self.tolerance, row.tolerance)
         result = row.call(bound.arguments, signature.parameters)
         is_free = any(it.is_free for it in operands)
         is_tied = row.has_indices and not bound.arguments.get("stable") and _has_ties(operands[0].value, bound)
 
+        # Of values and their indices, only the second depend on the order.
+        result = tuple(result) if isinstance(result, tuple) else result
+        values = result[0] if isinstance(result, tuple) and result else None
+
         def wrapped(_: str, leaf: Any) -> Any:
             if not torch.is_tensor(leaf):
                 return leaf
-            return Tensor(self, leaf, is_free or (is_tied and not leaf.is_floating_point() and leaf is not first))
+            return Tensor(self, leaf, is_free or (is_tied and not leaf.is_floating_point() and leaf is not values))
 
-        # Of values and their indices, only the second depend on the order.
-        result = tuple(result) if isinstance(result, tuple) else result
-        first = result[0] if isinstance(result, tuple) and result else None
         result = tree.map_leaves(wrapped, result, "")
         return operands[0].overwritten(result) if is_inplace else result
 

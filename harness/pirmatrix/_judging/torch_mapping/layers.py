@@ -113,6 +113,8 @@ def interpolate(x: Any, size: Any, scale_factor: Any, mode: str, align_corners: 
     mode = mode.lower()
     only_if(align_corners or not align_mode or "linear" not in mode, "align_mode=1")
     scale_factor = None if size is not None else listed(scale_factor, x.ndim - 2)
+    sizes = zip(x.shape[2:], scale_factor or (), strict=False)
+    only_if(all(it == 1 or int(size * it) != size for size, it in sizes), "a scale that leaves a size as it is")
     return F.interpolate(x, size, scale_factor, mode, align_corners if align_corners or "near" not in mode else None)
 
 
@@ -126,7 +128,9 @@ def batch_norm(
     return F.batch_norm(x, *statistics, weight, bias, is_own, eps=epsilon)
 
 
-def instance_norm(x: Any, running_mean: Any, running_var: Any, weight: Any, bias: Any, momentum: float, eps: float) -> Any:
+def instance_norm(
+    x: Any, running_mean: Any, running_var: Any, weight: Any, bias: Any, momentum: float, eps: float
+) -> Any:
     return F.instance_norm(x, weight=weight, bias=bias, eps=eps)
 
 
@@ -144,7 +148,9 @@ def embedding(x: Any, weight: Any, padding_idx: int | None) -> Any:
     return rows if padding_idx is None else rows.masked_fill((x == padding_idx % len(weight))[..., None], 0)
 
 
-def attention(query: Any, key: Any, value: Any, attn_mask: Any, is_causal: bool, training: bool, scale: Any = None) -> Any:
+def attention(
+    query: Any, key: Any, value: Any, attn_mask: Any, is_causal: bool, training: bool, scale: Any = None
+) -> Any:
     only_if(query.ndim == 4, "attention with no batch")
     only_if(not is_causal or query.shape[1] == key.shape[1], "a causal mask that is not square")
     heads_first = [it.transpose(1, 2) for it in (query, key, value)]
@@ -194,5 +200,19 @@ def focal_loss(x: Any, label: Any, normalizer: Any, alpha: float, gamma: float, 
     return reduced(loss if normalizer is None else loss / normalizer, reduction)
 
 
+def hinge_embedding_loss(x: Any, label: Any, margin: float, reduction: str) -> Any:
+    only_if((label.abs() == 1).all(), "labels other than 1 and -1")
+    return F.hinge_embedding_loss(x, label, margin, reduction=reduction)
+
+
+def pixel_unshuffle(x: Any, factor: int) -> Any:
+    only_if(x.numel(), "an empty input, whose shape PyTorch leaves as it is")
+    return F.pixel_unshuffle(x, factor)
+
+
 def smooth_l1_loss(x: Any, label: Any, reduction: str, delta: float, is_huber: bool = True) -> Any:
-    return F.huber_loss(x, label, reduction, delta) if is_huber else F.smooth_l1_loss(x, label, reduction=reduction, beta=delta)
+    return (
+        F.huber_loss(x, label, reduction, delta)
+        if is_huber
+        else F.smooth_l1_loss(x, label, reduction=reduction, beta=delta)
+    )

@@ -13,10 +13,10 @@ from ..._data import dtypes, tree
 # PyTorch's name for each option that means the same in both.
 _SAME = (
     "accumulate align_corners alpha approximate assume_unique atol beta bias decimals descending diagonal dim1 dim2 "
-    "dtype dx eps equal_nan full hermitian increasing interpolation invert k keepdim lambd largest left log_input "
+    "dtype dx eps equal_nan full hermitian increasing interpolation invert k keepdim largest left log_input "
     "log_target margin max min minlength mode n negative_slope norm offset out_int32 p padding_mode pos_weight "
     "prepend append r reduction right rounding_mode rtol s side sorter stable threshold UPLO upper weight weights "
-    "with_replacement x as_tuple hop_length win_length window center pad_mode normalized onesided"
+    "with_replacement x"
 )
 KEYWORDS = {name: name for name in _SAME.split()}
 KEYWORDS |= {"axis": "dim", "axes": "dim", "axis1": "dim1", "axis2": "dim2", "epsilon": "eps"}
@@ -26,6 +26,7 @@ _NUMBERS = (
     "axis axes shape out_shape perm k n num num_classes num_rows num_columns minlength maxlen offsets starts ends "
     "strides repeat_times shifts size scale_factor output_size out_size pad num_or_sections chunks"
 )
+_SINGLE = ("axis", "k", "n", "num", "num_classes", "num_rows", "num_columns", "minlength", "maxlen", "chunks")
 
 
 class Unmapped(Exception):
@@ -47,6 +48,7 @@ class Row:
     constant: tuple[str, ...] = ()  # arguments that have no gradient by design
     has_indices: bool = False  # at a tie or a NaN, its integer results are a convention
     needs_finite: bool = False  # how far a NaN or an infinity spreads depends on the algorithm
+    tolerance: float = 0.0  # the least that it needs
 
     def call(self, given: Mapping[str, Any], parameters: Mapping[str, inspect.Parameter]) -> Any:
         known = KEYWORDS if self.is_direct else {name: name for name in inspect.signature(self.function).parameters}
@@ -70,11 +72,11 @@ class Row:
         if name in self.constant and torch.is_tensor(value):
             return value.detach()
         if name == "dtype" and value is not None:
-            return wide_dtype(value)
+            return working_dtype(value)
         if name not in _NUMBERS.split():
             return value
         if torch.is_tensor(value):
-            return value.item() if name in ("axis", "k", "n", "num") and value.numel() == 1 else value.tolist()
+            return value.item() if name in _SINGLE and value.numel() == 1 else value.tolist()
         return tree.map_leaves(lambda _, leaf: leaf.item() if torch.is_tensor(leaf) else leaf, value, "")
 
 
@@ -86,6 +88,7 @@ def dtype_name(dtype: Any) -> str:
     return name
 
 
-def wide_dtype(dtype: Any) -> Any:
-    name = dtype_name(dtype)
-    return {"float": torch.float64, "complex": torch.complex128}.get(dtypes.family(name), getattr(torch, name))
+def working_dtype(dtype: Any) -> Any:
+    """All floats are of one precision."""
+    name, real = dtype_name(dtype), torch.get_default_dtype()
+    return {"float": real, "complex": real.to_complex()}.get(dtypes.family(name), getattr(torch, name))

@@ -24,7 +24,7 @@ def number(value: Any) -> Any:
 
 
 def inexact(x: Any) -> Any:
-    return x if x.is_floating_point() or x.is_complex() else x.double()
+    return x if x.is_floating_point() or x.is_complex() else x.to(torch.get_default_dtype())
 
 
 def reduction(function: Function) -> Function:
@@ -166,7 +166,9 @@ def take_along_axis(x: Any, indices: Any, axis: int, broadcast: bool = True) -> 
     return x.gather(axis, _along(x, indices, axis, broadcast))
 
 
-def put_along_axis(x: Any, indices: Any, values: Any, axis: int, reduce: str, include_self: bool, broadcast: bool) -> Any:
+def put_along_axis(
+    x: Any, indices: Any, values: Any, axis: int, reduce: str, include_self: bool, broadcast: bool
+) -> Any:
     indices, values = _along(x, indices, axis, broadcast), like(values, x)
     values = values.expand(indices.shape) if broadcast or values.numel() == 1 else values
     if reduce == "assign":
@@ -226,7 +228,9 @@ def cross(x: Any, y: Any, axis: int | None) -> Any:
 
 
 def triangular_solve(x: Any, y: Any, upper: bool, transpose: bool, unitriangular: bool) -> Any:
-    return torch.linalg.solve_triangular(x.mT if transpose else x, y, upper=upper != transpose, unitriangular=unitriangular)
+    return torch.linalg.solve_triangular(
+        x.mT if transpose else x, y, upper=upper != transpose, unitriangular=unitriangular
+    )
 
 
 def svd(x: Any, full_matrices: bool) -> Any:
@@ -242,6 +246,32 @@ def arange(start: Any, end: Any, step: Any, dtype: Any) -> Any:
     start, end = (0, start) if end is None else (start, end)
     found = torch.arange(number(start), number(end), number(step))
     return found if dtype is None else found.to(dtype)
+
+
+def full(shape: Any, value: Any, dtype: Any) -> Any:
+    only_if(dtype or isinstance(number(value), float), "a dtype that each release infers in its own way")
+    return torch.full(listed(shape), number(value), dtype=dtype)
+
+
+def nan_to_num(x: Any, nan: float, posinf: float | None, neginf: float | None) -> Any:
+    is_left_open = (posinf is None and x.isposinf().any()) or (neginf is None and x.isneginf().any())
+    only_if(not is_left_open, "the largest number of the input's own dtype")
+    return x.nan_to_num(nan, posinf, neginf)
+
+
+def rounded(x: Any, decimals: int = 0) -> Any:
+    only_if(not (x * 10.0**decimals % 1 == 0.5).any(), "a half, which may round either way")
+    return x.round(decimals=decimals) if decimals else x.round()
+
+
+def search(edges: Any, values: Any, out_int32: bool, right: bool) -> Any:
+    only_if((edges[..., 1:] >= edges[..., :-1]).all(), "a sequence that is not sorted")
+    return torch.searchsorted(edges, values, right=right)
+
+
+def incomplete_gamma(function: Function, x: Any, y: Any) -> Any:
+    only_if(not (x <= 0).any(), "a shape parameter that is not positive")
+    return function(x, y)
 
 
 def segment(how: str, rows: Any, ids: Any, count: Any = None) -> Any:
