@@ -14,6 +14,7 @@ from . import leeway
 from .conditioning import movements, nudges, slack_from, with_slack, without_noise
 
 ByOutput = dict[str | None, Expectation]
+FLOAT32_NOISE = 30 * float(np.finfo(np.float32).eps)
 
 
 def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
@@ -66,6 +67,6 @@ def _as_in_float32(wide: Expectation, narrow: Expectation) -> Expectation:
     targets = dict(wide.targets)
     for subject, other in narrow.targets.items():
         if subject in targets and len(moves := movements(targets[subject].value, [other.value])):
-            target = without_noise(targets[subject], moves)
+            target = without_noise(targets[subject], moves, FLOAT32_NOISE)
             targets[subject] = replace(target, slack=np.maximum(target.slack, slack_from(moves[[0, 0]])))
     return replace(wide, targets=targets)

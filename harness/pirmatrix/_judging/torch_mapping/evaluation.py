@@ -58,7 +58,7 @@ def _reason(error: Exception) -> str:
 
 def _evaluated(case: Case, nudge: Nudge) -> ByOutput:
     only_if(case.order == 1, "second derivatives")
-    trainable, translation = case.info.differentiable, Translation()
+    trainable, translation = case.info.differentiable, Translation(case.precision)
     inputs = {
         path: torch.tensor(nudge(path, dtypes.widen(array)), requires_grad=path in trainable)
         for path, array in case.arrays.items()

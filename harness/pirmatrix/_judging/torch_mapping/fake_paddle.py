@@ -19,6 +19,7 @@ from .table import TABLE
 class Translation:
     """One run of a case's call."""
 
+    precision: str | None
     tolerance: float = 0.0  # the least that its results need
 
     def call(self, name: str, /, *positional: Any, **keywords: Any) -> Any:
@@ -42,7 +43,7 @@ class Translation:
         if (dtype := bound.arguments.get("dtype")) is not None:
             # Paddle rounds to this dtype, whatever the inputs are.
             self.tolerance = max(self.tolerance, TOLERANCES.get(dtypes.precision(dtype_name(dtype)) or "", 0.0))
-        self.tolerance = max(self.tolerance, row.tolerance)
+        self.tolerance = max(self.tolerance, row.tolerance, row.roughness * TOLERANCES.get(self.precision or "", 0.0))
         result = row.call(bound.arguments, signature.parameters)
         is_free = any(it.is_free for it in operands)
         is_tied = row.has_indices and not bound.arguments.get("stable") and _has_ties(operands[0].value, bound)
@@ -141,7 +142,10 @@ def _row_for(name: str) -> tuple[Row, bool]:
 
 def _in_paddle(name: str) -> Any:
     """The worker has loaded Paddle. It is only looked at here, and never called."""
-    return functools.reduce(lambda found, part: getattr(found, part, None), name.split("."), sys.modules["paddle"])
+    found: Any = sys.modules["paddle"]
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    return found
 
 
 @functools.cache

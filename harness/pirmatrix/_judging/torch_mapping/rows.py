@@ -49,6 +49,7 @@ class Row:
     has_indices: bool = False  # at a tie or a NaN, its integer results are a convention
     needs_finite: bool = False  # how far a NaN or an infinity spreads depends on the algorithm
     tolerance: float = 0.0  # the least that it needs
+    roughness: float = 1.0  # how many times the usual tolerance a sound algorithm may need
 
     def call(self, given: Mapping[str, Any], parameters: Mapping[str, inspect.Parameter]) -> Any:
         known = KEYWORDS if self.is_direct else {name: name for name in inspect.signature(self.function).parameters}

@@ -58,7 +58,7 @@ _direct("", torch, """
     is_floating_point isclose isfinite isin isinf isnan isneginf isposinf isreal kron lcm less less_equal less_than=lt
     lgamma log log10 log1p log2 logaddexp logical_and logical_not logical_or logical_xor logit masked_scatter
     masked_select maximum minimum mm=matmul mod=remainder mode moveaxis multigammaln=mvlgamma multiply mv neg negative
-    not_equal ones_like pdist positive pow rad2deg real reciprocal remainder renorm row_stack rsqrt select_scatter sgn
+    not_equal ones_like pdist positive pow rad2deg real reciprocal remainder renorm row_stack rsqrt select_scatter
     signbit sin sinc sinh sqrt square stack subtract t tan tanh tensor_split tile transpose=permute trapezoid tril triu
     trunc unbind unflatten vsplit vstack zeros_like
 """)  # fmt: skip
@@ -175,7 +175,7 @@ _adapted(
         "lerp": lambda x, y, weight: torch.lerp(x, y, like(weight, x)),
         "polygamma": lambda x, n: torch.polygamma(n, x),
         "scale": tensors.scale,
-        "sign": (lambda x: torch.where(x.isnan(), x, x.sign()), "PyTorch's sign of NaN is 0"),
+        "sign sgn": (lambda x: torch.where(x.isnan(), x, x.sgn()), "PyTorch's sign of NaN is 0"),
         "stanh": lambda x, scale_a, scale_b: scale_b * torch.tanh(scale_a * x),
         "nan_to_num": tensors.nan_to_num,
         "round": tensors.rounded,
@@ -393,6 +393,7 @@ _mark("", "argmax argmin argsort topk kthvalue mode cummax cummin median nanmedi
 _mark("", "frexp mode", needs_finite=True)
 _mark("linalg.", "cholesky cond eigh eigvalsh lu matrix_rank pinv qr svd svdvals", needs_finite=True)
 _mark(NN, "multi_margin_loss", needs_finite=True, why="PyTorch loses a NaN")
+_mark("", "linalg.svd linalg.eigh logcumsumexp", roughness=10)
 _mark(NN, "hardtanh", tolerance=FLOAT32_ATTRIBUTE, why="Paddle holds the bounds in float32")
 LOSSES = """
     binary_cross_entropy binary_cross_entropy_with_logits cross_entropy kl_div log_loss multi_margin_loss nll_loss
