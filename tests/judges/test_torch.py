@@ -90,7 +90,7 @@ def test_ties_are_no_fault_and_a_lost_nan_is(tmp_path):
 @needs_torch
 def test_an_op_with_no_reference_is_judged(tmp_path):
     write(tmp_path / "mixed.py", OPS)
-    cells = run(tmp_path, "--ops", "mixed.py", "--against", "torch").cells("mixed")
+    cells = run(tmp_path, "--ops", "mixed.py", "--against", "torch", "--modes", "dynamic,pir").cells("mixed")
     assert cells
     for cell in cells:
         assert (cell["outcome"], "torch" in cell["judges"], cell["compared"]["gradients"]) == ("pass", True, 2)

@@ -113,7 +113,8 @@ def interpolate(x: Any, size: Any, scale_factor: Any, mode: str, align_corners: 
     mode = mode.lower()
     only_if(align_corners or not align_mode or "linear" not in mode, "align_mode=1")
     scale_factor = None if size is not None else listed(scale_factor, x.ndim - 2)
-    sizes = zip(x.shape[2:], scale_factor or (), strict=False)
+    sizes = list(zip(x.shape[2:], scale_factor or (), strict=False))
+    only_if(all(-size * it % 1 == 0 or -size * it % 1 > 1e-5 for size, it in sizes), "a size that rounding decides")
     only_if(all(it == 1 or int(size * it) != size for size, it in sizes), "a scale that leaves a size as it is")
     return F.interpolate(x, size, scale_factor, mode, align_corners if align_corners or "near" not in mode else None)
 
@@ -149,8 +150,16 @@ def embedding(x: Any, weight: Any, padding_idx: int | None) -> Any:
 
 
 def attention(
-    query: Any, key: Any, value: Any, attn_mask: Any, is_causal: bool, training: bool, scale: Any = None
+    query: Any,
+    key: Any,
+    value: Any,
+    attn_mask: Any,
+    dropout_p: float,
+    is_causal: bool,
+    training: bool,
+    scale: Any = None,
 ) -> Any:
+    only_if(not training or not dropout_p, "a random draw")
     only_if(query.ndim == 4, "attention with no batch")
     only_if(not is_causal or query.shape[1] == key.shape[1], "a causal mask that is not square")
     heads_first = [it.transpose(1, 2) for it in (query, key, value)]
