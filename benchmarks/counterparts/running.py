@@ -59,4 +59,4 @@ def _tensor(array: Array, device: str) -> torch.Tensor:
 def _array(tensor: torch.Tensor) -> Array:
     if tensor.dtype == torch.bfloat16:
         return dtypes.narrow(tensor.float().numpy(force=True), "bfloat16")
-    return tensor.numpy(force=True)
+    return np.asarray(tensor.numpy(force=True))

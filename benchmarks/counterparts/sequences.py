@@ -52,7 +52,7 @@ def rnnt_loss(
     x = x.log_softmax(-1) if from_logits else x
     emits = torch.take_along_dim(x[:, :, :-1], label.long()[:, None, :, None], -1)[..., 0]
     if emits.requires_grad:
-        emits.register_hook(lambda grad: grad * (1 + fastemit_lambda))  # type: ignore[no-untyped-call]
+        emits.register_hook(lambda grad: grad * (1 + fastemit_lambda))
     losses = []
     for row, (frames, labels) in enumerate(zip(input_lengths.tolist(), label_lengths.tolist(), strict=True)):
         to_end = {(frames, labels): x.new_zeros(())}
