@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pirmatrix._sources.calls.caller import case_of_line
 from pirmatrix._sources.calls.lists import MAX_LINE, jobs_in
 from pirmatrix._sources.calls.policy import admit
-from pirmatrix._sources.calls.syntax import BadCall, DtypeSpec, TensorSpec, parse
+from pirmatrix._sources.calls.syntax import BadCall, DtypeSpec, StatedTensor, TensorSpec, parse
 
 ABS = 'paddle.abs(Tensor([2, 3],"float32"), )'
 
@@ -32,6 +33,15 @@ def read(folder, data):
         ("VarType(float16)", DtypeSpec("float16")),
         ("type(numpy.float32)", DtypeSpec("float32", is_numpy=True)),
         ("complex(1,-2.5)", 1 - 2.5j),
+        ("(1+2j)", 1 + 2j),
+        ("1e-3 - 2.5j", 1e-3 - 2.5j),
+        ("-1j", -1j),
+        ("type(int)", int),
+        ("type(float)", float),
+        ("Dtype(float8_e5m2)", DtypeSpec("float8_e5m2")),
+        ('Tensor([2, 1],"int8", values=list[list[1,],list[-2.0,],])', StatedTensor((2, 1), "int8", (1, -2))),
+        ('Tensor([2],"complex64", values=[1+2j, -inf])', StatedTensor((2,), "complex64", (1 + 2j, -math.inf))),
+        ('Tensor([],"bool", values=True)', StatedTensor((), "bool", (True,))),
         ("-math.inf", -math.inf),
         ("1e-05", 1e-5),
         ('"a, b)"', "a, b)"),
@@ -60,6 +70,21 @@ def test_values(text, value):
         ('paddle.set_default_dtype("float64", )', "not among the public tensor APIs"),
         ('paddle.Tensor.split("a b", )', "must be a tensor"),
         ('paddle.abs(Tensor([2],"flaot32"), )', "float32"),
+        ('paddle.abs(Tensor([3],"float32", values=list[1,2,]), )', "takes 3 values, not 2"),
+        ('paddle.abs(Tensor([2, 1],"float32", values=[[1,2]]), )', "nested in the shape [2, 1]"),
+        *(
+            (f'paddle.abs(Tensor([],"{dtype}", values={value}), )', f"{dtype} cannot hold the value")
+            for dtype, values in {
+                "int64": ("1.5", "nan", "inf", 2**63),
+                "uint8": (-1,),
+                "bool": (2,),
+                "float16": (1e6, 1e-12, "1j", "None", '"1"'),
+                "float8_e4m3fn": ("inf", 1000),
+            }.items()
+            for value in values
+        ),
+        ('paddle.sparse.abs(Tensor([1],"float32", values=[1]), )', "a sparse tensor"),
+        ('[Pass] paddle.save(Tensor([1],"float32"), "x", )', "not among the public tensor APIs"),
         ('paddle.abs(Tensor([-2],"float32"), )', "whole numbers"),
         ('paddle.abs(Tensor([100000, 100000],"float32"), )', "more elements than the limit"),
         ("paddle.zeros(list[100000,100000,], )", "more elements than the limit"),
@@ -95,6 +120,32 @@ def test_a_case_keeps_its_name_when_the_file_is_edited(tmp_path):
     assert moved.id == alone.id
 
 
+def test_names_that_baselines_hold_stay(tmp_path):
+    jobs, _ = read(tmp_path, f"{ABS}\npaddle.full(list[2,], -1j, dtype=type(bool), name=Dtype(float16), )")
+    assert [job.case for job in jobs] == ["c1898dd273", "59d44a4e17"]
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "[Pass] ",
+        "[paddle error] ",
+        "[accuracy error] backward  ",
+        "2025-03-19 10:01:02.123456 test begin: ",
+        "2025-06-05 10:01:02.123456 GPU 0 4242 [paddle 3.1.0] test begin: ",
+    ],
+)
+def test_a_line_from_a_log_is_the_bare_call_and_runs_once(tmp_path, prefix):
+    assert read(tmp_path, f"{prefix}{ABS} \n[Pass] {ABS}") == read(tmp_path, ABS)
+
+
+def test_stated_values_are_the_inputs():
+    case = case_of_line('paddle.add(Tensor([2, 1],"bfloat16", values=list[2,nan,]), Tensor([1],"bfloat16"), )', "")
+    assert str(case.arrays["arg0"].astype(float).tolist()) == "[[2.0], [nan]]"
+    assert (case.arrays["arg0"].dtype.name, case.is_ordinary) == ("bfloat16", False)
+    assert case_of_line(ABS, "").is_ordinary
+
+
 PIECES = [
     "paddle.abs",
     "Tensor",
@@ -106,6 +157,9 @@ PIECES = [
     "x",
     "-1",
     "2.5",
+    "2j",
+    "+",
+    "values",
     "None",
     *"()[],=\"'",
 ]

@@ -12,10 +12,11 @@ Array = np.ndarray[Any, np.dtype[Any]]
 FLOATS = ("bfloat16", "float16", "float32", "float64")  # coarsest first
 COMPLEX = {"complex64": "float32", "complex128": "float64"}
 NAMES = (*FLOATS, *COMPLEX, "bool", "int8", "int16", "int32", "int64", "uint8")
+FLOAT8 = ("float8_e4m3fn", "float8_e5m2")  # not among NAMES: Paddle takes no such array, so a call has to cast
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
-    return np.dtype(bfloat16_library().bfloat16 if name == "bfloat16" else name)
+    return np.dtype(getattr(bfloat16_library(), name) if name in ("bfloat16", *FLOAT8) else name)
 
 
 def name_of(array: Array) -> str:

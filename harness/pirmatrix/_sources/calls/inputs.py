@@ -1,5 +1,6 @@
-"""Arrays for the tensors of a call, of which the line gives only shapes and dtypes."""
+"""Arrays for the tensors of a call, of which the line need give only shapes and dtypes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..._data.dtypes import Array
 from .makers import Maker, Slot, axes, coin, digits, signed, zeros
 from .rules import ALIASES, rule_for
 from .sparse import sparse_operands, thinned
-from .syntax import Call, TensorSpec
+from .syntax import Call, StatedTensor, TensorSpec
 
 
 def make_inputs(call: Call, rng: np.random.Generator) -> dict[str, Any]:
@@ -17,6 +18,10 @@ def make_inputs(call: Call, rng: np.random.Generator) -> dict[str, Any]:
     inputs = _Inputs(call, rng)
     made = {key: inputs.made(key) for key in inputs.given}
     return made | {key: thinned(call, made[key]) for key in sparse_operands(call)}
+
+
+def fed_dtype(tensor: TensorSpec) -> str:
+    return "float32" if tensor.dtype in dtypes.FLOAT8 else tensor.dtype
 
 
 class _Inputs:
@@ -33,7 +38,7 @@ class _Inputs:
         self.names = {key: positions.get(key) or self._name(key) for key in self.given}
         self.keys = {name: key for key, name in self.names.items()}
         self.written = {name: self.given[key] for name, key in self.keys.items()}
-        self.has_floats = any(dtypes.precision(tensor.dtype) for tensor in call.tensors)
+        self.has_floats = any(dtypes.precision(fed_dtype(tensor)) for tensor in call.tensors)
         self.done: dict[str, Any] = {}
 
     def _name(self, keyword: str) -> str:
@@ -49,8 +54,12 @@ class _Inputs:
 
         def fill(_: str, leaf: Any) -> Any:
             nonlocal start
-            if isinstance(leaf, TensorSpec):
-                leaf = self._array(Slot(leaf, self.rng, name, start, self.written, self.value))
+            if isinstance(leaf, StatedTensor):
+                leaf = np.array(leaf.values, dtypes.numpy_dtype(fed_dtype(leaf))).reshape(leaf.shape)
+            elif isinstance(leaf, TensorSpec):
+                leaf = self._array(
+                    Slot(replace(leaf, dtype=fed_dtype(leaf)), self.rng, name, start, self.written, self.value)
+                )
             start += leaf.size if isinstance(leaf, np.ndarray) else 1
             return leaf
 

@@ -1,6 +1,7 @@
 """From call lists to jobs."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -14,6 +15,8 @@ from .policy import admit
 from .syntax import BadCall, Call, parse
 
 MAX_LINE = 2**16
+# What PaddleAPITest's logs put before a call: "[Pass] ", "[accuracy error] backward " or "DATE GPU 0 test begin: ".
+_LOG_PREFIX = re.compile(r"(?:[^(]*?test begin:|\[[^(\]]*\][^(]*?)\s*(?=\bpaddle\.)")
 
 
 def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iterable[str] = ()) -> Iterator[Job]:
@@ -23,21 +26,24 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iter
     """
     repeats: Counter[str] = Counter()
 
-    def job(line: str) -> Job:
-        call = _admitted(line)
+    def jobs(line: str) -> list[Job]:
+        logged = _LOG_PREFIX.match(line[:200]) if len(line) <= MAX_LINE else None
+        call = _admitted(line := line[logged.end() :] if logged else line)
         case = hashlib.sha256(repr(call).encode()).hexdigest()[:10]
+        if logged and repeats[case]:  # a log names a call as it begins, and again as it ends
+            return []
         repeats[case] += 1
-        return Job(call.api, case + (f".{repeats[case]}" if repeats[case] > 1 else ""), _dtype(call), call=line)
+        return [Job(call.api, case + (f".{repeats[case]}" if repeats[case] > 1 else ""), _dtype(call), call=line)]
 
     for path in paths:
         for number, line in enumerate(_lines(Path(path)), start=1):
             try:
-                yield from [job(line)] if line and not line.startswith("#") else []
+                yield from jobs(line) if line and not line.startswith("#") else []
             except BadCall as why:
                 refuse(Refusal(path, number, printable(str(why))))
     for line in lines:
         try:
-            yield job(line.strip())
+            yield from jobs(line.strip())
         except BadCall as why:
             raise UsageError(f"--call {shortened(line.strip(), 80)}: {why}") from None
 
@@ -72,5 +78,5 @@ def _admitted(line: str) -> Call:
 
 
 def _dtype(call: Call) -> str:
-    names = [tensor.dtype for tensor in call.tensors]
+    names = [tensor.dtype for tensor in call.tensors if tensor.dtype in dtypes.NAMES]
     return next(filter(dtypes.precision, names), names[0] if names else UNKNOWN_DTYPE)

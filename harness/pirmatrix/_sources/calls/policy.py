@@ -4,8 +4,10 @@ import math
 import re
 from typing import Any
 
+from ..._data.dtypes import FLOAT8
 from ..._data.text import shortened
-from .syntax import BadCall, Call, TensorSpec
+from .sparse import sparse_operands
+from .syntax import BadCall, Call, StatedTensor, TensorSpec
 
 MAX_ELEMENTS = 2**24  # in a call's inputs together, and likewise in its results
 
@@ -50,6 +52,9 @@ def admit(call: Call) -> None:
         )
     if call.is_method and not isinstance(next(iter(call.arguments.values()), None), TensorSpec):
         raise BadCall(f"the first argument of {call.api} must be a tensor")
+    for operand in map(call.arguments.__getitem__, sparse_operands(call)):
+        if isinstance(operand, StatedTensor) or operand.dtype in FLOAT8:
+            raise BadCall("a sparse tensor can neither state its values nor be float8")
     # An empty tensor may not hide a size that no array can have.
     elements = sum(math.prod(filter(None, tensor.shape)) for tensor in call.tensors)
     if max(elements, _elements_asked_for(name, list(call.arguments.values()), elements)) > MAX_ELEMENTS:

@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..._data import tree
-from ..._data.dtypes import NAMES as DTYPES
+import numpy as np
+
+from ..._data import dtypes, tree
 from ..._data.errors import suggestion
-from ..._data.text import shortened
+from ..._data.text import counted, shortened
 
 MAX_NESTING = 16
 MAX_RANK = 16
@@ -18,6 +19,7 @@ _TOKEN = re.compile(
     r"|(?P<name>-?[a-z_][\w.]*)|(?P<mark>\.\.\.|\S))",
     re.ASCII | re.IGNORECASE,
 )
+_IMAGINARY = re.compile(r"[-+]((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|nan)j", re.ASCII)
 _CONSTANTS: dict[str, Any] = {"none": None, "true": True, "false": False, "ellipsis": ..., "...": ...}
 _CONSTANTS |= {
     f"{sign}{module}{name}": float(sign + name)
@@ -26,8 +28,10 @@ _CONSTANTS |= {
     for name in ("inf", "nan")
 }
 _CLOSING = {"(": ")", "[": "]"}
+_DTYPES = (*dtypes.NAMES, *dtypes.FLOAT8)
+_PYTHON_TYPES = {"int": int, "float": float, "complex": complex}  # `bool` is a dtype's name too, and means the same
 _DTYPE_ALIASES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "bool_": "bool"}
-_LAYOUT_OPTIONS = {"place", "is_contiguous", "strides"}  # of a tensor. Ours are contiguous, and on the run's device
+_TENSOR_OPTIONS = {"values", "place", "is_contiguous", "strides"}  # the run decides on the last three
 
 
 class BadCall(Exception):
@@ -42,6 +46,13 @@ class TensorSpec:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+
+@dataclass(frozen=True)
+class StatedTensor(TensorSpec):
+    """A class of its own, since a case is named by the `repr` of its call and baselines hold those names."""
+
+    values: tuple[Any, ...]  # flat
 
 
 @dataclass(frozen=True)
@@ -157,7 +168,17 @@ class _Parser:
         if kind not in ("string", "number") and name not in _CONSTANTS:
             raise self.unexpected("a value")
         self.take()
-        return text[1:-1] if kind == "string" else _number(name) if kind == "number" else _CONSTANTS[name]
+        value = text[1:-1] if kind == "string" else _number(name) if kind == "number" else _CONSTANTS[name]
+        return self.with_imaginary_part(value) if type(value) in (int, float) else value
+
+    def with_imaginary_part(self, real: Any) -> Any:
+        """As in 1+2j or 1 - 2j, if one follows."""
+        count = 2 if self.peek() in ("+", "-") else 1
+        text = "".join(map(self.peek, range(count))).lower()
+        if not _IMAGINARY.fullmatch(text):
+            return real
+        self.position += count
+        return complex(real, float(text[:-1]))
 
     def constructed(self, name: str, depth: int) -> Any:
         if name in ("dtype", "vartype", "type", "place"):
@@ -199,25 +220,61 @@ def _number(text: str) -> int | float | complex:
     return complex(text) if text.endswith("j") else float(text)
 
 
-def _named(constructor: str, text: str) -> DtypeSpec | None:
+def _named(constructor: str, text: str) -> DtypeSpec | type | None:
     if constructor == "place":
         return None  # the default, which is the run's device
+    if constructor == "type" and text in _PYTHON_TYPES:
+        return _PYTHON_TYPES[text]
     return DtypeSpec(_dtype(text.rpartition(".")[2]), is_numpy=constructor == "type")
 
 
 def _tensor(values: tuple[Any, ...], options: dict[str, Any]) -> TensorSpec:
     shape, dtype = values if len(values) == 2 else (None, None)
-    if not isinstance(shape, list | tuple) or not isinstance(dtype, str) or options.keys() - _LAYOUT_OPTIONS:
-        raise BadCall('a tensor is written Tensor([2, 3],"float32")')
+    if not isinstance(shape, list | tuple) or not isinstance(dtype, str) or options.keys() - _TENSOR_OPTIONS:
+        raise BadCall('a tensor is written Tensor([2, 3],"float32") or Tensor([2],"int64", values=list[4,5,])')
     if not all(type(size) is int and size >= 0 for size in shape):
         raise BadCall(f"a tensor's sizes are whole numbers from 0 up, not {shortened(str(shape), 60)}")
     if len(shape) > MAX_RANK:
         raise BadCall(f"a tensor has more dimensions than the limit of {MAX_RANK}")
-    return TensorSpec(tuple(shape), _dtype(dtype))
+    spec = TensorSpec(tuple(shape), _dtype(dtype))
+    return _with_values(spec, options["values"]) if "values" in options else spec
+
+
+def _with_values(spec: TensorSpec, given: Any) -> StatedTensor:
+    flat = [leaf for _, leaf in tree.leaves(given, "")]
+    if len(flat) != spec.size:
+        raise BadCall(f"a tensor of shape {list(spec.shape)} takes {counted(spec.size, 'value')}, not {len(flat):,}")
+    if not (_has_shape(given, (spec.size,)) or _has_shape(given, spec.shape)):
+        raise BadCall(f"the values are neither one flat list nor nested in the shape {list(spec.shape)}")
+    return StatedTensor(spec.shape, spec.dtype, tuple(_held(value, spec.dtype) for value in flat))
+
+
+def _has_shape(value: Any, shape: tuple[int, ...]) -> bool:
+    if not isinstance(value, list | tuple):
+        return not shape
+    return shape[:1] == (len(value),) and all(_has_shape(item, shape[1:]) for item in value)
+
+
+def _held(value: Any, dtype: str) -> Any:
+    """The value in the dtype. It may be rounded, but not to zero or out of range."""
+    refusal = BadCall(f"{dtype} cannot hold the value {shortened(repr(value), 40)}")
+    if not isinstance(value, int | float | complex) or (value.imag and dtype not in dtypes.COMPLEX):
+        raise refusal
+    if dtypes.family(dtype) in ("bool", "integer"):
+        low, high = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        if not low <= value.real <= high or value.real % 1:
+            raise refusal
+        return int(value.real)
+    wide = np.array(complex(value) if dtype in dtypes.COMPLEX else float(value.real))
+    with np.errstate(all="ignore"):
+        held = wide.astype(dtypes.numpy_dtype(dtype)).astype(wide.dtype)
+    if any(test(held) != test(wide) for test in (np.isnan, np.isinf, np.count_nonzero)):
+        raise refusal
+    return held.item()
 
 
 def _dtype(text: str) -> str:
     name = _DTYPE_ALIASES.get(text.strip().lower(), text.strip().lower())
-    if name not in DTYPES:
-        raise BadCall(f"unsupported dtype {shortened(text, 40)!r}.{suggestion(name[:40], DTYPES)}")
+    if name not in _DTYPES:
+        raise BadCall(f"unsupported dtype {shortened(text, 40)!r}.{suggestion(name[:40], _DTYPES)}")
     return name
