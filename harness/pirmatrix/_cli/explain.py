@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .._workers import require_paddle
-from .options import CallLists, OpsPaths, Verbose, make_console
+from .options import CallLines, CallLists, OpsPaths, Verbose, make_console
 from .run import DEFAULT_OUT
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ def explain(
     cell: Annotated[str, typer.Argument(metavar="CELL", help="A cell's id, in quotes: 'op[case-dtype-mode]'.")],
     ops: OpsPaths = None,
     calls: CallLists = None,
+    call: CallLines = None,
+    against: Annotated[list[str] | None, typer.Option(metavar="JUDGE", help="As for run.")] = None,
     results: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help=f"The run whose options fill in those not given. Default: {DEFAULT_OUT}."),
@@ -33,6 +35,10 @@ def explain(
     stand_ins: Annotated[bool | None, typer.Option("--stand-ins/--no-stand-ins", help="As for run.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="As for run.")] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long each rerun may take.")] = 60,
+    shrink: Annotated[
+        float,
+        typer.Option(metavar="SECONDS", min=0, help="How long to look for smaller inputs that fail. 0: not at all."),
+    ] = 20,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The script for a failing cell. Default: repro_CELL.py.")
     ] = None,
@@ -53,6 +59,9 @@ def explain(
         if not ops:
             ops = stored.ops_paths
             taken += [f"--ops={path}" for path in ops]
+        if not against:
+            against = stored.against
+            taken += [f"--against={judge}" for judge in against]
         if device is None:
             device = run.device
             taken.append(f"--device={device}")
@@ -69,13 +78,15 @@ def explain(
             output.say(console, f"Taken from {stored.path}: {shlex.join(taken)}", "dim", indent=0)
     ops_paths = tuple(str(path.resolve()) for path in ops or ())
     op_files: dict[str, str] = {}
-    if (calls and cell.startswith("paddle.")) or (stored and stored.cell.call):
-        job, mode = lookup.find_call(cell, calls or (), stored)
+    if ((calls or call) and cell.startswith("paddle.")) or (stored and stored.cell.call):
+        job, mode = lookup.find_call(cell, calls or (), stored, call or ())
     else:
         job, mode, op_files = lookup.find_job(cell, ops_paths, DEFAULT_OUT)
     modes = tuple(dict.fromkeys([*DEFAULT_MODES, mode]))
     device = "auto" if device is None else device.strip()
-    settings = Settings(modes, seed or 0, device, timeout, bool(dry_run), stand_ins is not False, op_files)
+    settings = Settings(
+        modes, seed or 0, device, timeout, bool(dry_run), stand_ins is not False, op_files, against=tuple(against or ())
+    )
     if out:
         check_writable(out)
     require_paddle()
@@ -91,12 +102,27 @@ def explain(
             output.heading(console, "Executor passes")
             output.say(console, rerun.pass_search.text)
         if rerun.cell.failed:
-            _write_script(console, rerun, out or lookup.script_name(cell))
+            _write_script(
+                console, _shrunk(console, rerun, shrink) if shrink else rerun, out or lookup.script_name(cell)
+            )
         elif out:
             output.heading(console, "Script")
             output.say(console, "None is written: the cell does not fail.")
     finally:
         runner.close()
+
+
+def _shrunk(console: Console, rerun: Rerun, seconds: float) -> Rerun:
+    from .._explain.smallest import smallest
+    from .explain_output import heading, say
+
+    heading(console, "Shrinking")
+    found = smallest(rerun, seconds)
+    say(console, found.text)
+    if found.rerun is not rerun and found.rerun.fault:
+        for line in found.rerun.fault.finding.message.splitlines():
+            say(console, line, indent=4)
+    return found.rerun
 
 
 def _write_script(console: Console, rerun: Rerun, path: Path) -> None:

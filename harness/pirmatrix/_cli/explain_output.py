@@ -14,7 +14,7 @@ from .._data.dtypes import abbreviated
 from .._data.kernels import KernelTable
 from .._data.modes import LEGACY, PIR, mode_title
 from .._data.programs import Node
-from .._data.text import counted, shortened
+from .._data.text import counted, listed, shortened
 from .._explain.graphs import Listing
 from .._explain.lookup import Stored
 from .._explain.rerun import Rerun
@@ -40,14 +40,23 @@ def print_outcome(console: Console, rerun: Rerun, stored: Stored | None, everyth
     cell, host = rerun.cell, rerun.host
     outcome = plain(cell.outcome, "bold red" if cell.failed else _STYLES.get(cell.outcome, ""))
     console.print(plain(cell.id, "bold"), outcome, sep=": ", soft_wrap=True)
-    judge = {"": "", "reference": ", judged by the reference"}.get(cell.against, f", judged by {cell.against} mode")
     if cell.call:
         say(console, cell.call)
-    say(console, f"{host.build} on {host.device}. Evidence: {cell.evidence}{judge}.")
+    say(console, f"{host.build} on {host.device}. Evidence: {cell.evidence}.")
+    if cell.judges:
+        say(console, f"Judges: {', '.join(cell.judges)}.")
+    for name, why in cell.not_judged.items():
+        say(console, f"Not judged by {name}: {why.rstrip('.')}.", "yellow")
+    if cell.without_gradient:
+        say(
+            console,
+            f"No mode has a gradient for {listed(cell.without_gradient)}, on which the result depends.",
+            "yellow",
+        )
     say(console, f"Other modes: {', '.join(f'{mode_title(it.mode)} {it.outcome}' for it in rerun.others)}.")
     for note in host.notes:
         say(console, note, "yellow")
-    if stored and stored.cell.outcome != cell.outcome:
+    if stored and stored.cell.id == cell.id and stored.cell.outcome != cell.outcome:
         say(console, f"The outcome differs: {stored.path} has {stored.cell.outcome}.", "yellow")
     if stored and (build := stored.results.build) != host.build:
         commit = f", commit {build.commit[:10]}" if str(build) == str(host.build) else ""

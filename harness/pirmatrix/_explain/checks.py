@@ -6,9 +6,10 @@ import numpy as np
 
 from .._data import dtypes
 from .._data.dtypes import Array
-from .._data.results import REFERENCE, Finding
+from .._data.results import DIFFERENCES, RECORDING, REFERENCE, TORCH, Finding
 from .._judging.compare import NUMERIC_KINDS
 from .._judging.expected import Target
+from .._judging.observations import CONTIGUOUS
 from .._judging.tolerance import FLOAT32_ATTRIBUTE, TOLERANCES, allowance, deviation, finite_size
 from .literals import MAX_LITERAL, array_text, number_text
 from .recipe import Reproduction
@@ -25,13 +26,21 @@ def outline(x):
     if isinstance(x, (str, bytes, range, slice)):
         return repr(x)
     return "tensor" if hasattr(x, "shape") or np.isscalar(x) else type(x).__name__"""
+_ORIGINS = {
+    REFERENCE: "from a reference implementation",
+    DIFFERENCES: "from finite differences of Paddle's own forward, in float64",
+    TORCH: "what PyTorch gives",
+    RECORDING: "what the recorded build gave",
+    CONTIGUOUS: "what dynamic mode gives with contiguous tensors",
+}
 _FAMILIES = {"float": "f", "complex": "c", "integer": "iu"}
 
 
 def complaint(finding: Finding) -> str:
     """What a script's assertion says, by which `explain` knows it from any other failure."""
     noun = "value" if finding.kind in NUMERIC_KINDS else finding.kind.replace("-", " ")
-    return f"{finding.subject}: " + ("missing" if finding.kind == "missing-grad" else f"wrong {noun}")
+    words = {"missing-grad": "missing", "not-finite": "not finite"}
+    return f"{finding.subject}: {words.get(finding.kind, f'wrong {noun}')}"
 
 
 def check(repro: Reproduction, tensor: str, array: str) -> list[str]:
@@ -54,6 +63,8 @@ def _form(repro: Reproduction, tensor: str, array: str) -> tuple[str, str, str]:
         return "outline(out)", repr(expected), same
     if kind == "missing-grad":
         return f"None if absent({tensor}) else 'a gradient'", "'a gradient'", same
+    if kind == "not-finite":
+        return _readable(repro, array), "'no NaN and no infinity'", "np.isfinite(got).all()"
     if kind == "shape":
         return f"list({array}.shape)", expected, same
     if kind == "declared-shape":
@@ -80,37 +91,42 @@ def _value(repro: Reproduction) -> Array | None:
     return tensor.value if tensor else None
 
 
+def _readable(repro: Reproduction, array: str) -> str:
+    value = _value(repro)
+    return f"from_bfloat16({array})" if value is not None and value.dtype.name == "bfloat16" else array
+
+
 def _numbers(repro: Reproduction, array: str) -> tuple[list[str], str]:
     subject, target, value = repro.fault.subject, repro.fault.target, _value(repro)
-    read = "from_bfloat16({})" if value is not None and value.dtype.name == "bfloat16" else "{}"
-    got = read.format(array)
-    if value is None and (target is None or target.directions is not None or target.value.size > MAX_LITERAL):
+    got = _readable(repro, array)
+    if value is None and (target is None or not _is_literal(target) or np.isinf(target.error).any()):
         return [f"got = {got}", "expected = 'an array'"], "got is not None"
     if target is None:
         assert subject is not None
-        before = read.format(f"arrays[{repro.recipe.inputs[subject.path].name!r}]")
+        before = _readable(repro, f"arrays[{repro.recipe.inputs[subject.path].name!r}]")
         return [f"got = {got}", f"expected = {before}  # unchanged"], "np.array_equal(got, expected, equal_nan=True)"
     precision = dtypes.coarsest([repro.case.precision, target.dtype])
     if value is None:
-        tolerance = max(TOLERANCES[precision or "float32"], FLOAT32_ATTRIBUTE)
+        tolerance = max(TOLERANCES[precision or "float32"], FLOAT32_ATTRIBUTE, target.tolerance)
         holds = _close(tolerance, _margins(target, precision or "float32", tolerance).max())
         return [f"got = {got}", _expected(target, target.value, tolerance)], f"got is not None and {holds}"
     return _compared(got, value, target, precision or dtypes.precision(value.dtype.name))
 
 
+def _is_literal(target: Target) -> bool:
+    return target.directions is None and target.value.size <= MAX_LITERAL
+
+
 def _compared(got: str, value: Array, target: Target, precision: str | None) -> tuple[list[str], str]:
     """Never stricter than the run, so that the script passes wherever the cell would."""
-    tolerance, holds, is_whole = (
-        0.0,
-        "np.array_equal(got, expected)",
-        target.directions is None and value.size <= MAX_LITERAL,
-    )
+    tolerance, holds, is_whole = 0.0, "np.array_equal(got, expected)", _is_literal(target)
     worst = deviation(value, target, precision)
     if precision and dtypes.is_inexact(value):
         is_beyond_float32 = precision == "float64" and deviation(value, target, precision, FLOAT32_ATTRIBUTE).wrong
-        tolerance = FLOAT32_ATTRIBUTE if is_beyond_float32 else TOLERANCES[precision]
+        tolerance = max(FLOAT32_ATTRIBUTE if is_beyond_float32 else TOLERANCES[precision], target.tolerance)
         worst, margins = deviation(value, target, precision, tolerance), _margins(target, precision, tolerance)
-        # One margin for all elements may hide the fault.
+        # One margin for all elements may hide the fault, and an element that the judge does not know has none.
+        is_whole = is_whole and bool(np.isfinite(margins).all())
         is_whole = is_whole and not np.isclose(worst.got, worst.want, tolerance, margins.max(), equal_nan=True)
         holds = _close(tolerance, margins.max() if is_whole else margins[worst.index])
     if is_whole:
@@ -119,8 +135,10 @@ def _compared(got: str, value: Array, target: Target, precision: str | None) -> 
         index = ", ".join(map(str, worst.index)) or "()"
         lines = [f"got = {got}[{index}]  # the worst element; {worst.wrong} of {value.size} are wrong"]
     else:
+        direction = target.directions[worst.index].reshape(value.shape)
+        got = got if direction.all() else f"np.where(direction != 0, {got}, 0)"  # as 0 times NaN is NaN
         lines = [
-            f"direction = {array_text(target.directions[worst.index])}",
+            f"direction = {array_text(direction)}",
             f"got = np.vdot(direction, {got}).real  # the gradient along one direction",
         ]
     return [*lines, _expected(target, np.asarray(target.value[worst.index]), tolerance)], holds
@@ -133,7 +151,7 @@ def _margins(target: Target, precision: str, tolerance: float) -> Array:
 
 def _expected(target: Target, value: Array, tolerance: float) -> str:
     digits = 3 - math.floor(math.log10(tolerance)) if tolerance else None
-    origin = "from a reference implementation" if target.judge == REFERENCE else f"what {target.judge} mode gives"
+    origin = _ORIGINS.get(target.judge, f"what {target.judge} mode gives")
     text = array_text(value, digits) if value.ndim else number_text(value[()], digits)
     return f"expected = {text}  # {origin}"
 

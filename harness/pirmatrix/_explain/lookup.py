@@ -3,34 +3,42 @@
 import contextlib
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .._data.errors import UsageError, suggestion
 from .._data.modes import MODES
 from .._data.plan import Job
-from .._data.results import Cell, Results
+from .._data.results import TORCH, Cell, Results
 from .._data.results_file import read_results
 from .._sources.calls.lists import job_of, jobs_in
 from .._sources.calls.syntax import BadCall
+from .._sources.op import Op
 from .._sources.op_files import find_ops
-from .._sources.selection import jobs_of
+from .._sources.selection import jobs_of, with_variations
+from .._sources.variations import AXES
 
-_WHERE = " Name your own ops with --ops, or a call list with --calls."
+_WHERE = " Name your own ops with --ops, or a call with --call or --calls."
 
 
 @dataclass(frozen=True)
 class Stored:
     path: Path
     results: Results
-    cell: Cell
+    cell: Cell  # of the plain case, if the run did not have the variation
 
     @property
     def ops_paths(self) -> list[Path]:
-        """They are stored as typed, so from another folder they are looked for beside the file."""
-        paths = map(Path, self.results.selection.ops_paths)
-        return [path if path.exists() else self.path.parent / path for path in paths]
+        return list(map(self._located, self.results.selection.ops_paths))
+
+    @property
+    def against(self) -> list[str]:
+        return [judge if judge == TORCH else str(self._located(judge)) for judge in self.results.selection.against]
+
+    def _located(self, path: str) -> Path:
+        """Paths are stored as typed, so from another folder they are looked for beside the file."""
+        return Path(path) if Path(path).exists() else self.path.parent / path
 
 
 def stored_cell(cell_id: str, given: Path | None, default: Path) -> Stored | None:
@@ -42,8 +50,8 @@ def stored_cell(cell_id: str, given: Path | None, default: Path) -> Stored | Non
     if results is None:
         return None
     cells = {cell.id: cell for cell in results.cells}
-    if cell_id in cells:
-        return Stored(given or default, results, cells[cell_id])
+    if cell := cells.get(cell_id) or cells.get(re.sub(r"\+[^-]*", "", cell_id)):
+        return Stored(given or default, results, cell)
     op = _op_of(cell_id)
     same_op = [cell.id for cell in results.cells if cell.op == op]
     if given:
@@ -61,21 +69,24 @@ def find_job(cell_id: str, ops_paths: Sequence[str], default: Path) -> tuple[Job
         close = difflib.get_close_matches(op, entries, n=1, cutoff=0.8)
         hint = _nearest(cell_id, ids, 0.8) or (f" Did you mean {cell_id.replace(op, close[0], 1)}?" if close else "")
         raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, entries) or _WHERE}")
-    return *_among(jobs_of(entries[op], extended=True), cell_id), {op: entries[op].op_file}
+    return *_among(jobs_of(entries[op], extended=True), cell_id, {op: entries[op].op}), {op: entries[op].op_file}
 
 
-def find_call(cell_id: str, lists: Sequence[Path], stored: Stored | None) -> tuple[Job, str]:
-    """As `find_job`, in these call lists. With none, the stored cell holds its own line."""
-    if stored and not lists:
+def find_call(cell_id: str, lists: Sequence[Path], stored: Stored | None, lines: Sequence[str] = ()) -> tuple[Job, str]:
+    """As `find_job`, in these call lists and lines. With none, the stored cell holds its own line."""
+    if stored and not lists and not lines:
         try:
-            return job_of(stored.cell.call, stored.cell.case), stored.cell.mode
+            return _among([job_of(stored.cell.call, stored.cell.case).plain], cell_id, {})
         except BadCall as why:
             raise UsageError(f"{stored.path}: the call of {cell_id} cannot be run: {why}") from None
-    jobs = [job for job in jobs_in(map(str, lists), lambda _: None) if job.op == _op_of(cell_id)]
-    return _among(jobs, cell_id)
+    jobs = list(jobs_in(map(str, lists), lambda _: None, lines))
+    # A line that was typed is worth suggesting, whatever its API.
+    return _among([job for job in jobs if job.op == _op_of(cell_id) or job.call in lines], cell_id, {})
 
 
-def _among(jobs: Iterable[Job], cell_id: str) -> tuple[Job, str]:
+def _among(jobs: list[Job], cell_id: str, ops: Mapping[str, Op]) -> tuple[Job, str]:
+    varied = [job for job in jobs if cell_id.startswith(f"{job.op}[{job.case}+")]
+    jobs = jobs + [it for job in varied for it in with_variations(job, ops, AXES, order=2)]
     cells = {f"{job.id[:-1]}-{mode}]": (job, mode) for job in jobs for mode in MODES}
     if cell_id not in cells:
         raise UsageError(f"there is no cell {cell_id}. An id is op[case-dtype-mode].{_nearest(cell_id, cells)}")

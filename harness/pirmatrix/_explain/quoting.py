@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import cmath
 import contextlib
 import functools
 import inspect
@@ -44,6 +45,8 @@ class Namespace:
         kind = type(value)
         if kind is float and not math.isfinite(value):
             return f"float({str(value)!r})"
+        if kind is complex and not cmath.isfinite(value):
+            return f"complex({str(value)!r})"
         if value is None or value is ... or kind in (bool, int, float, complex, str, bytes, range, slice, Verbatim):
             return repr(value)
         if isinstance(value, np.ndarray):

@@ -15,6 +15,7 @@ from .._data.results import Cell
 from .._data.text import Verbatim
 from .._data.trials import Trial, Variant
 from .._judging.compare import Fault
+from .._sources.variations import strided
 from .literals import HELPERS
 from .quoting import Namespace
 from .syntax_trees import Unquotable
@@ -34,6 +35,7 @@ class Operand:
     value: Array
     declared_shape: tuple[int, ...]
     is_overwritten: bool = False
+    strided_by: str = ""  # the script's function that makes it a tensor, if it is not contiguous
 
 
 @dataclass(frozen=True)
@@ -57,21 +59,27 @@ class Reproduction:
     recipe: Recipe
     dry_run: bool
     has_startup: bool
+    is_shrunk: bool = False
 
 
-def recipe_of(case: Case, _: object, forward: Trial, variant: Variant) -> Recipe | str:
+def recipe_of(case: Case, _: object, forward: Trial, variant: Variant, is_eager: bool) -> Recipe | str:
     """Or why there can be none."""
     from .._paddle.trials import cotangents_for
 
     namespace = Namespace([*_RESERVED.split(), *HELPERS, *vars(builtins), *sys.stdlib_module_names])
+    makers = {case.strided: namespace.expression(strided)} if case.strided and is_eager else {}
     inputs = {
         path: Operand(
-            namespace.fresh(path), it, case.declared_shape(it), tree.argument_of(path) in case.allowed.overwrite
+            namespace.fresh(path),
+            it,
+            case.declared_shape(it),
+            tree.argument_of(path) in case.allowed.overwrite,
+            makers.get("inputs", ""),
         )
         for path, it in case.arrays.items()
     }
     cotangents = {
-        path: Operand(namespace.fresh(f"d_{path}"), value, value.shape)
+        path: Operand(namespace.fresh(f"d_{path}"), value, value.shape, strided_by=makers.get("cotangents", ""))
         for path, value in cotangents_for(case, forward, variant).items()
     }
     arguments = tree.substitute(case.arguments, {path: Verbatim(it.name) for path, it in inputs.items()})

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from .._data.modes import LEGACY, PIR
+from .._data.modes import LEGACY, MODES, PIR
 from .._data.plan import Job
 from .._data.results import Cell, Finding
 from .._data.trials import FORWARD, Trial, Variant
@@ -26,11 +26,12 @@ _NO_FILL, _ZERO_FILL = 0, 255  # glibc fills fresh memory with the complement of
 
 class Rerun:
     def __init__(self, runner: JobRunner, job: Job, mode: str) -> None:
-        self.runner, self.job, self.host, self.settings = runner, job, runner.host, runner.settings
+        self.runner, self.host, self.settings = runner, runner.host, runner.settings
         judged = dict(zip(self.settings.modes, runner.judge(job), strict=True))
         cells = {name: it.cell if isinstance(it, Judgement) else it for name, it in judged.items()}
         self.cell, self.others = cells.pop(mode), list(cells.values())
         self.seen = next((it.seen for it in judged.values() if isinstance(it, Judgement)), None)
+        self.job = self.seen.job if self.seen else job  # which for second derivatives knows the outputs
         self.trials = self.seen.by_mode if self.seen else {}
         # The finding that gave the cell its outcome. For a blocked cell, that is the one that blocks it.
         faults = own.faults if isinstance(own := judged[mode], Judgement) else []
@@ -52,7 +53,7 @@ class Rerun:
         fault, cell = self.fault, self.cell
         if self.seen is None or fault is None or cell.mode != PIR or not is_fault(cell) or self.settings.dry_run:
             return None
-        if any(_identity(fault.finding) in _faults_of(other) for other in self.others):
+        if any(_identity(fault.finding) in faults_of(other) for other in self.others):
             return None
         if "flaky" in cell.causes:
             return passes.Search(passes.FLAKY)
@@ -69,13 +70,14 @@ class Rerun:
         forward = self.seen.trials(cell.mode)[0]
         self.runner.supervisor.retire_worker()
         try:
-            recipe = self.seen.in_worker(recipe_of, forward, fault.trial.variant)
+            recipe = self.seen.in_worker(recipe_of, forward, fault.trial.variant, not MODES[cell.mode].executor)
         except OpBug as bug:
             raise Unquotable(f"the call could not be written down: {bug.args[0]}") from None
         if isinstance(recipe, str):
             raise Unquotable(f"the call cannot be copied, since {recipe}")
         has_startup = self.listings.get(cell.mode, Listing()).has_startup
-        repro = Reproduction(cell, fault, forward, self.seen.case, recipe, self.settings.dry_run, has_startup)
+        case, dry_run = self.seen.case, self.settings.dry_run
+        repro = Reproduction(cell, fault, forward, case, recipe, dry_run, has_startup, bool(self.job.arrays))
         cure = self.pass_search.cure if self.pass_search else {}
         return script_text(repro, self.host, self.settings.timeout, cure, self.reads_junk)
 
@@ -104,12 +106,12 @@ class Rerun:
         """Gone, and neither hidden by an earlier failure nor turned into another."""
         assert self.seen is not None
         trials, mode, dry_run = self._afresh(**options), self.cell.mode, self.settings.dry_run
-        left = _faults_of(Judgement(replace(self.seen, by_mode=self.trials | {mode: trials}), mode).cell)
+        left = faults_of(Judgement(replace(self.seen, by_mode=self.trials | {mode: trials}), mode).cell)
         has_run = any(
             it.variant == fault.trial.variant and (it.finished if dry_run else it.has_result) for it in trials
         )
         # A trial that never ended had no results in which other faults could have shown before.
-        is_changed = fault.trial.finished and not left <= _faults_of(self.cell)
+        is_changed = fault.trial.finished and not left <= faults_of(self.cell)
         return has_run and _identity(fault.finding) not in left and not is_changed
 
     def _listing(self, mode: str) -> Listing:
@@ -137,5 +139,5 @@ def _identity(finding: Finding) -> tuple[str, str]:
     return finding.kind, finding.subject or finding.phase
 
 
-def _faults_of(cell: Cell) -> set[tuple[str, str]]:
+def faults_of(cell: Cell) -> set[tuple[str, str]]:
     return {_identity(finding) for finding in cell.findings if not finding.blocks}

@@ -18,7 +18,7 @@ from .steps import steps
 SCRIPTED_KINDS = (
     *ENDINGS,
     *("value", "grad", "missing-grad", "shape", "dtype", "declared-shape", "declared-dtype"),
-    *("structure", "input-changed"),
+    *("structure", "input-changed", "not-finite"),
 )
 WIDTH = 116
 _STRING = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
@@ -72,6 +72,7 @@ def _header(repro: Reproduction, host: Host) -> str:
         f"{cell.id} fails on {host.build}{commit}, {where}.",
         "Exits with 0 once that is fixed.",  # second, since Python would read an encoding from a message here
         *repro.fault.finding.message.splitlines(),
+        *(["The inputs are the plainest that were found to show the cell's fault."] if repro.is_shrunk else []),
         *([stand_in_caveat(cell.stand_ins)] if cell.stand_ins else []),
         *(["The fault does not show in every run."] if "flaky" in cell.causes else []),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from .._data.modes import MODES
 from .checks import ENDINGS, check, complaint
-from .recipe import Reproduction
+from .recipe import Operand, Reproduction
 
 
 def steps(repro: Reproduction) -> tuple[list[str], list[str]]:
@@ -19,19 +19,23 @@ def steps(repro: Reproduction) -> tuple[list[str], list[str]]:
 def _eager(repro: Reproduction) -> Iterator[str]:
     recipe, trainable = repro.recipe, repro.fault.trial.variant.trainable
     for path, operand in recipe.inputs.items():
-        name, option = operand.name, ", stop_gradient=False" if path in trainable else ""
-        tensor = f"paddle.to_tensor(arrays[{name!r}]{option})"
+        name, tensor = operand.name, _tensor(operand, ", stop_gradient=False" if path in trainable else "")
         if path in trainable and operand.is_overwritten:
             yield f"{name} = ({name}_leaf := {tensor}).clone()  # a leaf may not be overwritten"
         else:
             yield f"{name} = {tensor}{_frozen(repro, path)}"
     yield from _call(repro)
     if trainable:
-        tensors = {path: f"paddle.to_tensor(arrays[{it.name!r}])" for path, it in recipe.cotangents.items()}
+        tensors = {path: _tensor(it) for path, it in recipe.cotangents.items()}
         # Before 3.3 the engine fails if one root lies upstream of another.
         lines, outputs, cotangents = _roots(repro, tensors, ".clone()")
         yield from lines
         yield f"paddle.autograd.backward({outputs}, {cotangents})"
+
+
+def _tensor(operand: Operand, options: str = "") -> str:
+    opening = f"{operand.strided_by}(paddle, " if operand.strided_by else "paddle.to_tensor("
+    return f"{opening}arrays[{operand.name!r}]{options})"
 
 
 def _eager_subject(repro: Reproduction) -> str:
