@@ -2,16 +2,21 @@
 
 import json
 import re
+import shlex
 
 import pytest
 
+from pirmatrix._data.results_file import read_results
+from pirmatrix._report.commands import explain_command, repeat_command
 from support import RELEASE, SPECIMENS, pirmatrix, refusal, run, write
 
 RELEASED, PLANTED = SPECIMENS / "released.py", SPECIMENS / "planted.py"
 
 
 def explain(folder, cell, *options, columns=200):
-    process = pirmatrix("explain", cell, "--device=cpu", *options, cwd=folder, env={"COLUMNS": str(columns)})
+    process = pirmatrix(
+        "explain", cell, "--device=cpu", "--shrink=0", *options, cwd=folder, env={"COLUMNS": str(columns)}
+    )
     assert process.returncode == 0, process.stdout + process.stderr
     return process.stdout
 
@@ -103,6 +108,25 @@ def test_options_come_from_the_last_run_and_differences_are_told(tmp_path):
     for options in ([], ["--results=results.json"]):
         message = refusal(pirmatrix("explain", "twice[a-float32-pir]", *options, cwd=tmp_path))
         assert "Did you mean twice[a-float32-float32-pir]?" in message
+
+
+@pytest.mark.skipif(not RELEASE.startswith("3.3"), reason="the fault is that of one release")
+def test_the_printed_commands_lead_from_a_line_to_a_small_script(tmp_path):
+    line = 'paddle.prod(Tensor([2, 3],"float64"), )'
+    lines = [f"--call={it}" for it in ("paddle.ones(list[2,], )", line, line)]
+    results = read_results(run(tmp_path, *lines, "--vary=values", "--modes=pir", "-n1").path)
+    cell = next(it for it in results.cells if it.case.endswith(".2+arg0.zeros"))
+    (tmp_path / "results.json").unlink()
+    repeat, again = (shlex.split(command(results, cell))[1:] for command in (repeat_command, explain_command))
+    assert lines[0] not in repeat + again
+
+    assert pirmatrix(*repeat, cwd=tmp_path).returncode == 0
+    assert [(it.id, it.outcome) for it in read_results(tmp_path / "cell.json").cells] == [(cell.id, "mismatch")]
+    text = explain(tmp_path, *again[1:], "--out=x.py", "--shrink=60")
+    assert re.search("Judges: .*differences", text)
+    assert "Shrunk from 6 to 1 element" in text
+    assert "it shows the fault" in text
+    assert 'np.array([[0.0]], "float64")' in (tmp_path / "x.py").read_text()
 
 
 def test_a_blocked_cell_shows_its_next_step(tmp_path):

@@ -10,6 +10,7 @@ from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
 from pirmatrix._explain.lookup import find_job
 from pirmatrix._explain.rerun import Rerun
+from pirmatrix._explain.smallest import smallest
 from pirmatrix._explain.syntax_trees import Unquotable
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.selection import select
@@ -59,6 +60,13 @@ def rerun_of(runner, cell):
         ("declared_dtype[default-float32-legacy]", "declared-dtype", "out: wrong declared dtype"),
         ("structure[default-float32-pir]", "structure", "the result: wrong structure"),
         ("overwrites[default-float32-dynamic]", "input-changed", "input x: wrong value"),
+        ("not_finite[default-float64-pir]", "not-finite", "out: not finite"),
+        ("kinked[default-float64-dynamic]", "grad", "gradient of x: wrong value"),
+        ("tied[default-float64-dynamic]", "grad", "gradient of x: wrong value"),
+        ("strides[default+strided_inputs-float64-dynamic]", "value", "out: wrong value"),
+        ("cotangent[default+strided_cotangents-float64-dynamic]", "grad", "gradient of x: wrong value"),
+        ("unknown[default+unknown_dim_1-float64-pir]", "value", "out: wrong value"),
+        ("square[default+second_order-float64-dynamic]", "grad", "gradient of x: wrong value"),
         ("raises[default-float32-pir]", "exception", "coding: nonsense"),
         ("crashes[default-float32-dynamic]", "crash", "status -6"),
         ("hangs[default-float32-dynamic]", "timeout", "Timeout ("),
@@ -77,6 +85,23 @@ def test_a_script_fails_until_the_fault_is_mended(runner, tmp_path, cell, kind, 
     assert (broken != "status 0", mended) == (True, "status 0"), script + output
     assert sign in output
     assert "got:" in done.stdout and "expected:" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("cell", "shapes"),
+    [
+        ("value[default-float32-legacy]", {"x": (1,)}),
+        ("square[default+second_order-float64-dynamic]", {"x": (1, 1)}),
+        ("not_finite[default-float64-dynamic]", {"x": (2, 2)}),  # of one element, a NaN may be right
+        ("hangs[default-float32-dynamic]", {}),
+    ],
+)
+def test_a_shrunk_case_has_the_same_fault(runner, cell, shapes):
+    rerun = rerun_of(runner, cell)
+    found = smallest(rerun, 60).rerun
+    assert {path: array.shape for path, array in found.job.arrays.items()} == shapes
+    assert found.fault.finding.kind == rerun.fault.finding.kind
+    assert [it.outcome for it in found.others] == [it.outcome for it in rerun.others]
 
 
 def test_a_call_that_cannot_be_copied_says_why(runner):

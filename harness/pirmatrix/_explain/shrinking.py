@@ -37,6 +37,8 @@ def shrink(arrays: Arrays, holds: Callable[[Arrays], bool], seconds: float, free
             while candidate := next(candidates, None):
                 if (key := _key(candidate)) in tried:
                     continue
+                if not all(_keeps_form(arrays[path], new, freedom) for path, new in candidate.items()):
+                    continue
                 if time.monotonic() >= deadline:
                     return Shrunk(arrays, len(tried) - 1, False)
                 tried.add(key)
@@ -47,6 +49,22 @@ def shrink(arrays: Arrays, holds: Callable[[Arrays], bool], seconds: float, free
 
 def _key(arrays: Arrays) -> int:
     return hash(tuple((array.shape, array.tobytes()) for array in arrays.values()))
+
+
+def _keeps_form(old: Array, new: Array, freedom: Freedom) -> bool:
+    """Of two writes to one index either may win, and a gradient may count on probabilities that add up to one."""
+    if new is old:
+        return True
+    if old.dtype.kind in "iu":
+        return len(np.unique(old)) < old.size or len(np.unique(new)) == new.size
+    if freedom == "any" or not dtypes.is_inexact(old):
+        return True
+
+    def adds_up(array: Array, axis: int) -> bool:
+        wide = dtypes.widen(array)
+        return bool((wide.real >= 0).all() and np.allclose(wide.sum(axis), 1, rtol=0, atol=1e-6))
+
+    return all(adds_up(new, axis) for axis in range(old.ndim) if old.shape[axis] > 1 and adds_up(old, axis))
 
 
 def _cuts(arrays: Arrays, freedom: Freedom) -> Iterator[Arrays]:
@@ -126,7 +144,7 @@ def _as_a_whole(array: Array) -> Iterator[Array]:
     if not dtypes.is_inexact(array):
         yield from (np.zeros_like(array), np.minimum(array, 1))
         return
-    for plain in (np.zeros_like, np.ones_like, _ranks, np.round):
+    for plain in (np.zeros_like, np.ones_like, _ranks, lambda it: _ranks(np.abs(it)), np.round):
         yield _mapped(plain, array)
     for digits in (1, 2, 3):
         yield _rounded(array, digits)

@@ -26,14 +26,18 @@ def _eager(repro: Reproduction) -> Iterator[str]:
             yield f"{name} = {tensor}{_frozen(repro, path)}"
     yield from _call(repro)
     if trainable:
-        tensors = {path: _tensor(it) for path, it in recipe.cotangents.items()}
+        tensors = {path: f"paddle.to_tensor(arrays[{it.name!r}])" for path, it in recipe.cotangents.items()}
+        for path, it in recipe.cotangents.items():
+            if it.strided_by:
+                yield f"if not {path}.stop_gradient:  # a hook, since backward() makes its cotangents contiguous"
+                yield f"    {path}.register_hook(lambda cotangent: {it.strided_by}(paddle, cotangent.numpy()))"
         # Before 3.3 the engine fails if one root lies upstream of another.
         lines, outputs, cotangents = _roots(repro, tensors, ".clone()")
         yield from lines
         yield f"paddle.autograd.backward({outputs}, {cotangents})"
 
 
-def _tensor(operand: Operand, options: str = "") -> str:
+def _tensor(operand: Operand, options: str) -> str:
     opening = f"{operand.strided_by}(paddle, " if operand.strided_by else "paddle.to_tensor("
     return f"{opening}arrays[{operand.name!r}]{options})"
 

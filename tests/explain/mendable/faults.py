@@ -70,6 +70,46 @@ def raising(paddle, x):
     return paddle.cast(x, "coding: nonsense\n'''\"\"\" \\")
 
 
+def not_finite(paddle, x):
+    return paddle.log(x - 100) if _shared.is_broken() else twice(paddle, x)
+
+
+def shared_gradient(paddle, x):
+    """With a kink at 0, where differences have no value."""
+    return paddle.abs(half_gradient(paddle, x) if _shared.is_broken() else twice(paddle, x))
+
+
+def minds_strides(paddle, x):
+    is_strided = mode_of(x) == "dynamic" and not x.is_contiguous()
+    return scaled(paddle, x) if _shared.is_broken() and is_strided else twice(paddle, x)
+
+
+def minds_cotangent(paddle, x):
+    out = twice(paddle, x)
+    if _shared.is_broken() and mode_of(x) == "dynamic" and not out.stop_gradient:
+
+        class Fussy(paddle.autograd.PyLayer):
+            forward = staticmethod(lambda _, y: y.clone())
+            backward = staticmethod(lambda _, dy: dy if dy.is_contiguous() else -dy)
+
+        return Fussy.apply(out)
+    return out
+
+
+def minds_unknown(paddle, x):
+    return scaled(paddle, x) if _shared.is_broken() and -1 in x.shape else twice(paddle, x)
+
+
+def square(paddle, x):
+    """Its first derivative is right."""
+    still = frozen(paddle, x)
+    return 2 * x * still - still * still + 0 * x * x if _shared.is_broken() and mode_of(x) == "dynamic" else x * x
+
+
+def matrix(rng):
+    return {"x": rng.normal(size=(3, 4))}
+
+
 # Lambdas that share a line.
 _, widened, _ = lambda paddle, x: x, lambda paddle, x: paddle.cast(twice(paddle, x), "float64"), lambda paddle, x: -x
 
@@ -102,6 +142,13 @@ ops = [
     faulty("crashes", "dynamic", lambda paddle, x: os.abort()),
     faulty("hangs", "dynamic", lambda paddle, x: time.sleep(1000)),
     faulty("opaque", "dynamic", lambda paddle, x: paddle.scale(x, SETTINGS.factor)),
+    Op("not_finite", matrix, not_finite),
+    Op("kinked", lambda rng: {"x": np.array([0.0, 1.0, -2.0])}, shared_gradient, grad="x"),
+    Op("tied", lambda rng: {"x": np.array([[1.0, 1.0], [3.0, -2.0]])}, shared_gradient, grad="x"),
+    Op("strides", matrix, minds_strides),
+    Op("cotangent", matrix, minds_cotangent, grad="x"),
+    Op("unknown", matrix, minds_unknown),
+    Op("square", matrix, square, grad="x"),
     Op(
         "second_grad",
         lambda rng: {"xs": [rng.normal(size=3), rng.normal(size=(2, 2))], "options": {"factor": 3.0}},
