@@ -87,13 +87,8 @@ def minds_strides(paddle, x):
 def minds_cotangent(paddle, x):
     out = twice(paddle, x)
     if _shared.is_broken() and mode_of(x) == "dynamic" and not out.stop_gradient:
-
-        class Fussy(paddle.autograd.PyLayer):
-            forward = staticmethod(lambda _, y: y.clone())
-            backward = staticmethod(lambda _, dy: dy if dy.is_contiguous() else -dy)
-
-        return Fussy.apply(out)
-    return out
+        out.register_hook(lambda dy: dy if dy.is_contiguous() else -dy)
+    return paddle.transpose(out, [0, 1])  # whose backward keeps the strides
 
 
 def minds_unknown(paddle, x):
