@@ -25,7 +25,13 @@ from .rules import shortfalls
 SCHEMA = 2
 MAX_CELLS = 5_000_000
 WHAT = "baseline"
-_KNOWN = {"mode": MODES, "dtype": (*dtypes.NAMES, UNKNOWN_DTYPE), "kind": KINDS, "check": CHECKS, "cause": CAUSES}
+_KNOWN = {
+    "mode": MODES,
+    "dtype": (*dtypes.NAMES, *dtypes.FLOAT8, UNKNOWN_DTYPE),
+    "kind": KINDS,
+    "check": CHECKS,
+    "cause": CAUSES,
+}
 _Names = Annotated[list[str], Meta(min_length=1)]
 _Counts = Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(min_length=3, max_length=3)]
 

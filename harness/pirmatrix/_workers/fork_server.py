@@ -87,7 +87,7 @@ def _import_paddle(settings: Settings, seats: int) -> Host:
 
 def _import_torch() -> None:
     try:
-        import torch  # noqa: F401 (only to see that it can be done)
+        import torch.fx.experimental.symbolic_shapes  # noqa: F401 (or each worker's first gradient would load SymPy)
     except Exception as error:
         is_absent = isinstance(error, ModuleNotFoundError) and error.name == "torch"
         problem = "is not installed" if is_absent else f"fails to load beside Paddle ({type(error).__name__}: {error})"

@@ -78,5 +78,5 @@ def _admitted(line: str) -> Call:
 
 
 def _dtype(call: Call) -> str:
-    names = [tensor.dtype for tensor in call.tensors if tensor.dtype in dtypes.NAMES]
+    names = [tensor.dtype for tensor in call.tensors]
     return next(filter(dtypes.precision, names), names[0] if names else UNKNOWN_DTYPE)
