@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 from pirmatrix._data.dtypes import narrow, widen
 from pirmatrix._judging.expected import Target
+from pirmatrix._judging.judges.conditioning import movements, without_noise
 from pirmatrix._judging.tolerance import deviation
 
 SEEDS = range(100)
@@ -111,6 +112,11 @@ def test_a_result_that_cancels_to_zero_may_hold_rounding_noise_and_no_more():
 @pytest.mark.parametrize(("got", "want"), [(np.nan, 1), (1, np.nan), (np.inf, -np.inf), (np.inf, 1), (1e38, np.inf)])
 def test_nan_and_infinity_must_be_where_they_are_expected(got, want):
     assert deviation(np.float32([got, 1]), Target(np.float64([want, 1])), "float32").wrong == 1
+
+
+def test_small_integers_beside_huge_ones_are_no_noise():
+    target = Target(np.array([1, 2**60]))
+    assert without_noise(target, movements(target.value, [target.value])) is target
 
 
 def test_integers_are_exact():

@@ -81,7 +81,7 @@ def with_variations(job: Job, ops: Mapping[str, Op], axes: Sequence[str], order:
     def info() -> CaseInfo:
         return make_case(job, 0, ops).info
 
-    case = info() if job.call else _in_own_process(info)
+    case = info() if job.call else _in_own_process(info)  # a line runs no code of the user's
     return [job, *(variations_of(job, case, axes, order) if case else ())]
 
 

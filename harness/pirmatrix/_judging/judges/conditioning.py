@@ -60,7 +60,8 @@ def tiny_elements(target: Target, noise: float = NOISE) -> Array:
 def without_noise(target: Target, moves: Array, noise: float = NOISE) -> Target:
     """Tiny elements that a nudge changes completely stand for zero. A result that is really tiny barely moves."""
     tiny = tiny_elements(target, noise)
-    uncertainty = np.maximum(moves.max(axis=0), target.error) if len(moves) else 0.0
-    if not tiny.any() or np.max(uncertainty, initial=0, where=tiny) < np.abs(target.value[tiny]).max() / 4:
+    if not len(moves) or not tiny.any():
+        return target
+    if np.asarray(np.maximum(moves.max(axis=0), target.error))[tiny].max() < np.abs(target.value[tiny]).max() / 4:
         return target
     return replace(target, value=np.where(tiny, 0, target.value))

@@ -57,9 +57,9 @@ class _Inputs:
             if isinstance(leaf, StatedTensor):
                 leaf = np.array(leaf.values, dtypes.numpy_dtype(fed_dtype(leaf))).reshape(leaf.shape)
             elif isinstance(leaf, TensorSpec):
-                leaf = self._array(
-                    Slot(replace(leaf, dtype=fed_dtype(leaf)), self.rng, name, start, self.written, self.value)
-                )
+                # Some makers find their place in the call by the spec's identity.
+                spec = replace(leaf, dtype=fed_dtype(leaf)) if leaf.dtype in dtypes.FLOAT8 else leaf
+                leaf = self._array(Slot(spec, self.rng, name, start, self.written, self.value))
             start += leaf.size if isinstance(leaf, np.ndarray) else 1
             return leaf
 
