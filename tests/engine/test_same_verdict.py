@@ -88,5 +88,10 @@ def test_a_status_does_not_depend_on_the_other_modes_that_are_reported(runner, l
     assert rest == [alone, alone]
 
 
+def test_a_fault_of_our_own_costs_one_job_and_is_not_paddles(runner, monkeypatch):
+    monkeypatch.setattr("pirmatrix._judging.compare.TrialCheck.run", lambda _: 1 / 0)
+    assert status(cells_of(runner, line_jobs("tanh({x})")[:1], ("pir",))) == ("unverified", ["internal-error"], [])
+
+
 def test_a_dtype_that_dynamic_mode_alone_can_run_blocks_with_pir_alone_reported(runner):
     assert status(cells_of(runner, line_jobs("flatten({x})"), ("pir",)))[0] == "blocked"

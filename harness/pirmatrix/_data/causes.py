@@ -128,6 +128,7 @@ CAUSES = {
         "Make the gradient operator accept absent gradients.",
     ),
     "op-bug": Cause("The op's own code raises, or a name in the call is misspelt", "Correct the op or the line."),
+    "internal-error": Cause("pirmatrix failed while it judged the cell", "Report it, with the finding's detail."),
     "wrong-executor": Cause(
         "The call did not run in the mode that the cell names", "Keep call() from switching modes."
     ),

@@ -32,15 +32,23 @@ def unrun_cell(job: Job, mode: str, cause: str) -> Cell:
 def rejected_cell(job: Job, mode: str) -> Cell:
     """For second derivatives of a call that has no first."""
     finding = Finding("exception", "dynamic mode gives no first derivative to differentiate", blocks=True)
-    identity = job.op, job.case, job.dtype, mode
-    return Cell(*identity, "blocked", "none", [finding], ["rejected"], "blocked", call=job.call, compared=Compared())
+    return _unjudged_cell(job, mode, "blocked", "rejected", finding)
 
 
 def op_bug_cell(job: Job, mode: str, message: str, detail: str = "") -> Cell:
     got = printable(message)
     finding = Finding("op-bug", f"a bug in the op, not in Paddle: {got}", detail=printable(detail), got=got)
+    return _unjudged_cell(job, mode, "error", "op-bug", finding)
+
+
+def internal_error_cell(job: Job, mode: str, trace: str) -> Cell:
+    finding = Finding("exception", "a bug in pirmatrix, not in Paddle", detail=printable(trace[-MAX_DETAIL:]))
+    return _unjudged_cell(job, mode, "error", "internal-error", finding)
+
+
+def _unjudged_cell(job: Job, mode: str, outcome: Outcome, cause: str, finding: Finding) -> Cell:
     identity = job.op, job.case, job.dtype, mode
-    return Cell(*identity, "error", "none", [finding], ["op-bug"], forward="error", call=job.call, compared=Compared())
+    return Cell(*identity, outcome, "none", [finding], [cause], outcome, call=job.call, compared=Compared())
 
 
 class Judgement:

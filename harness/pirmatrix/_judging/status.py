@@ -9,7 +9,7 @@ from .._data.modes import PIR
 from .._data.results import EVIDENCE, INDEPENDENT_JUDGES, REFERENCE, VARIATION_MARK, Cell, OpVerdict, Shards, Status
 from .strength import strength_of
 
-NOT_PADDLES_FAULT = {"op-bug", "wrong-executor"}
+NOT_PADDLES_FAULT = {"op-bug", "wrong-executor", "internal-error"}
 _DTYPE_CAUSES = {"no-kernel", "cpu-fallback", "dtype-rejected"}
 
 

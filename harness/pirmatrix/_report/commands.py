@@ -2,12 +2,12 @@
 
 import shlex
 
-from .._data.results import Cell, Results
+from .._data.results import VARIATION_MARK, Cell, Results
 
 
 def repeat_command(results: Results, cell: Cell) -> str:
     narrowing = [cell.op, f"--case={cell.case}", f"--dtype={cell.dtype}", f"--modes={cell.mode}"]
-    if "+" in cell.case or _is_template(cell):
+    if VARIATION_MARK in cell.case or _is_template(cell):
         narrowing += [f"--vary={axis}" for axis in results.selection.vary]
         narrowing += [f"--order={results.selection.order}"] * (results.selection.order > 1)
     return shlex.join(["pirmatrix", "run", *narrowing, *_run_options(results, cell), "--out=cell.json"])
@@ -36,7 +36,7 @@ def _lines(results: Results, cell: Cell) -> list[str]:
     """The cell's own. A case such as `NAME.2` exists only where its line is given twice."""
     if not results.selection.lines or _is_template(cell):
         return results.selection.lines
-    repeat = cell.case.partition("+")[0].partition(".")[2]
+    repeat = cell.case.partition(VARIATION_MARK)[0].partition(".")[2]
     count = min(int(repeat), len(results.selection.lines)) if repeat.isdecimal() else 1
     return [cell.call] * count if cell.call else []
 

@@ -1,5 +1,6 @@
 """One job, from its inputs to its cells."""
 
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,7 +15,7 @@ from .._data.plan import Job, Settings
 from .._data.recording import Recordings, pack, recording_paths, unpack
 from .._data.results import Cell
 from .._data.trials import FORWARD, Failure, Trial, Variant
-from .._judging.cells import Judgement, op_bug_cell, rejected_cell, unrun_cell
+from .._judging.cells import Judgement, internal_error_cell, op_bug_cell, rejected_cell, unrun_cell
 from .._judging.compare import NUMERIC_KINDS
 from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, Observations, OpBug, Paddle, WorkerDied
@@ -150,6 +151,8 @@ def _judged(seen: Observations, again: Observations, mode: str) -> Judgement | C
         second = Judgement(again, mode).cell
     except OpBug as bug:
         return op_bug_cell(seen.job, mode, *bug.args)
+    except (ArithmeticError, LookupError, TypeError, ValueError):  # Paddle's results can be anything, and a run is long
+        return internal_error_cell(seen.job, mode, traceback.format_exc())
     if not _needs_confirming(second):
         first.cell.causes.append("flaky")
     repeated = {(it.kind, it.subject, it.got, it.error) for it in second.findings}
