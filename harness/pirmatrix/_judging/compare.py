@@ -161,7 +161,7 @@ class TrialCheck:
             is_needed = not all(map(is_zero, targets))
         else:
             found = [it for peer in self.peers().values() if (it := peer.tensor(subject))]
-            is_needed = any(it.value is None or dtypes.widen(it.value).any() for it in found)
+            is_needed = any(self.seen.dry_run if it.value is None else dtypes.widen(it.value).any() for it in found)
         if is_needed and tensor is None:
             self.report("missing-grad", subject, " is missing", target=next(iter(targets), None))
         elif is_needed and self.trial.executed:
@@ -230,7 +230,8 @@ class TrialCheck:
             self.result.unchecked[subject] = target.free
             return
         own = dtypes.precision(dtypes.name_of(value))
-        precision = dtypes.coarsest([self.seen.case.precision, target.dtype]) or own
+        # Which dtype a result has is for each library to say.
+        precision = dtypes.coarsest([self.seen.case.precision, own if target.judge == TORCH else target.dtype]) or own
         found = deviation(value, target, precision)
         if found.needs_slack and precision == "float64" and self.may_have_float32_attribute(subject, value):
             found = deviation(value, target, precision, FLOAT32_ATTRIBUTE)

@@ -11,7 +11,7 @@ from .._data.errors import UsageError
 from .._data.host import Host
 from .._data.plan import Job
 from .._data.recording import Recordings
-from .._data.results import Cell, Refusal, Results
+from .._data.results import VARIATION_MARK, Cell, Refusal, Results
 from .._data.text import printable
 from .._gate.baseline import check_baseline, read_baseline
 from .._gate.records import CellKey
@@ -95,10 +95,10 @@ class Suite:
         if self._baseline is None:
             return []
         selection, modes = self._selection, self.settings.modes
-        by_variation = any("+" in name for name in selection.cases)
+        by_variation = any(VARIATION_MARK in name for name in selection.cases)
 
         def is_selected(key: CellKey) -> bool:
-            plain = key.case.partition("+")[0]
+            plain = key.case.partition(VARIATION_MARK)[0]
             names = key.op, key.case if by_variation else plain, key.dtype, key.mode
             is_asked_for = plain == key.case or bool(selection.vary) or selection.order > 1
             return is_asked_for and all(map(matches, names, (selection.ops, selection.cases, selection.dtypes, modes)))
@@ -106,7 +106,7 @@ class Suite:
         missing = set(filter(is_selected, self._baseline.cells)) - {_key(job, m) for job in self._jobs for m in modes}
         # Its extended cases and its other variations are left out, not gone.
         wider = msgspec.structs.replace(selection, full=selection.full or self._baseline.full)
-        if any("+" in key.case for key in missing):
+        if any(VARIATION_MARK in key.case for key in missing):
             wider = msgspec.structs.replace(wider, vary=["all"], order=2)
         if missing and wider != selection:
             missing -= {_key(job, mode) for job in select(wider).jobs for mode in modes}

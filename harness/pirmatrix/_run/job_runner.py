@@ -54,7 +54,7 @@ class JobRunner:
         """One for each mode. Where there was nothing to judge, it is only a cell."""
         try:
             if job.variation and job.variation.kind == "second_order":
-                if not (outputs := self._differentiable_outputs(job.plain)):
+                if not (outputs := self._differentiable_outputs(job.plain, job.variation.path)):
                     return [rejected_cell(job, mode) for mode in self.settings.modes]
                 job = msgspec.structs.replace(job, variation=msgspec.structs.replace(job.variation, outputs=outputs))
             seen = self._observations(job)
@@ -74,10 +74,11 @@ class JobRunner:
         self.supervisor.retire_worker()
         return trials
 
-    def _differentiable_outputs(self, job: Job) -> dict[str, tuple[tuple[int, ...], str]]:
-        """The shape and dtype of each, if dynamic mode gets through the first derivatives."""
+    def _differentiable_outputs(self, job: Job, only: str) -> dict[str, tuple[tuple[int, ...], str]]:
+        """The shape and dtype of each, if dynamic mode has a first derivative other than zero: by `only`, if given."""
         forward, *backward = [Trial(FORWARD)] if self.settings.dry_run else self._observe(Observe(job, DYNAMIC))
-        if not any(trial.finished and any(trial.grads.values()) for trial in backward[:1]):
+        grads = [grad for trial in backward[:1] for path, grad in trial.grads.items() if grad and only in ("", path)]
+        if not any(grad.value is not None and dtypes.widen(grad.value).any() for grad in grads):
             return {}
         tensors = {path: value for path, value in forward.values.items() if not forward.outputs[path].is_python}
         return {

@@ -10,7 +10,7 @@ _ROWS = {
     "svd_lowrank pca_lowrank": Allowed(signs={"out[0]": COLUMNS, "out[2]": COLUMNS}),
     "eig eigh": Allowed(signs={"out[1]": COLUMNS}),
     "qr": Allowed(signs={"out[0]": COLUMNS, "out[1]": ROWS, "out": ROWS}),
-    "as_strided view view_as is_contiguous get_strides stride": Allowed(sees_layout=True),
+    "as_strided as_complex view view_as is_contiguous get_strides stride": Allowed(sees_layout=True),
     "set_": Allowed(dynamic_only=True, sees_layout=True),
     "gumbel_softmax": Allowed(surrogate_gradient=True),
     # These hand a tensor's contents or storage to Python, and a graph has neither.

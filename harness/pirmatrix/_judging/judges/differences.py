@@ -78,11 +78,11 @@ def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_lo
         if not 0 < np.prod(shape) <= MAX_ELEMENTS:
             skipped = "an input is too large" if np.prod(shape) else skipped
             continue
-        target = _target(seen, seen.in_worker(_slopes, path, False), weights, shape)
+        target = _target(seen, seen.in_worker(_slopes, outputs, path, False), weights, shape)
         tensor = trial.tensor(subject)
         grad = tensor.value if tensor and tensor.value is not None and tensor.value.shape == shape else None
         if np.isinf(target.error).any() or (grad is not None and deviation(grad, target, seen.case.precision).wrong):
-            target = _target(seen, seen.in_worker(_slopes, path, True), weights, shape)
+            target = _target(seen, seen.in_worker(_slopes, outputs, path, True), weights, shape)
         if np.isinf(target.error).all():
             skipped = "the result is not smooth at these inputs"
         elif tensor is None and not _has_gradient_in_some_mode(seen, path):
@@ -129,12 +129,25 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Array] | str:
         return "the result is not float64 even if the inputs are"
     if not all(np.isfinite(dtypes.widen(value)).all() for value in (*outputs.values(), *case.arrays.values())):
         return "an input or an output is not finite"
+    # A result that is rounded on its way rises in steps, and is flat between them.
+    moved = {
+        path: it * 1.0123456789 for path, it in _in_float64(case).arrays.items() if path in case.info.differentiable
+    }
+    for path, value in paddle.forward(_in_float64(case).with_arrays(moved), DYNAMIC).values.items():
+        has_moved = (
+            path in outputs
+            and value.shape == outputs[path].shape
+            and value.size
+            and np.mean(value != outputs[path]) > 0.5
+        )
+        if has_moved and np.array_equal(dtypes.narrow(value, "float32"), value):
+            return "the result has less precision than float64"
     return outputs
 
 
-def _slopes(case: Case, paddle: Paddle, path: str, in_full: bool) -> _Slopes:
-    wide, center = _in_float64(case), _outputs_in_float64(case, paddle)
-    assert not isinstance(center, str)
+def _slopes(case: Case, paddle: Paddle, outputs: list[str], path: str, in_full: bool) -> _Slopes:
+    wide = _in_float64(case)
+    center = {name: value for name, value in paddle.forward(wide, DYNAMIC).values.items() if name in outputs}
 
     def function(point: Mapping[str, Any]) -> dict[str, Array]:
         values = paddle.forward(wide.with_arrays(point), DYNAMIC).values
