@@ -402,3 +402,5 @@ LOSSES = """
 _mark(NN, LOSSES, constant=("label", "weight", "pos_weight"))  # Paddle takes these for data, which is not trained
 _mark("fft.", FFTS, needs_finite=True)
 _mark("sparse.", "addmm matmul mv", needs_finite=True)
+_mark("signal.", "stft", needs_finite=True)
+_mark("", "lerp", needs_finite=True, why="each of its usual formulas makes NaN of some infinity")
