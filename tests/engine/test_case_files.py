@@ -30,7 +30,8 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
         (CLEAN.replace("cases.", "case."), "op.toml:3: unknown key 'case'"),
         (CLEAN + "axis = \n", "op.toml:5: not valid TOML"),
         (CLEAN + "[cases.tall]\n", "op.toml:5: not valid TOML"),
-        ("schema = 2\n" + CLEAN, "op.toml:1: schema 2 is unknown"),
+        ("schema = 3\n" + CLEAN, "op.toml:1: schema 3 is unknown"),
+        (CLEAN + "grad = true\n", "op.toml:5: grad must be a list"),
         (CLEAN.encode("utf-16"), "op.toml:1: not UTF-8"),
         ("", "op.toml:1: expected one"),
         (CLEAN + "axis = " + "[" * 20 + "]" * 20, "op.toml:5: axis is nested deeper"),
@@ -41,3 +42,11 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
 def test_a_bad_file_is_refused_with_its_line_and_the_cause(tmp_path, content, message):
     with pytest.raises(UsageError, match=message):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize(("schema", "parameters", "grad"), [(1, {"grad": ["x"]}, None), (2, {}, ("x",))])
+def test_grad_stays_a_parameter_of_inputs_in_format_1(tmp_path, schema, parameters, grad):
+    path = tmp_path / "op.toml"
+    path.write_text(f'schema = {schema}\n[cases.one]\ngrad = ["x"]\n')
+    (case,) = read_cases(path, Op("op", lambda rng, **options: {}, lambda paddle: None))
+    assert (case.parameters, case.grad) == (parameters, grad)

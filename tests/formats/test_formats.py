@@ -59,7 +59,15 @@ def test_cases_1_opens_whole():
     )
 
 
-@pytest.mark.parametrize(("schema", "message"), [('"1"', "without quotes"), ("true", "whole number"), ("2", "unknown")])
+def test_case_file_2():
+    assert [(case.name, case.parameters, case.grad) for case in read_cases(HERE / "cases-2.toml", OP)] == [
+        ("default", {}, None),
+        ("x_alone", {"shape": [2, 3]}, ("x",)),
+        ("forward_only", {}, ()),
+    ]
+
+
+@pytest.mark.parametrize(("schema", "message"), [('"1"', "without quotes"), ("true", "whole number"), ("3", "unknown")])
 def test_a_case_file_of_no_known_version_is_refused(tmp_path, schema, message):
     path = tmp_path / "sample.toml"
     path.write_text((HERE / "cases-1.toml").read_text().replace("schema = 1", f"schema = {schema}"))

@@ -11,8 +11,9 @@ Array = np.ndarray[Any, np.dtype[Any]]
 
 FLOATS = ("bfloat16", "float16", "float32", "float64")  # coarsest first
 COMPLEX = {"complex64": "float32", "complex128": "float64"}
-NAMES = (*FLOATS, *COMPLEX, "bool", "int8", "int16", "int32", "int64", "uint8")
-FLOAT8 = ("float8_e4m3fn", "float8_e5m2")  # not among NAMES: Paddle takes no such array, so a call has to cast
+# Stored values only: they have no gradients, and do not set a case's precision.
+FLOAT8 = ("float8_e4m3fn", "float8_e5m2")
+NAMES = (*FLOATS, *COMPLEX, "bool", "int8", "int16", "int32", "int64", "uint8", *FLOAT8)
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
@@ -35,7 +36,7 @@ def abbreviated(name: str) -> str:
 
 
 def float_info(name: str) -> Any:
-    return (bfloat16_library() if name == "bfloat16" else np).finfo(numpy_dtype(name))
+    return (bfloat16_library() if name in ("bfloat16", *FLOAT8) else np).finfo(numpy_dtype(name))
 
 
 def bfloat16_library() -> Any:
@@ -59,7 +60,7 @@ def finest(names: Iterable[str | None]) -> str | None:
 
 
 def family(name: str) -> str:
-    if precision(name):
+    if precision(name) or name in FLOAT8:
         return "complex" if name in COMPLEX else "float"
     return "integer" if "int" in name else name
 
@@ -68,9 +69,13 @@ def is_inexact(array: Array) -> bool:
     return precision(name_of(array)) is not None
 
 
+def is_float8(array: Array) -> bool:
+    return name_of(array) in FLOAT8
+
+
 def widen(array: Array) -> Array:
     """A copy in float64 or complex128. Exact dtypes stay as they are."""
-    if not is_inexact(array):
+    if not is_inexact(array) and not is_float8(array):
         return array.copy()
     return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)
 

@@ -29,6 +29,7 @@ class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     call: str = ""  # a line of a call list, from which the case is made
     variation: Variation | None = None
     arrays: dict[str, Any] = {}  # inputs in place of its own, by path
+    grad: tuple[str, ...] | None = None  # in place of its op's
 
     @property
     def plain(self) -> "Job":

@@ -120,6 +120,7 @@ def _is_literal(target: Target) -> bool:
 def _compared(got: str, value: Array, target: Target, precision: str | None) -> tuple[list[str], str]:
     """Never stricter than the run, so that the script passes wherever the cell would."""
     tolerance, holds, is_whole = 0.0, "np.array_equal(got, expected)", _is_literal(target)
+    is_whole = is_whole and not dtypes.is_float8(value)  # of which a few elements may be a step off
     worst = deviation(value, target, precision)
     if precision and dtypes.is_inexact(value):
         is_beyond_float32 = precision == "float64" and deviation(value, target, precision, FLOAT32_ATTRIBUTE).wrong

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._data.dtypes import Array
+from .._data.dtypes import Array, is_float8
 
 MAX_LITERAL = 48  # elements
 WIDTH = 100
@@ -29,6 +29,8 @@ def array_text(array: Array, digits: int | None = None, indent: int = 0) -> str:
     """Bit for bit, or to `digits` significant digits. Continuation lines are indented by `indent`."""
     if array.dtype.name == "bfloat16":
         return f"to_bfloat16({array_text(array.astype(np.float32), digits, indent)})"
+    if is_float8(array):  # a script casts it, as Paddle takes no such array
+        return array_text(array.astype(np.float32), digits, indent)
     dtype, flat = array.dtype.name, array.ravel()
     if array.size == 0:
         return f"np.zeros({array.shape}, {dtype!r})"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .._data import dtypes
 from .._data.modes import MODES
 from .checks import ENDINGS, check, complaint
 from .recipe import Operand, Reproduction
@@ -12,7 +13,8 @@ def steps(repro: Reproduction) -> tuple[list[str], list[str]]:
     is_program = MODES[repro.cell.mode].executor
     tensor = _subject_in_program(repro) if is_program else _eager_subject(repro)
     found = repro.fault.subject and repro.fault.trial.tensor(repro.fault.subject)
-    array = f"np.asarray({tensor})" if found and found.is_python else "values[0]" if is_program else f"{tensor}.numpy()"
+    array = "values[0]" if is_program else f"{_fetchable(tensor, _subject_dtype(repro))}.numpy()"
+    array = f"np.asarray({tensor})" if found and found.is_python else array
     return list(_program(repro, tensor) if is_program else _eager(repro)), check(repro, tensor, array)
 
 
@@ -39,7 +41,21 @@ def _eager(repro: Reproduction) -> Iterator[str]:
 
 def _tensor(operand: Operand, options: str) -> str:
     opening = f"{operand.strided_by}(paddle, " if operand.strided_by else "paddle.to_tensor("
-    return f"{opening}arrays[{operand.name!r}]{options})"
+    return _restored(f"{opening}arrays[{operand.name!r}]{options})", operand)
+
+
+def _restored(tensor: str, operand: Operand) -> str:
+    return f"paddle.cast({tensor}, {operand.value.dtype.name!r})" if dtypes.is_float8(operand.value) else tensor
+
+
+def _fetchable(tensor: str, dtype: str | None) -> str:
+    return f"paddle.cast({tensor}, 'float32')" if dtype in dtypes.FLOAT8 else tensor
+
+
+def _subject_dtype(repro: Reproduction) -> str | None:
+    role, path = repro.fault.subject or ("output", "out")
+    value = repro.fault.trial.values.get(path) if role == "output" else repro.recipe.inputs[path].value
+    return None if value is None else value.dtype.name
 
 
 def _eager_subject(repro: Reproduction) -> str:
@@ -53,8 +69,9 @@ def _eager_subject(repro: Reproduction) -> str:
 def _program(repro: Reproduction, subject: str) -> Iterator[str]:
     recipe, trial, kind = repro.recipe, repro.fault.trial, repro.fault.finding.kind
     for path, it in recipe.inputs.items():
-        declared = f"{it.name!r}, {list(it.declared_shape)}, {it.value.dtype.name!r}"
-        yield f"{it.name} = paddle.static.data({declared}){_frozen(repro, path)}"
+        dtype = "float32" if dtypes.is_float8(it.value) else it.value.dtype.name
+        declared = f"paddle.static.data({it.name!r}, {list(it.declared_shape)}, {dtype!r})"
+        yield f"{it.name} = {_restored(declared, it)}{_frozen(repro, path)}"
     names = [recipe.inputs[path].name for path in trial.variant.trainable]
     if len(names) > 3:
         yield from (f"for trainable in [{', '.join(names)}]:", "    trainable.stop_gradient = False")
@@ -84,6 +101,9 @@ def _program(repro: Reproduction, subject: str) -> Iterator[str]:
     else:
         fetched += [operand.name for operand in recipe.inputs.values()]
     fetched.sort(key=lambda text: text != subject)
+    dtype_of = {path: tensor.declared_dtype for path, tensor in repro.forward.outputs.items()}
+    dtype_of |= {operand.name: operand.value.dtype.name for operand in recipe.inputs.values()}
+    fetched = [_fetchable(text, dtype_of.get(text)) for text in fetched]
     yield f"values = executor.run(feed=arrays, fetch_list=[{', '.join(fetched)}])"
 
 

@@ -27,7 +27,7 @@ MAX_CELLS = 5_000_000
 WHAT = "baseline"
 _KNOWN = {
     "mode": MODES,
-    "dtype": (*dtypes.NAMES, *dtypes.FLOAT8, UNKNOWN_DTYPE),
+    "dtype": (*dtypes.NAMES, UNKNOWN_DTYPE),
     "kind": KINDS,
     "check": CHECKS,
     "cause": CAUSES,

@@ -219,6 +219,13 @@ class Judgement:
         for name in self.cell.stand_ins[:1]:
             self.cell.kernel = self.cell.kernel or kernel_named(name, self.seen.host)
             self._note("no-kernel")
+        for fault in self.faults:
+            form = fault.finding.kind.removeprefix("declared-")
+            if form in ("dtype", "shape") and fault.trial.stand_ins:
+                names = listed(fault.trial.stand_ins)
+                fault.finding.message += (
+                    f"\nThe stand-in for {names} sets the {form} of what it writes, and may be the cause."
+                )
 
     def _note_fallbacks(self) -> None:
         host = self.seen.host

@@ -239,7 +239,7 @@ class TrialCheck:
         self.count(subject, target, needed_slack=found.needs_slack and not found.wrong)
         if not found.wrong:
             return
-        if own != precision == dtypes.finest([own, precision]) and not deviation(value, target, own).wrong:
+        if own and own != precision == dtypes.finest([own, precision]) and not deviation(value, target, own).wrong:
             text = " is {got}, and so loses the precision of {expected}"
             self.report("dtype", subject, text, dtypes.name_of(value), precision)
         else:

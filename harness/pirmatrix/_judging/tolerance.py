@@ -14,6 +14,7 @@ from .expected import Target
 TOLERANCES = {"bfloat16": 2**-5, "float16": 2**-8, "float32": 3e-5, "float64": 1e-10}
 FLOAT32_ATTRIBUTE = 1e-7  # what rounding a scalar such as epsilon to float32 does to a float64 result
 MAX_SLACK = 0.25  # of an element's size: beyond it, a match would say nothing
+MAX_ROUNDED_OTHERWISE = 1 / 8  # of a float8 array: the elements that may be one step off
 MAX_RATIO = 1e9
 CLUSTER = 30  # sizes within this factor of the median are alike
 
@@ -60,10 +61,13 @@ def is_zero(target: Target) -> bool:
 
 
 def _deviation(got: Array, target: Target, precision: str | None, tolerance: float | None) -> Deviation:
-    got, want = target.view(dtypes.widen(got)), target.value
+    dtype, got, want = dtypes.name_of(got), target.view(dtypes.widen(got)), target.value
     if np.array_equal(got, want):
         return Deviation()
-    if precision is None or not dtypes.is_inexact(got):
+    if dtype in dtypes.FLOAT8:
+        ratios, needs_slack = _float8_ratios(got, want, dtype), False
+        error = float(ratios.max() * dtypes.float_info(dtype).eps)
+    elif precision is None or not dtypes.is_inexact(got):
         ratios, error, needs_slack = np.where(got == want, 0.0, MAX_RATIO), 1.0, False
     else:
         tolerance = max(tolerance or TOLERANCES[precision], target.tolerance)
@@ -79,6 +83,23 @@ def _deviation(got: Array, target: Target, precision: str | None, tolerance: flo
     index = tuple(map(int, np.unravel_index(np.argmax(ratios), want.shape)))
     wrong = int(np.count_nonzero(ratios > 1))
     return Deviation(wrong, float(ratios[index]), error, needs_slack, index, got[index].item(), want[index].item())
+
+
+def _float8_step(value: Array, dtype: str) -> Array:
+    """From each element to its neighbour away from zero."""
+    info = dtypes.float_info(dtype)
+    size = np.maximum(finite_size(value), float(info.smallest_normal))
+    return np.asarray(2 ** np.floor(np.log2(size)) * float(info.eps))
+
+
+def _float8_ratios(got: Array, want: Array, dtype: str) -> Array:
+    """A value near a tie may round either way. If many are off, the kernel rounds or scales wrongly."""
+    same = (got == want) | (np.isnan(got) & np.isnan(want))
+    with np.errstate(invalid="ignore"):
+        steps = np.abs(got - want) / _float8_step(np.minimum(np.abs(got), np.abs(want)), dtype)
+    steps = np.where(same, 0.0, np.nan_to_num(steps, nan=MAX_RATIO, posinf=MAX_RATIO))
+    is_few = np.count_nonzero(steps) <= max(1, MAX_ROUNDED_OTHERWISE * np.count_nonzero(want))
+    return np.asarray(steps if is_few else 2 * steps)
 
 
 def _distance(got: Array, want: Array, precision: str, tolerance: float) -> Array:

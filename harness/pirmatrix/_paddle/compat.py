@@ -18,6 +18,7 @@ from .._data.kernels import KernelTable
 
 CPUPlace = core.CPUPlace
 _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}
+_SHORT_DTYPES |= {"fp8_e4m3fn": "float8_e4m3fn", "fp8_e5m2": "float8_e5m2"}
 _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
 _all_flags = operator.itemgetter(*core.globals().keys())
 
@@ -28,8 +29,19 @@ def dtype_name(dtype: Any) -> str:
 
 
 def to_paddle(array: Array) -> Array:
-    """A private copy, as Paddle takes it: bfloat16 travels as uint16."""
+    """A private copy, as Paddle takes it: bfloat16 travels as uint16, and float8 as float32, for `restored`."""
+    if dtypes.is_float8(array):
+        return array.astype(np.float32)
     return array.copy().view(np.uint16) if dtypes.name_of(array) == "bfloat16" else array.copy()
+
+
+def restored(value: Any, array: Array) -> Any:
+    """A tensor that was made from `to_paddle(array)`, in the array's dtype. Paddle neither feeds nor fetches float8."""
+    return paddle.cast(value, dtypes.name_of(array)) if dtypes.is_float8(array) else value
+
+
+def fetchable(value: Any) -> Any:
+    return paddle.cast(value, "float32") if dtype_name(value.dtype) in dtypes.FLOAT8 else value
 
 
 def from_paddle(array: Array) -> Array:
@@ -39,6 +51,8 @@ def from_paddle(array: Array) -> Array:
 def eager_array(tensor: Any) -> Array:
     """A sparse embedding's gradient holds some rows only, and `numpy` does not say which."""
     array = from_paddle(tensor.numpy())
+    if (name := dtype_name(tensor.dtype)) in dtypes.FLOAT8:
+        return array.view(dtypes.numpy_dtype(name))
     if not tensor.is_selected_rows():
         return array
     rows = tensor.get_selected_rows()

@@ -13,7 +13,7 @@ from .._data.errors import UsageError, suggestion
 from .._data.files import read_text
 from .op import Op
 
-SCHEMA = 1
+SCHEMA = 2  # which reserves the key `grad`
 MAX_BYTES = 2**20
 MAX_NESTING = 16
 CASE_NAME = re.compile(r"\w[\w.-]*")
@@ -27,6 +27,7 @@ class CaseTable:
     dtypes: tuple[str, ...] = ()  # empty: whatever `inputs` returns
     extended: bool = False
     unknown_dims: bool = False
+    grad: tuple[str, ...] | None = None  # in place of the op's
 
 
 DEFAULT_CASES = (CaseTable("default"),)
@@ -48,10 +49,11 @@ class _CaseFile:
             raise UsageError(f"{self.path}:{error.lineno}: not valid TOML: {error.msg}") from None
         except RecursionError:
             raise UsageError(f"{self.path}: nested deeper than the limit of {MAX_NESTING}") from None
-        if type(document.get("schema", SCHEMA)) is not int:
+        self.schema = document.get("schema", 1)
+        if type(self.schema) is not int:
             self.fail(f"schema must be a whole number without quotes, as in: schema = {SCHEMA}", "schema")
-        if document.get("schema", SCHEMA) != SCHEMA:
-            self.fail(f"schema {document['schema']!r} is unknown to this pirmatrix, which reads {SCHEMA}", "schema")
+        if not 1 <= self.schema <= SCHEMA:
+            self.fail(f"schema {self.schema} is unknown to this pirmatrix, which reads 1 to {SCHEMA}", "schema")
         for key in document:
             if key not in (known := ("schema", "dtypes", "cases")):
                 self.fail(f"unknown key {key!r}.{suggestion(key, known)}", key)
@@ -70,9 +72,16 @@ class _CaseFile:
             if not isinstance(table.get(switch, False), bool):
                 self.fail(f"{switch} must be true or false", name, switch)
         parameters = {key: value for key, value in table.items() if key not in ("dtypes", *SWITCHES)}
+        # In format 1 it may be a parameter of `inputs`.
+        is_reserved = self.schema > 1 or not _takes(self.op, "grad")
+        grad = parameters.pop("grad", None) if is_reserved else None
+        grad = [grad] if isinstance(grad, str) else grad
+        if grad is not None and not (isinstance(grad, list) and all(isinstance(it, str) for it in grad)):
+            self.fail('grad must be a list of arguments\' names, such as ["x"]', name, "grad")
         self.check_parameters(name, parameters)
         switches = {switch: table.get(switch, False) for switch in SWITCHES}
-        return CaseTable(name, parameters, self.dtypes(table, (name,)) or default_dtypes, **switches)
+        dtypes = self.dtypes(table, (name,)) or default_dtypes
+        return CaseTable(name, parameters, dtypes, **switches, grad=None if grad is None else tuple(grad))
 
     def dtypes(self, table: dict[str, Any], where: tuple[str, ...]) -> tuple[str, ...]:
         if "dtypes" not in table:
@@ -89,10 +98,9 @@ class _CaseFile:
     def check_parameters(self, case: str, parameters: dict[str, Any]) -> None:
         accepted = list(inspect.signature(self.op.inputs).parameters.values())[1:]
         named = {p.name: p for p in accepted if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL) and p.name != "dtype"}
-        takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted)
         for key, value in parameters.items():
-            if key == "dtype" or (key not in named and not takes_any):
-                hint = suggestion(key, [*named, "dtypes", *SWITCHES])
+            if key == "dtype" or not _takes(self.op, key):
+                hint = suggestion(key, [*named, "dtypes", "grad", *SWITCHES])
                 self.fail(f"{self.op.name}'s inputs() has no parameter {key!r}.{hint}", case, key)
             if _nests_deeper(value, MAX_NESTING):
                 self.fail(f"{key} is nested deeper than the limit of {MAX_NESTING}", case, key)
@@ -109,6 +117,11 @@ class _CaseFile:
                 position = match.start()
         line = self.text.count("\n", 0, position) + 1
         raise UsageError(f"{self.path}:{line}: {message}")
+
+
+def _takes(op: Op, key: str) -> bool:
+    accepted = list(inspect.signature(op.inputs).parameters.values())[1:]
+    return any(p.kind is p.VAR_KEYWORD or (p.name == key and p.kind is not p.VAR_POSITIONAL) for p in accepted)
 
 
 def _nests_deeper(value: Any, limit: int) -> bool:

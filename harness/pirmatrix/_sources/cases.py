@@ -26,6 +26,7 @@ def make_case(job: Job, seed: int, ops: Mapping[str, Op]) -> Case:
 
 
 def _case_of_op(op: Op, job: Job, key: str) -> Case:
+    op = op if job.grad is None else replace(op, grad=job.grad)
     arguments = _arguments(op, job, key)
     _check(op, job, arguments)
     return Case(

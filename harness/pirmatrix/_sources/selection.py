@@ -68,7 +68,7 @@ def select(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: N
 
 def jobs_of(found: FoundOp, *, extended: bool) -> list[Job]:
     return [
-        Job(found.op.name, case.name, dtype, case.parameters, cast=bool(case.dtypes), unknown_dims=case.unknown_dims)
+        Job(found.op.name, case.name, dtype, case.parameters, bool(case.dtypes), case.unknown_dims, grad=case.grad)
         for case in found.cases
         if extended or not case.extended
         for dtype in case.dtypes or [_native_dtype(found.op, case)]

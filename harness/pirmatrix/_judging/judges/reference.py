@@ -118,5 +118,5 @@ def _target(leaf: Any, ambient: float) -> Target:
         raise TypeError(f"it returned a {type(leaf).__name__}, not an array of numbers")
     name = dtypes.name_of(value := np.asarray(leaf))
     # A reference works in float64, so a narrower float is a statement about the result's dtype.
-    stated = name if dtypes.precision(name) not in (None, "float64") else None
+    stated = name if dtypes.precision(name) not in (None, "float64") or name in dtypes.FLOAT8 else None
     return Target(dtypes.widen(value), REFERENCE, ambient, stated)

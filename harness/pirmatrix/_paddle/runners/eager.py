@@ -35,7 +35,9 @@ def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Tri
     }
     # Autograd refuses to let a trainable leaf be overwritten.
     passed = {
-        path: value.clone() if path in trainable and tree.argument_of(path) in case.allowed.overwrite else value
+        path: value.clone()
+        if path in trainable and tree.argument_of(path) in case.allowed.overwrite
+        else compat.restored(value, case.arrays[path])
         for path, value in inputs.items()
     }
     result = call(tree.substitute(case.arguments, passed))

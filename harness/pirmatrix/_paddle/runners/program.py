@@ -28,11 +28,12 @@ class Graph:
     def data(self, label: str, array: Array, shape: Sequence[int]) -> Any:
         name = f"fed_{len(self.feed)}"
         self.feed[name], self.labels[name] = compat.to_paddle(array), label
-        return paddle.static.data(name, list(shape), dtypes.name_of(array))
+        dtype = "float32" if dtypes.is_float8(array) else dtypes.name_of(array)
+        return compat.restored(paddle.static.data(name, list(shape), dtype), array)
 
     def fetch(self, label: str, value: Any) -> Tensor:
         tensor = Tensor(declared_shape=tuple(value.shape), declared_dtype=compat.dtype_name(value.dtype))
-        self.fetches[label] = tensor, value
+        self.fetches[label] = tensor, compat.fetchable(value)
         return tensor
 
     def nodes(self) -> list[Node]:
@@ -74,6 +75,7 @@ def _build(graph: Graph, request: Request, trial: Trial) -> None:
     outputs = record_result(result, compat.is_graph_value, trial)
     trial.outputs.update({path: graph.fetch(path, value) for path, value in outputs.items()})
     if not trainable:
+        graph.inputs = {path: compat.fetchable(value) for path, value in graph.inputs.items()}
         return
     wanted = {path: outputs[path] for path in request.cotangents if path in outputs}
     trial.ops_without_backward = compat.ops_without_backward(graph.main, wanted.values())
@@ -99,7 +101,16 @@ def execute(graph: Graph, request: Request, trial: Trial) -> None:
         ran_on = " and ".join(sorted(used)) or "no"
         raise WrongExecutor(f"the program ran on {ran_on} executor, not {request.mode.executor}")
     for (tensor, _), value in zip(graph.fetches.values(), values, strict=False):
-        tensor.value = value
+        tensor.value = _as_declared(value, tensor.declared_dtype)
     after = zip(watched, values[len(graph.fetches) :], strict=True)
-    trial.changed_inputs = {path: value for path, value in after if value is not None}
+    trial.changed_inputs = {
+        path: _as_declared(value, dtypes.name_of(request.case.arrays[path]))
+        for path, value in after
+        if value is not None
+    }
     trial.executed = True
+
+
+def _as_declared(fetched: Any, dtype: str | None) -> Any:
+    """Undoes `compat.fetchable`."""
+    return fetched.astype(dtypes.numpy_dtype(dtype)) if dtype in dtypes.FLOAT8 and fetched is not None else fetched

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "paddle/fluid/pir/dialect/operator/interface/op_yaml_info.h"
+#include "paddle/phi/common/int_array.h"
+#include "paddle/phi/common/scalar.h"
 #include "paddle/phi/core/dense_tensor.h"
 #include "paddle/phi/core/device_context.h"
 #include "paddle/phi/core/kernel_context.h"
@@ -22,14 +24,32 @@ using Optional = paddle::optional<T>;
 enum Kind : char {
   TENSOR = 't', OPTIONAL_TENSOR = 'o', LIST = 'l', OPTIONAL_LIST = 'm', OUTPUT = 'T', OUTPUT_LIST = 'L',
   BOOL = 'b', INT32 = 'i', INT64 = 'q', FLOAT = 'f', DOUBLE = 'd', STRING = 's',
+  SCALAR = 'c', INT_ARRAY = 'a', DATA_TYPE = 'y',
+  BOOLS = 'B', INT32S = 'I', INT64S = 'Q', FLOATS = 'F', DOUBLES = 'D', STRINGS = 'S',
 };
 
-// One argument of a kernel, whichever way it was called.
+// One argument of a kernel, whichever way it was called: its tensors, or an attribute's values as text.
 struct Argument {
   Inputs tensors;
-  double number = 0;
-  int64_t integer = 0;
-  std::string text;
+  std::vector<std::string> words;
+
+  void Add(const std::string& text) { words.push_back(text); }
+  void Add(phi::DataType dtype) { Add(phi::DataTypeToString(dtype)); }
+  void Add(const phi::IntArray& array) { Add(array.GetData()); }
+  void Add(const phi::Scalar& scalar) {
+    if (phi::DataTypeToString(scalar.dtype()).find("float") == std::string::npos) return Add(scalar.to<int64_t>());
+    Add(scalar.to<double>());
+  }
+  template <typename T>
+  void Add(const std::vector<T>& values) {
+    for (T value : values) Add(value);
+  }
+  template <typename T>
+  void Add(T number) {
+    std::ostringstream text;
+    text << std::hexfloat << number;  // which is exact, and leaves integers in decimal
+    Add(text.str());
+  }
 };
 using Arguments = std::vector<Argument>;
 using Body = void (*)(const phi::DeviceContext*, Arguments*);
@@ -42,28 +62,63 @@ static phi::DataType DataTypeNamed(const std::string& name) {
   return phi::DataType::UNDEFINED;
 }
 
+// Calls `visit` with a null pointer to the attribute's C++ type, and phi's name for that type.
+template <typename Visit>
+static void WithAttributeType(char kind, Visit visit) {
+  using Type = phi::AttributeType;
+  switch (kind) {
+    case BOOL: return visit((bool*)nullptr, Type::BOOL);
+    case INT32: return visit((int*)nullptr, Type::INT32);
+    case INT64: return visit((int64_t*)nullptr, Type::INT64);
+    case FLOAT: return visit((float*)nullptr, Type::FLOAT32);
+    case DOUBLE: return visit((double*)nullptr, Type::FLOAT64);
+    case STRING: return visit((std::string*)nullptr, Type::STRING);
+    case SCALAR: return visit((phi::Scalar*)nullptr, Type::SCALAR);
+    case INT_ARRAY: return visit((phi::IntArray*)nullptr, Type::INT_ARRAY);
+    case DATA_TYPE: return visit((phi::DataType*)nullptr, Type::DATA_TYPE);
+    case BOOLS: return visit((std::vector<bool>*)nullptr, Type::BOOLS);
+    case INT32S: return visit((std::vector<int>*)nullptr, Type::INT32S);
+    case INT64S: return visit((std::vector<int64_t>*)nullptr, Type::INT64S);
+    case FLOATS: return visit((std::vector<float>*)nullptr, Type::FLOAT32S);
+    case DOUBLES: return visit((std::vector<double>*)nullptr, Type::FLOAT64S);
+    case STRINGS: return visit((std::vector<std::string>*)nullptr, Type::STRINGS);
+  }
+}
+
+// A program may hold a Scalar or an IntArray in tensors.
+static void AddAttribute(char kind, const phi::Attribute& attribute, Argument* argument) {
+  if (auto* tensor = paddle::get_if<phi::TensorRef>(&attribute)) {
+    return kind == SCALAR ? argument->Add(phi::Scalar(*tensor->Get())) : argument->Add(phi::IntArray(*tensor->Get()));
+  }
+  if (auto* tensors = paddle::get_if<std::vector<phi::TensorRef>>(&attribute)) {
+    return argument->Add(phi::IntArray(*tensors));
+  }
+  WithAttributeType(kind, [&](auto* type, auto) {
+    argument->Add(paddle::get<std::remove_pointer_t<decltype(type)>>(attribute));
+  });
+}
+
 static Arguments FromContext(const std::string& kinds, phi::KernelContext* context) {
   Arguments arguments(kinds.size());
   size_t input = 0, attribute = 0, output = 0;
   for (size_t i = 0; i < kinds.size(); ++i) {
     Argument& argument = arguments[i];
     switch (kinds[i]) {
-      case BOOL: argument.integer = context->AttrAt<bool>(attribute++); break;
-      case INT32: argument.integer = context->AttrAt<int>(attribute++); break;
-      case INT64: argument.integer = context->AttrAt<int64_t>(attribute++); break;
-      case FLOAT: argument.number = context->AttrAt<float>(attribute++); break;
-      case DOUBLE: argument.number = context->AttrAt<double>(attribute++); break;
-      case STRING: argument.text = context->AttrAt<std::string>(attribute++); break;
       case OUTPUT:
       case OUTPUT_LIST: {
         auto [first, last] = context->OutputRangeAt(output++);
         for (auto* tensor : context->MutableOutputBetween<DenseTensor>(first, last)) argument.tensors.push_back(tensor);
         break;
       }
-      default: {
+      case TENSOR:
+      case OPTIONAL_TENSOR:
+      case LIST:
+      case OPTIONAL_LIST: {
         auto [first, last] = context->InputRangeAt(input++);
         argument.tensors = context->InputsBetween<DenseTensor>(first, last);
+        break;
       }
+      default: AddAttribute(kinds[i], context->AttrAt(attribute++), &argument);
     }
   }
   return arguments;
@@ -83,12 +138,7 @@ static void Declare(char kind, phi::DataType dtype, phi::KernelArgsDef* definiti
     case OPTIONAL_LIST: return input(typeid(Optional<Inputs>));
     case OUTPUT: return output(typeid(DenseTensor*));
     case OUTPUT_LIST: return output(typeid(Outputs));
-    case BOOL: return definition->AppendAttribute(phi::AttributeType::BOOL);
-    case INT32: return definition->AppendAttribute(phi::AttributeType::INT32);
-    case INT64: return definition->AppendAttribute(phi::AttributeType::INT64);
-    case FLOAT: return definition->AppendAttribute(phi::AttributeType::FLOAT32);
-    case DOUBLE: return definition->AppendAttribute(phi::AttributeType::FLOAT64);
-    case STRING: return definition->AppendAttribute(phi::AttributeType::STRING);
+    default: WithAttributeType(kind, [&](auto*, auto type) { definition->AppendAttribute(type); });
   }
 }
 
@@ -134,12 +184,11 @@ void remove_kernel(const char* name, const char* dtype_name) {
   if (kernels[name].empty()) kernels.erase(name);
 }
 
-// A direct call's arguments: `pointers` has those that C++ passes by address, and the other two the numbers.
-void call_directly(Body body, const phi::DeviceContext* device, const char* kinds, void** pointers, int64_t* integers,
-                   double* numbers) {
+// `pointers` has the address of each argument of a direct call.
+void call_directly(Body body, const phi::DeviceContext* device, const char* kinds, void** pointers) {
   Arguments arguments;
   for (size_t i = 0; kinds[i]; ++i) {
-    Argument argument{{}, numbers[i], integers[i]};
+    Argument argument;
     void* pointer = pointers[i];
     switch (kinds[i]) {
       case TENSOR:
@@ -150,16 +199,15 @@ void call_directly(Body body, const phi::DeviceContext* device, const char* kind
       case OUTPUT_LIST:
         for (auto* tensor : *static_cast<Outputs*>(pointer)) argument.tensors.push_back(tensor);
         break;
-      case STRING: argument.text = *static_cast<std::string*>(pointer);
+      default: WithAttributeType(kinds[i], [&](auto* type, auto) { argument.Add(*static_cast<decltype(type)>(pointer)); });
     }
     arguments.push_back(argument);
   }
   body(device, &arguments);
 }
 
-int64_t integer_at(Arguments* arguments, int i) { return (*arguments)[i].integer; }
-double number_at(Arguments* arguments, int i) { return (*arguments)[i].number; }
-const char* text_at(Arguments* arguments, int i) { return (*arguments)[i].text.c_str(); }
+int words_at(Arguments* arguments, int i) { return (*arguments)[i].words.size(); }
+const char* word_at(Arguments* arguments, int i, int k) { return (*arguments)[i].words[k].c_str(); }
 int count_at(Arguments* arguments, int i) { return (*arguments)[i].tensors.size(); }
 const DenseTensor* tensor_at(Arguments* arguments, int i, int k) { return (*arguments)[i].tensors[k]; }
 

@@ -7,7 +7,7 @@ import os
 import shlex
 import shutil
 import subprocess
-from ctypes import c_char_p, c_double, c_int, c_int64, c_void_p
+from ctypes import c_char_p, c_int, c_int64, c_void_p
 from pathlib import Path
 
 import filelock
@@ -20,10 +20,9 @@ _FUNCTIONS: dict[str, tuple[type | None, list[type]]] = {
     "describe": (c_char_p, [c_char_p]),
     "add_kernel": (None, [c_char_p, c_char_p, c_char_p, c_void_p, c_void_p]),
     "remove_kernel": (None, [c_char_p, c_char_p]),
-    "call_directly": (None, [c_void_p, c_void_p, c_char_p, c_void_p, c_void_p, c_void_p]),
-    "integer_at": (c_int64, [c_void_p, c_int]),
-    "number_at": (c_double, [c_void_p, c_int]),
-    "text_at": (c_char_p, [c_void_p, c_int]),
+    "call_directly": (None, [c_void_p, c_void_p, c_char_p, c_void_p]),
+    "words_at": (c_int, [c_void_p, c_int]),
+    "word_at": (c_char_p, [c_void_p, c_int, c_int]),
     "count_at": (c_int, [c_void_p, c_int]),
     "tensor_at": (c_void_p, [c_void_p, c_int, c_int]),
     "rank_of": (c_int, [c_void_p]),

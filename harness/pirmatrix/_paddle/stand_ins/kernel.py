@@ -4,8 +4,8 @@ import contextlib
 import ctypes
 import inspect
 import math
-from collections.abc import Iterator
-from ctypes import c_double, c_int64, c_void_p
+from collections.abc import Callable, Iterator
+from ctypes import c_int64, c_void_p
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,34 @@ from ..._data.stand_in import StandIn
 from .bridge import Unavailable
 from .signature import Kind, Signature
 
-_INTEGERS: dict[Kind, Any] = {Kind.BOOL: ctypes.c_bool, Kind.INT32: ctypes.c_int, Kind.INT64: c_int64}
-_FLOATS: dict[Kind, Any] = {Kind.FLOAT: ctypes.c_float, Kind.DOUBLE: c_double}
+# In the C++ ABI all other arguments go by address, so ctypes can make a function of any kernel's signature.
+_BY_VALUE: dict[Kind, Any] = {
+    Kind.BOOL: ctypes.c_bool,
+    Kind.INT32: ctypes.c_int,
+    Kind.INT64: c_int64,
+    Kind.FLOAT: ctypes.c_float,
+    Kind.DOUBLE: ctypes.c_double,
+    Kind.DATA_TYPE: ctypes.c_int,
+}
+_SINGLE: dict[Kind, Callable[[str], Any]] = {
+    Kind.BOOL: lambda word: word == "1",
+    Kind.INT32: int,
+    Kind.INT64: int,
+    Kind.FLOAT: float.fromhex,
+    Kind.DOUBLE: float.fromhex,
+    Kind.STRING: str,
+    Kind.DATA_TYPE: str,
+    Kind.SCALAR: lambda word: int(word) if word.lstrip("-").isdecimal() else float.fromhex(word),
+}
+_ITEMS = {
+    Kind.BOOLS: Kind.BOOL,
+    Kind.INT32S: Kind.INT32,
+    Kind.INT64S: Kind.INT64,
+    Kind.FLOATS: Kind.FLOAT,
+    Kind.DOUBLES: Kind.DOUBLE,
+    Kind.STRINGS: Kind.STRING,
+    Kind.INT_ARRAY: Kind.INT64,
+}
 _Body = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
 
 
@@ -40,16 +66,11 @@ class Kernel:
         body = _Body(lambda device, arguments: self._run(dtype, device, arguments))
 
         def call_directly(device: int, *values: Any) -> None:
-            def only(c_type: Any, wanted: Any) -> Any:
-                return (c_type * len(kinds))(*(v if k in wanted else 0 for k, v in zip(kinds, values, strict=True)))
+            held = {i: _BY_VALUE[kind](values[i]) for i, kind in enumerate(kinds) if kind in _BY_VALUE}
+            addresses = [ctypes.addressof(held[i]) if i in held else value for i, value in enumerate(values)]
+            self.bridge.call_directly(body, device, letters, (c_void_p * len(kinds))(*addresses))
 
-            pointers = only(c_void_p, set(Kind) - set(_INTEGERS | _FLOATS))
-            self.bridge.call_directly(
-                body, device, letters, pointers, only(c_int64, _INTEGERS), only(c_double, _FLOATS)
-            )
-
-        # In the C++ ABI all but numbers go by address, so ctypes can make a function of any kernel's signature.
-        c_types = [(_INTEGERS | _FLOATS).get(kind, c_void_p) for kind in kinds]
+        c_types = [_BY_VALUE.get(kind, c_void_p) for kind in kinds]
         direct = ctypes.CFUNCTYPE(None, c_void_p, *c_types)(call_directly)
         key = self.stand_in.kernel.encode(), dtype.encode()
         self.bridge.add_kernel(*key, letters, body, direct)
@@ -78,12 +99,13 @@ class Kernel:
                 self._write(device, tensor, np.zeros([max(size, 0) for size in self._shape(tensor)]), dtype)
 
     def _value(self, arguments: int, index: int, kind: Kind) -> Any:
-        if kind in _INTEGERS:
-            return (bool if kind is Kind.BOOL else int)(self.bridge.integer_at(arguments, index))
-        if kind in _FLOATS:
-            return self.bridge.number_at(arguments, index)
-        if kind is Kind.STRING:
-            return self.bridge.text_at(arguments, index).decode()
+        words = [
+            self.bridge.word_at(arguments, index, k).decode() for k in range(self.bridge.words_at(arguments, index))
+        ]
+        if kind in _SINGLE:
+            return _SINGLE[kind](*words)
+        if kind in _ITEMS:
+            return list(map(_SINGLE[_ITEMS[kind]], words))
         arrays = [self._read(tensor) for tensor in self._tensors(arguments, index)]
         if all(array is None for array in arrays):
             return [] if kind is Kind.LIST else None

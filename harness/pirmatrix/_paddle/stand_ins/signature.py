@@ -12,6 +12,8 @@ class Kind(enum.Enum):
 
     TENSOR, OPTIONAL_TENSOR, LIST, OPTIONAL_LIST, OUTPUT, OUTPUT_LIST = "t", "o", "l", "m", "T", "L"
     BOOL, INT32, INT64, FLOAT, DOUBLE, STRING = "b", "i", "q", "f", "d", "s"
+    BOOLS, INT32S, INT64S, FLOATS, DOUBLES, STRINGS = "B", "I", "Q", "F", "D", "S"
+    SCALAR, INT_ARRAY, DATA_TYPE = "c", "a", "y"
 
 
 _TENSOR = "paddle::dialect::DenseTensorType"
@@ -29,6 +31,16 @@ _KINDS = {
     ("attribute", "pir::FloatAttribute"): Kind.FLOAT,
     ("attribute", "pir::DoubleAttribute"): Kind.DOUBLE,
     ("attribute", "pir::StrAttribute"): Kind.STRING,
+    ("attribute", "pir::ArrayAttribute<pir::BoolAttribute>"): Kind.BOOLS,
+    ("attribute", "pir::ArrayAttribute<pir::Int32Attribute>"): Kind.INT32S,
+    ("attribute", "pir::ArrayAttribute<pir::Int64Attribute>"): Kind.INT64S,
+    ("attribute", "pir::ArrayAttribute<pir::FloatAttribute>"): Kind.FLOATS,
+    ("attribute", "pir::ArrayAttribute<pir::DoubleAttribute>"): Kind.DOUBLES,
+    ("attribute", "pir::ArrayAttribute<pir::StrAttribute>"): Kind.STRINGS,
+    ("attribute", "paddle::dialect::DataTypeAttribute"): Kind.DATA_TYPE,
+    # Those that a program may compute are inputs of the operator, and still attributes of its kernel.
+    **{(role, "paddle::dialect::ScalarAttribute"): Kind.SCALAR for role in ("attribute", "input")},
+    **{(role, "paddle::dialect::IntArrayAttribute"): Kind.INT_ARRAY for role in ("attribute", "input")},
 }
 
 

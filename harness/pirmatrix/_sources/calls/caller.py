@@ -10,10 +10,10 @@ from ..._data import dtypes, tree
 from ..._data.case import Case, generator
 from ..._data.text import Verbatim
 from ..allowances import allowed_for
-from .inputs import fed_dtype, make_inputs
+from .inputs import make_inputs
 from .policy import MAX_ELEMENTS, NotCalled, is_tensor_function
 from .sparse import has_sparse_result, is_sparse, sparse_operands
-from .syntax import Call, DtypeSpec, StatedTensor, TensorSpec, parse
+from .syntax import Call, DtypeSpec, StatedTensor, parse
 
 
 def case_of_line(line: str, key: str) -> Case:
@@ -23,7 +23,7 @@ def case_of_line(line: str, key: str) -> Case:
     forward_only = is_sparse(call) or caller.has_float8
     return Case(
         key,
-        dtypes.coarsest(map(fed_dtype, call.tensors)),
+        dtypes.coarsest(tensor.dtype for tensor in call.tensors),
         arguments,
         lambda paddle, /, **given: caller(paddle, **given),  # `to_static` rewrites all that it calls, lambdas apart
         grad=() if forward_only else tuple(arguments),
@@ -33,14 +33,6 @@ def case_of_line(line: str, key: str) -> Case:
         max_elements=MAX_ELEMENTS,
         call_text=caller.text,
     )
-
-
-def without_float8(paddle: Any, result: Any) -> Any:
-    """NumPy cannot read float8. Scripts copy this function."""
-    if isinstance(result, list | tuple):
-        return [without_float8(paddle, item) for item in result]
-    is_float8 = any(word in str(getattr(result, "dtype", "")).lower() for word in ("float8", "fp8"))
-    return paddle.cast(result, "float32") if is_float8 else result
 
 
 @dataclass(frozen=True)
@@ -54,15 +46,9 @@ class Caller:
         return is_augmented or (name.endswith("_") and name[0] != "_")
 
     @functools.cached_property
-    def float8_inputs(self) -> dict[str, str]:
-        """The dtype of each, by path. They are fed as float32, and cast."""
-        leaves = (leaf for name, value in self.call.arguments.items() for leaf in tree.leaves(value, name))
-        return {path: it.dtype for path, it in leaves if isinstance(it, TensorSpec) and it.dtype in dtypes.FLOAT8}
-
-    @functools.cached_property
     def has_float8(self) -> bool:
         named = (it.name if isinstance(it, DtypeSpec) else it for _, it in tree.leaves(self.call.arguments, ""))
-        return bool(self.float8_inputs) or any(name in dtypes.FLOAT8 for name in named)
+        return any(name in dtypes.FLOAT8 for name in (*named, *(tensor.dtype for tensor in self.call.tensors)))
 
     def split(self, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         """Positional and keyword arguments. A method's tensor comes first, however it was given."""
@@ -70,9 +56,7 @@ class Caller:
         return list(arguments.values())[:count], dict(list(arguments.items())[count:])
 
     def __call__(self, paddle: Any, /, **arguments: Any) -> Any:
-        def resolved(path: str, leaf: Any) -> Any:
-            if path in self.float8_inputs:
-                return paddle.cast(leaf, self.float8_inputs[path])
+        def resolved(_: str, leaf: Any) -> Any:
             if not isinstance(leaf, DtypeSpec):
                 return leaf
             if leaf.name in dtypes.FLOAT8:
@@ -82,17 +66,14 @@ class Caller:
         arguments = {key: tree.map_leaves(resolved, value, key) for key, value in arguments.items()}
         arguments |= {key: paddle.sparse.sparse_coo_tensor(**arguments[key]) for key in sparse_operands(self.call)}
         result = self._result(paddle, *self.split(arguments))
-        result = result.to_dense() if has_sparse_result(self.call) else result
-        return without_float8(paddle, result) if self.has_float8 else result
+        return result.to_dense() if has_sparse_result(self.call) else result
 
     def text(
         self, arguments: Mapping[str, Any], quote: Callable[[Any], str], keyword: Callable[[str, str], str]
     ) -> str:
         """The same call as an expression."""
 
-        def written(path: str, leaf: Any) -> Any:
-            if path in self.float8_inputs:
-                return Verbatim(f"paddle.cast({leaf}, {self.float8_inputs[path]!r})")
+        def written(_: str, leaf: Any) -> Any:
             if not isinstance(leaf, DtypeSpec):
                 return leaf
             is_numpy = leaf.is_numpy and leaf.name not in dtypes.FLOAT8
@@ -103,11 +84,9 @@ class Caller:
         positional, keywords = self.split(texts)
         passed = [*positional, *(keyword(name, text) for name, text in keywords.items())]
         if self.call.name == "__setitem__":
-            text = f"((copy := {passed[0]}.clone()).__setitem__({', '.join(passed[1:])}), copy)[1]"
-        else:
-            function = f"{passed.pop(0)}.{self.call.name}" if self.call.is_method else self.call.api
-            text = f"{function}({', '.join(passed)})" + ".to_dense()" * has_sparse_result(self.call)
-        return f"{quote(without_float8)}(paddle, {text})" if self.has_float8 else text
+            return f"((copy := {passed[0]}.clone()).__setitem__({', '.join(passed[1:])}), copy)[1]"
+        function = f"{passed.pop(0)}.{self.call.name}" if self.call.is_method else self.call.api
+        return f"{function}({', '.join(passed)})" + ".to_dense()" * has_sparse_result(self.call)
 
     def _result(self, paddle: Any, positional: list[Any], keywords: dict[str, Any]) -> Any:
         if self.call.name == "__setitem__":

@@ -20,7 +20,7 @@ def make_inputs(call: Call, rng: np.random.Generator) -> dict[str, Any]:
     return made | {key: thinned(call, made[key]) for key in sparse_operands(call)}
 
 
-def fed_dtype(tensor: TensorSpec) -> str:
+def _drawn_dtype(tensor: TensorSpec) -> str:
     return "float32" if tensor.dtype in dtypes.FLOAT8 else tensor.dtype
 
 
@@ -38,7 +38,7 @@ class _Inputs:
         self.names = {key: positions.get(key) or self._name(key) for key in self.given}
         self.keys = {name: key for key, name in self.names.items()}
         self.written = {name: self.given[key] for name, key in self.keys.items()}
-        self.has_floats = any(dtypes.precision(fed_dtype(tensor)) for tensor in call.tensors)
+        self.has_floats = any(dtypes.precision(_drawn_dtype(tensor)) for tensor in call.tensors)
         self.done: dict[str, Any] = {}
 
     def _name(self, keyword: str) -> str:
@@ -55,11 +55,12 @@ class _Inputs:
         def fill(_: str, leaf: Any) -> Any:
             nonlocal start
             if isinstance(leaf, StatedTensor):
-                leaf = np.array(leaf.values, dtypes.numpy_dtype(fed_dtype(leaf))).reshape(leaf.shape)
+                leaf = np.array(leaf.values, dtypes.numpy_dtype(leaf.dtype)).reshape(leaf.shape)
             elif isinstance(leaf, TensorSpec):
                 # Some makers find their place in the call by the spec's identity.
-                spec = replace(leaf, dtype=fed_dtype(leaf)) if leaf.dtype in dtypes.FLOAT8 else leaf
-                leaf = self._array(Slot(spec, self.rng, name, start, self.written, self.value))
+                spec = replace(leaf, dtype=_drawn_dtype(leaf)) if leaf.dtype in dtypes.FLOAT8 else leaf
+                slot = Slot(spec, self.rng, name, start, self.written, self.value)
+                leaf = self._array(slot).astype(dtypes.numpy_dtype(leaf.dtype), copy=False)
             start += leaf.size if isinstance(leaf, np.ndarray) else 1
             return leaf
 

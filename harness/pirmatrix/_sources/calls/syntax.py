@@ -28,7 +28,6 @@ _CONSTANTS |= {
     for name in ("inf", "nan")
 }
 _CLOSING = {"(": ")", "[": "]"}
-_DTYPES = (*dtypes.NAMES, *dtypes.FLOAT8)
 _PYTHON_TYPES = {"int": int, "float": float, "complex": complex}  # `bool` is a dtype's name too, and means the same
 _DTYPE_ALIASES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "bool_": "bool"}
 _TENSOR_OPTIONS = {"values", "place", "is_contiguous", "strides"}  # the run decides on the last three
@@ -275,6 +274,6 @@ def _held(value: Any, dtype: str) -> Any:
 
 def _dtype(text: str) -> str:
     name = _DTYPE_ALIASES.get(text.strip().lower(), text.strip().lower())
-    if name not in _DTYPES:
-        raise BadCall(f"unsupported dtype {shortened(text, 40)!r}.{suggestion(name[:40], _DTYPES)}")
+    if name not in dtypes.NAMES:
+        raise BadCall(f"unsupported dtype {shortened(text, 40)!r}.{suggestion(name[:40], dtypes.NAMES)}")
     return name
