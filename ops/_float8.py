@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from ml_dtypes import float8_e4m3fn
 
 BLOCK = 128
 LARGEST = 448.0  # of float8_e4m3fn
 EXPONENT_BIAS = 127  # of float32, whose exponent byte a packed scale keeps
+
+
+def cast(x: Any, dtype: str = "float8_e4m3fn") -> Any:
+    """Rounded as the kernels round: to float32, in which they compute, and from there to `dtype`."""
+    import ml_dtypes  # here, since it is slow to import and every run lists these ops
+
+    return x.astype("float32").astype(getattr(ml_dtypes, dtype, dtype))
 
 
 def count_blocks(length: int, size: int = BLOCK) -> int:
@@ -33,8 +39,8 @@ def quantise(x: Any, power_of_two: bool, epsilon: float = 0.0, height: int = 1) 
     factors = (LARGEST / np.where(largest == 0, LARGEST, largest)).astype("float32")
     if power_of_two:
         factors = np.ldexp(np.float32(0.5), np.frexp(factors)[1])
-    scaled = (x * per_element(factors, x.shape, height)).astype("float32")
-    return np.clip(scaled, -LARGEST, LARGEST).astype(float8_e4m3fn), np.reciprocal(factors)
+    scaled = x * per_element(factors, x.shape, height)
+    return cast(np.clip(scaled, -LARGEST, LARGEST)), np.reciprocal(factors)
 
 
 def dequantise(x: Any, scales: Any, height: int = 1) -> Any:
