@@ -1,13 +1,12 @@
 """What the fused blocks of a transformer encoder share: dropout that draws nothing, norm parameters and backwards."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from autograd import make_vjp
 
 DTYPES = ("float16", "float32", "float64")
-_FROZEN = "frozen_"
 
 
 def dropout(x: Any, rate: float, training: bool, mode: str) -> Any:
@@ -45,19 +44,6 @@ def statistics(x: Any, dtype: str) -> tuple[Any, Any]:
 
 def keep_all(x: Any) -> Any:
     return np.ones(x.shape, "uint8")
-
-
-def frozen_for_inference(arguments: dict[str, Any], grad: Sequence[str]) -> dict[str, Any]:
-    """These ops have no backward with `training=False`, so such a case passes its tensors under other names."""
-    if arguments["training"]:
-        return arguments
-    return arguments | dict.fromkeys(grad) | {_FROZEN + name: arguments[name] for name in grad}
-
-
-def thawed(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    # The frozen names come last, and so replace the placeholders.
-    ordered = sorted(arguments, key=lambda name: name.startswith(_FROZEN))
-    return {name.removeprefix(_FROZEN): arguments[name] for name in ordered}
 
 
 def gradients(function: Callable[..., Any], cotangent: Any, **operands: Any) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from typing import Any
 import autograd.numpy as np
 from numpy.random import Generator
 
-# A power of two of steps per unit keeps ties exact, and bounds this tight clip some of the values.
-_QUANT = {"quant_scale": 0.5, "quant_max_bound": 64.0, "quant_min_bound": -48.0}
-_STEPS = _QUANT["quant_scale"] * _QUANT["quant_max_bound"]
+# The output is int8 only if the upper bound is 127. A power of two of steps per unit keeps ties exact.
+_STEPS = 32
+_QUANT = {"quant_scale": _STEPS / 127, "quant_max_bound": 127.0, "quant_min_bound": -48.0}
 
 
 def documented(result: Any, count: int, wrap_bare: bool) -> Any:
@@ -25,7 +25,7 @@ def documented(result: Any, count: int, wrap_bare: bool) -> Any:
 def quantise(out: Any, quant: Mapping[str, Any]) -> Any:
     if not quant:
         return out
-    scaled = out * quant["quant_scale"] * quant["quant_max_bound"]
+    scaled = out * (quant["quant_max_bound"] * quant["quant_scale"])
     # Type 0 rounds ties to even, and type 1 away from zero.
     rounded = np.rint(scaled) if quant["quant_round_type"] == 0 else np.trunc(scaled + np.sign(scaled) / 2)
     return np.clip(rounded, quant["quant_min_bound"], quant["quant_max_bound"]).astype("int8")
@@ -42,6 +42,7 @@ def quantised_inputs(
     arguments["norm_weight"][::2] = 0
     ties = arguments["norm_bias"][::2]
     ties[:] = (rng.integers(-40, 40, size=ties.shape) + 0.5) / _STEPS
+    ties[:2] = -5, 5  # beyond both bounds
     while np.any(np.abs(reference(**arguments)[0][..., 1::2] * _STEPS % 1 - 0.5) < 1e-3):
         arguments["x"] = rng.normal(size=arguments["x"].shape)
     return arguments | {"quant": _QUANT | {"quant_round_type": round_type}}

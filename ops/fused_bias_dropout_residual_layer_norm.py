@@ -25,7 +25,7 @@ def inputs(
     mode: str = "upscale_in_train",
     offset: float = 0.0,
 ) -> dict[str, Any]:
-    arguments = {
+    return {
         "x": rng.normal(size=shape),
         "residual": rng.normal(offset, size=shape),
         "bias": rng.normal(size=shape[-1]) if bias else None,
@@ -35,11 +35,10 @@ def inputs(
         "training": training,
         "mode": mode,
     }
-    return encoder.frozen_for_inference(arguments, GRAD)
 
 
 def call(paddle: Any, **arguments: Any) -> Any:
-    return paddle.incubate.nn.functional.fused_bias_dropout_residual_layer_norm(**encoder.thawed(arguments))
+    return paddle.incubate.nn.functional.fused_bias_dropout_residual_layer_norm(**arguments)
 
 
 def stages(
@@ -58,7 +57,7 @@ def stages(
 
 
 def reference(**arguments: Any) -> Any:
-    return stages(**encoder.thawed(arguments))[0]
+    return stages(**arguments)[0]
 
 
 def forward(

@@ -36,7 +36,7 @@ def inputs(
     mode: str = "upscale_in_train",
     offset: float = 0.0,
 ) -> dict[str, Any]:
-    arguments = {
+    return {
         "x": rng.normal(offset, size=(batch, seq_len, width)),
         "linear1_weight": rng.normal(scale=width**-0.5, size=(width, hidden)),
         "linear2_weight": rng.normal(scale=hidden**-0.5, size=(hidden, width)),
@@ -54,11 +54,10 @@ def inputs(
         "training": training,
         "mode": mode,
     }
-    return encoder.frozen_for_inference(arguments, GRAD)
 
 
 def call(paddle: Any, **arguments: Any) -> Any:
-    return paddle.incubate.nn.functional.fused_feedforward(**encoder.thawed(arguments))
+    return paddle.incubate.nn.functional.fused_feedforward(**arguments)
 
 
 def stages(x: Any, pre_layer_norm: bool, training: bool, mode: str, **given: Any) -> dict[str, Any]:
@@ -75,7 +74,7 @@ def stages(x: Any, pre_layer_norm: bool, training: bool, mode: str, **given: Any
 
 
 def reference(**arguments: Any) -> Any:
-    return stages(**encoder.thawed(arguments))["out"]
+    return stages(**arguments)["out"]
 
 
 def options_of(kernel: dict[str, Any]) -> dict[str, Any]:

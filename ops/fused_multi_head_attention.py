@@ -58,7 +58,7 @@ def inputs(
     mask += np.triu(np.full(mask.shape[2:], MASKED), cached + 1)
     if masked_row:
         mask[:, :, -1] = MASKED
-    arguments = {
+    return {
         "x": rng.normal(offset, size=(batch, seq_len, width)),
         "qkv_weight": rng.normal(scale=width**-0.5, size=weight_shape),
         "qkv_bias": rng.normal(size=qkv_shape) if bias else None,
@@ -79,11 +79,10 @@ def inputs(
         "training": training,
         "mode": mode,
     }
-    return encoder.frozen_for_inference(arguments, GRAD)
 
 
 def call(paddle: Any, **arguments: Any) -> Any:
-    return paddle.incubate.nn.functional.fused_multi_head_attention(**encoder.thawed(arguments))
+    return paddle.incubate.nn.functional.fused_multi_head_attention(**arguments)
 
 
 def stages(x: Any, pre_layer_norm: bool, training: bool, mode: str, **given: Any) -> dict[str, Any]:
@@ -117,7 +116,7 @@ def stages(x: Any, pre_layer_norm: bool, training: bool, mode: str, **given: Any
 
 
 def reference(**arguments: Any) -> Any:
-    got = stages(**encoder.thawed(arguments))
+    got = stages(**arguments)
     return got["out"] if got["cache_kv_out"] is None else (got["out"], got["cache_kv_out"])
 
 

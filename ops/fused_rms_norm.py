@@ -24,17 +24,11 @@ def inputs(
     scale: float = 1.0,
     quant_round_type: int | None = None,
     wrap_bare: bool = True,
-    backward: bool = False,
 ) -> dict[str, Any]:
     width = math.prod(shape[begin_norm_axis:])
-    x, weight = rng.normal(offset, scale, size=shape), rng.normal(1, 0.5, size=width)
     arguments: dict[str, Any] = {
-        # The backward kernel refuses norm_bias, bias, residual and quantisation, so a case has to ask for gradients.
-        # It then passes x and norm_weight under the names that `grad` lists.
-        "x": None if backward else x,
-        "norm_weight": None if backward else weight,
-        "trainable_x": x if backward else None,
-        "trainable_weight": weight if backward else None,
+        "x": rng.normal(offset, scale, size=shape),
+        "norm_weight": rng.normal(1, 0.5, size=width),
         "norm_bias": rng.normal(size=width) if norm_bias else None,
         "bias": rng.normal(size=width) if bias else None,
         "residual": rng.normal(size=shape) if residual else None,
@@ -46,18 +40,7 @@ def inputs(
     return arguments if quant_round_type is None else quantised_inputs(rng, arguments, reference, quant_round_type)
 
 
-def call(
-    paddle: Any,
-    x: Any,
-    norm_weight: Any,
-    trainable_x: Any,
-    trainable_weight: Any,
-    quant: Any,
-    wrap_bare: bool,
-    **options: Any,
-) -> Any:
-    if x is None:
-        x, norm_weight = trainable_x, trainable_weight
+def call(paddle: Any, x: Any, norm_weight: Any, quant: Any, wrap_bare: bool, **options: Any) -> Any:
     result = paddle.incubate.nn.functional.fused_rms_norm(x, norm_weight, **options, **quant)
     return documented(result, 1 if options["residual"] is None else 2, wrap_bare)
 
@@ -65,8 +48,6 @@ def call(
 def reference(
     x: Any,
     norm_weight: Any,
-    trainable_x: Any,
-    trainable_weight: Any,
     norm_bias: Any,
     bias: Any,
     residual: Any,
@@ -75,8 +56,6 @@ def reference(
     quant: Any,
     wrap_bare: bool,
 ) -> Any:
-    if x is None:
-        x, norm_weight = trainable_x, trainable_weight
     total = x if residual is None else x + residual
     if bias is not None:
         total = total + bias.reshape(x.shape[begin_norm_axis:])
@@ -90,7 +69,6 @@ op = Op(
     inputs=inputs,
     call=call,
     reference=reference,
-    grad=("trainable_x", "trainable_weight"),
     api="paddle.incubate.nn.functional.fused_rms_norm",
     fused=("rms_norm", "fused_rms_norm_quant"),
     counterpart="Tested against Paddle's unfused ops, and against PyTorch's F.rms_norm, which has no bias and no "

@@ -22,19 +22,16 @@ def inputs(
     invvar: bool = False,
 ) -> dict[str, Any]:
     x, scale = rng.normal(offset, spread, size=shape), rng.normal(1.0, 0.5, size=shape[-1])
-    # The backward takes no cotangent for invvar, so a case that returns it passes operands that are not trainable.
-    if invvar:
-        return {"frozen": [x, scale], "x": None, "scale": None, "epsilon": epsilon}
-    return {"x": x, "scale": scale, "frozen": None, "epsilon": epsilon}
+    return {"x": x, "scale": scale, "epsilon": epsilon, "with_invvar": invvar}
 
 
-def call(paddle: Any, x: Any, scale: Any, frozen: Any, epsilon: float) -> Any:
-    y, invvar = paddle.incubate.nn.functional.fused_rms_norm_ext(*(frozen or (x, scale)), epsilon)
-    return (y, invvar) if frozen else y
+def call(paddle: Any, x: Any, scale: Any, epsilon: float, with_invvar: bool) -> Any:
+    y, invvar = paddle.incubate.nn.functional.fused_rms_norm_ext(x, scale, epsilon)
+    return (y, invvar) if with_invvar else y
 
 
-def reference(x: Any, scale: Any, frozen: Any, epsilon: float) -> Any:
-    return forward(frozen[0], frozen[1], epsilon) if frozen else rms_norm(x, scale, epsilon)
+def reference(x: Any, scale: Any, epsilon: float, with_invvar: bool) -> Any:
+    return forward(x, scale, epsilon) if with_invvar else rms_norm(x, scale, epsilon)
 
 
 def forward(x: Any, scale: Any, epsilon: float) -> tuple[Any, Any]:

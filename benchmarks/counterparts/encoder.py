@@ -13,14 +13,14 @@ from .norms import layer_norm
 
 
 def fused_bias_dropout_residual_layer_norm(**arguments: Any) -> Tensor:
-    given = _thawed(arguments)
+    given = SimpleNamespace(**arguments)
     x = given.x if given.bias is None else given.x + given.bias
     total = given.residual + dropout(x, given.dropout_rate, given.training, given.mode)
     return layer_norm(total, given.ln_scale, given.ln_bias, given.ln_epsilon)
 
 
 def fused_feedforward(**arguments: Any) -> Tensor:
-    given = _thawed(arguments)
+    given = SimpleNamespace(**arguments)
     x = layer_norm(given.x, given.ln1_scale, given.ln1_bias, given.ln1_epsilon) if given.pre_layer_norm else given.x
     x = activate(F.linear(x, given.linear1_weight.T, given.linear1_bias), given.activation)
     x = dropout(x, given.dropout1_rate, given.training, given.mode)
@@ -31,7 +31,7 @@ def fused_feedforward(**arguments: Any) -> Tensor:
 
 
 def fused_multi_head_attention(**arguments: Any) -> Any:
-    given = _thawed(arguments)
+    given = SimpleNamespace(**arguments)
     x = given.x
     if given.pre_layer_norm:
         x = layer_norm(x, given.pre_ln_scale, given.pre_ln_bias, given.pre_ln_epsilon)
@@ -40,11 +40,6 @@ def fused_multi_head_attention(**arguments: Any) -> Any:
     x = given.x + x if given.add_residual else x
     out = x if given.pre_layer_norm else layer_norm(x, given.ln_scale, given.ln_bias, given.ln_epsilon)
     return out if cache is None else (out, cache)
-
-
-def _thawed(arguments: dict[str, Any]) -> SimpleNamespace:
-    """A case for inference passes x as frozen_x, and so on."""
-    return SimpleNamespace(**{name: arguments.get(f"frozen_{name}", value) for name, value in arguments.items()})
 
 
 def _self_attention(x: Tensor, given: SimpleNamespace) -> tuple[Tensor, Tensor | None]:

@@ -40,10 +40,8 @@ def fused_layer_norm(
 
 
 def fused_rms_norm(
-    x: Any,
-    norm_weight: Any,
-    trainable_x: Any,
-    trainable_weight: Any,
+    x: Tensor,
+    norm_weight: Tensor,
     norm_bias: Tensor | None,
     bias: Tensor | None,
     residual: Tensor | None,
@@ -52,17 +50,14 @@ def fused_rms_norm(
     quant: dict[str, Any],
     wrap_bare: bool,
 ) -> tuple[Tensor, ...]:
-    if x is None:
-        x, norm_weight = trainable_x, trainable_weight
     rows = _summed_rows(x, bias, residual, 1.0, begin_norm_axis)
     out = store(rms_norm(rows, norm_weight, norm_bias, epsilon), **quant).view_as(x)
     return (out,) if residual is None else (out, rows.view_as(x))
 
 
-def fused_rms_norm_ext(x: Any, scale: Any, frozen: list[Tensor] | None, epsilon: float) -> Any:
-    x, scale = frozen or (x, scale)
+def fused_rms_norm_ext(x: Tensor, scale: Tensor, epsilon: float, with_invvar: bool) -> Any:
     out = rms_norm(x, scale, None, epsilon)
-    if not frozen:
+    if not with_invvar:
         return out
     # F.rms_norm does not return its inverse RMS.
     squares = x.to(torch.promote_types(x.dtype, torch.float32)).square()

@@ -10,7 +10,6 @@ import paddle
 import paddle.nn.functional as F
 import pytest
 
-from pirmatrix_ops._encoder import thawed
 from support import built_in_cases
 
 
@@ -64,16 +63,15 @@ def test_reference_agrees_with_unfused_ops(op: Any, arguments: dict[str, Any]) -
     rng = np.random.default_rng(1)
     tensors = {
         key: paddle.to_tensor(value, place="cpu", stop_gradient=False) if isinstance(value, np.ndarray) else value
-        for key, value in thawed(arguments).items()
+        for key, value in arguments.items()
     }
     unfused = UNFUSED[op.name](SimpleNamespace(**tensors))
     result = op.reference(**arguments)
     for got, expected in zip(result if isinstance(result, tuple) else [result], unfused, strict=True):
         np.testing.assert_allclose(got, expected.numpy(), rtol=1e-6, atol=1e-6)
 
-    trainable = {key: arguments[key] for key in op.grad if arguments[key] is not None}
-    assert bool(trainable) == arguments["training"]
-    if trainable:
+    if arguments["training"]:
+        trainable = {key: arguments[key] for key in op.grad if arguments[key] is not None}
         cotangent = rng.normal(size=result.shape)
         unfused[0].backward(paddle.to_tensor(cotangent, place="cpu"))
         gradients = autograd.grad(lambda given: anp.sum(op.reference(**{**arguments, **given}) * cotangent))(trainable)

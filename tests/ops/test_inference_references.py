@@ -110,9 +110,8 @@ def normalise(x: Any, scale: Any, epsilon: float) -> tuple[Any, Any]:
 
 
 def rms_norm(a: dict[str, Any]) -> list[Any]:
-    x, scale = a["frozen"] or (a["x"], a["scale"])
-    y, invvar = normalise(tensor(x), tensor(scale), a["epsilon"])
-    return [y.numpy(), invvar.numpy().ravel()] if a["frozen"] else [y.numpy()]
+    y, invvar = normalise(tensor(a["x"]), tensor(a["scale"]), a["epsilon"])
+    return [y.numpy(), invvar.numpy().ravel()] if a["with_invvar"] else [y.numpy()]
 
 
 UNFUSED: dict[str, Callable[[dict[str, Any]], list[Any]]] = {
@@ -139,7 +138,7 @@ def test_rms_norm_gradients_agree_with_unfused_ops() -> None:
     leaves = tensor(x), tensor(scale)
     y, invvar = normalise(*leaves, 0.1)
     by_stand_in = fused_rms_norm_ext.backward(x, scale, invvar.numpy(), cotangent, 0.1)
-    by_reference = autograd.make_vjp(fused_rms_norm_ext.reference, (0, 1))(x, scale, None, 0.1)[0](cotangent)
+    by_reference = autograd.make_vjp(fused_rms_norm_ext.reference, (0, 1))(x, scale, 0.1, False)[0](cotangent)
     y.backward(tensor(cotangent))
     for gradients in by_stand_in, by_reference:
         for got, leaf in zip(gradients, leaves, strict=True):

@@ -39,7 +39,7 @@ def summed_rows(x: Any, bias: Any, residual: Any, begin_norm_axis: int, residual
 def to_int8(out: Any, quant: dict[str, Any]) -> Any:
     if not quant:
         return out
-    scaled = out * quant["quant_max_bound"] * quant["quant_scale"]
+    scaled = out * (quant["quant_max_bound"] * quant["quant_scale"])
     # paddle.round treats ties differently from release to release.
     below = scaled.floor()
     tie_goes_up = below % 2 != 0 if quant["quant_round_type"] == 0 else scaled > 0
@@ -56,8 +56,6 @@ def layer_norm(x: Any, norm_weight: Any, norm_bias: Any, epsilon: float, quant: 
 
 
 def rms_norm(x: Any, norm_weight: Any, norm_bias: Any, epsilon: float, quant: Any, **rest: Any) -> Any:
-    if x is None:
-        x, norm_weight = rest["trainable_x"], rest["trainable_weight"]
     rows = summed_rows(x, **rest)
     out = rows * paddle.rsqrt(rows.square().mean(-1, keepdim=True) + epsilon) * norm_weight
     out = to_int8(out if norm_bias is None else out + norm_bias, quant).reshape(x.shape)
@@ -101,15 +99,17 @@ def test_reference_agrees_with_unfused_ops(op: Op, arguments: dict[str, Any]) ->
     rng = np.random.default_rng(1)
     arrays = {name: value.astype("float64") for name, value in arguments.items() if isinstance(value, np.ndarray)}
     arguments |= arrays
-    tensors = {name: tensor(array, name in op.grad) for name, array in arrays.items()}
+    # fused_rms_norm leaves `grad` to its cases.
+    grad = ("x", "norm_weight") if op.name == "fused_rms_norm" and not arguments["quant"] else op.grad
+    tensors = {name: tensor(array, name in grad) for name, array in arrays.items()}
 
     unfused = as_tuple(UNFUSED[op.name](**arguments | tensors))
     for got, expected in zip(as_tuple(reference(**arguments)), unfused, strict=True):
         assert_close(got, expected.numpy())
 
-    trainable = {name: arrays[name] for name in op.grad if arguments[name] is not None}
+    trainable = {name: arrays[name] for name in grad if arguments[name] is not None}
     if trainable:
-        (out,) = unfused
+        out = unfused[0]
         cotangent = rng.normal(size=out.shape)
         out.backward(tensor(cotangent))
 
@@ -149,6 +149,9 @@ def test_quantised_cases_have_one_right_answer_which_depends_on_the_round_type(n
         (away,) = op.reference(**arguments | {"quant": arguments["quant"] | {"quant_round_type": 1}})
         np.testing.assert_array_equal(op.reference(**arguments | single)[0], to_even)
         assert (to_even != away).any()
+        assert (to_even.min(), to_even.max()) == (-48, 127)
+    # The kernel multiplies these two in float32, and the ties are exact only if that gives a power of two.
+    assert np.float32(arguments["quant"]["quant_max_bound"]) * np.float32(arguments["quant"]["quant_scale"]) == 32
 
 
 def test_only_documented_norm_outputs_are_kept() -> None:
