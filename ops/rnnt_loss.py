@@ -32,14 +32,19 @@ def inputs(
         "blank": blank,
         "fastemit_lambda": fastemit_lambda,
         "reduction": reduction,
-        "from_logits": from_logits,
     }
 
 
-def call(paddle: Any, x: Any, from_logits: bool, **arguments: Any) -> Any:
-    # The GPU kernel applies log_softmax and the CPU kernel does not. Twice is the same as once, so this suits both.
+def call(paddle: Any, x: Any, **arguments: Any) -> Any:
+    # The GPU kernel applies log_softmax and the CPU kernel does not, so their gradients differ even on
+    # log-probabilities. Twice is the same as once, for the gradient too, so this suits both.
     functional = paddle.nn.functional
-    return functional.rnnt_loss(functional.log_softmax(x) if from_logits else x, **arguments)
+    return functional.rnnt_loss(functional.log_softmax(x), **arguments)
+
+
+def reference(x: Any, **arguments: Any) -> Any:
+    x = x - np.max(x, axis=-1, keepdims=True)
+    return loss(x - np.log(np.sum(np.exp(x), axis=-1, keepdims=True)), **arguments)
 
 
 def _log_likelihood(blanks: Any, emits: Any) -> Any:
@@ -54,19 +59,10 @@ def _log_likelihood(blanks: Any, emits: Any) -> Any:
     return alpha[-1] + blanks[-1, -1]
 
 
-def reference(
-    x: Any,
-    label: Any,
-    input_lengths: Any,
-    label_lengths: Any,
-    blank: int,
-    fastemit_lambda: float,
-    reduction: str,
-    from_logits: bool,
+def loss(
+    x: Any, label: Any, input_lengths: Any, label_lengths: Any, blank: int, fastemit_lambda: float, reduction: str
 ) -> Any:
-    if from_logits:
-        x = x - np.max(x, axis=-1, keepdims=True)
-        x = x - np.log(np.sum(np.exp(x), axis=-1, keepdims=True))
+    """Of log-probabilities, taken as they are."""
     each = []
     for row, (frames, labels) in enumerate(zip(input_lengths, label_lengths, strict=True)):
         emits = x[row][:frames, np.arange(labels), label[row, :labels]]

@@ -46,10 +46,9 @@ def rnnt_loss(
     blank: int,
     fastemit_lambda: float,
     reduction: str,
-    from_logits: bool,
 ) -> Tensor:
     """PyTorch has no transducer loss. This sums the alignments from their end, and the reference from their start."""
-    x = x.log_softmax(-1) if from_logits else x
+    x = x.log_softmax(-1)
     emits = torch.take_along_dim(x[:, :, :-1], label.long()[:, None, :, None], -1)[..., 0]
     if emits.requires_grad:
         emits.register_hook(lambda grad: grad * (1 + fastemit_lambda))

@@ -4,11 +4,13 @@ from itertools import combinations
 from typing import Any
 
 import autograd
+import autograd.numpy as anp
 import numpy as np
+import paddle
 import pytest
 from scipy import special
 
-from pirmatrix_ops import _legendre, rnnt_loss, spherical_harmonics
+from pirmatrix_ops import _legendre, _maths, rnnt_loss, spherical_harmonics
 from support import built_in_cases
 
 
@@ -68,10 +70,29 @@ def test_rnnt_loss_sums_over_all_alignments(op: Any, given: Any) -> None:
     np.testing.assert_allclose(op.reference(**given), expected, rtol=1e-12)
 
 
+@pytest.mark.parametrize(("op", "given"), built_in_cases("rnnt_loss"))
+def test_rnnt_loss_has_one_gradient_whether_or_not_the_kernel_normalises(op: Any, given: Any) -> None:
+    """The GPU kernel applies log_softmax to what it is given, and the CPU kernel does not."""
+    rest = {name: value for name, value in given.items() if name != "x"}
+    on_cpu = autograd.elementwise_grad(lambda x: op.reference(x, **rest))
+    on_gpu = autograd.elementwise_grad(lambda x: op.reference(anp.log(_maths.softmax(x)), **rest))
+    np.testing.assert_allclose(on_gpu(given["x"]), on_cpu(given["x"]), atol=1e-12)
+
+
+def test_rnnt_loss_on_the_cpu_has_no_softmax_term_in_its_gradient() -> None:
+    given = rnnt_loss.inputs(np.random.default_rng(0), reduction="sum", fastemit_lambda=0.5, from_logits=False)
+    x = given.pop("x")
+    with paddle.base.dygraph.guard(paddle.CPUPlace()):
+        leaf = paddle.to_tensor(x, stop_gradient=False)
+        rest = {name: paddle.to_tensor(it) if isinstance(it, np.ndarray) else it for name, it in given.items()}
+        paddle.nn.functional.rnnt_loss(leaf, **rest).backward()
+        np.testing.assert_allclose(leaf.grad.numpy(), autograd.grad(rnnt_loss.loss)(x, **given), atol=1e-6)
+
+
 def test_fastemit_scales_only_the_emissions_gradient() -> None:
     given = rnnt_loss.inputs(np.random.default_rng(0), reduction="sum", from_logits=False)
     x = given.pop("x")
-    plain, fast = (autograd.grad(rnnt_loss.reference)(x, **{**given, "fastemit_lambda": it}) for it in (0.0, 0.5))
+    plain, fast = (autograd.grad(rnnt_loss.loss)(x, **{**given, "fastemit_lambda": it}) for it in (0.0, 0.5))
     np.testing.assert_allclose(fast, plain * [1, 1.5, 1.5, 1.5, 1.5])
 
 
