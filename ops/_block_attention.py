@@ -65,10 +65,10 @@ def block_attention(
     # Views of it, as [heads, tokens, head_dim].
     q, k, v = np.split(projected.reshape(len(qkv), -1, head_dim).swapaxes(0, 1), [-2 * kv_heads, -kv_heads])
 
-    def rotated(t: Any, row: int, positions: Any) -> Any:
+    def rotated(t: Any, row: int, positions: Any, decoding: bool) -> Any:
         if rope_emb is None:
             return t
-        if seq_lens_decoder.flat[row] and not use_neox_style:
+        if decoding and not use_neox_style:
             # Here the kernel works out angles of its own, and does not read the table.
             angles = rotation_angles(positions, head_dim, adjacent=True, base=rope_theta)
             cos, sin = np.cos(angles), np.sin(angles)
@@ -92,11 +92,12 @@ def block_attention(
 
     out = np.zeros_like(q)
     rows, positions = np.divmod(np.arange(len(qkv)) + padding_offsets, max_seq_len)
-    for row in np.flatnonzero(seq_lens_encoder):
+    prompts = np.flatnonzero(seq_lens_encoder).tolist()
+    for row in prompts:
         for t in q, k:
-            t[:, rows == row] = rotated(t[:, rows == row], row, positions[rows == row])
+            t[:, rows == row] = rotated(t[:, rows == row], row, positions[rows == row], decoding=False)
 
-    for row in np.flatnonzero(seq_lens_encoder):
+    for row in prompts:
         queries, keys = (slice(*starts.ravel()[row : row + 2]) for starts in (cu_seqlens_q, cu_seqlens_k))
         seen, length = np.array([k[:, keys], v[:, keys]]), seq_lens_encoder.flat[row]
         if prefix:
@@ -110,9 +111,9 @@ def block_attention(
             bias = mask[row, :, :length, : prefix + length]
         out[:, queries] = attend(q[:, queries], seen[0], seen[1], bias)
 
-    for row in np.flatnonzero(seq_lens_decoder):
+    for row in np.flatnonzero(seq_lens_decoder).tolist():
         token, step = [row * max_seq_len - cum_offsets.flat[row]], seq_lens_decoder.flat[row]
-        query, key = (rotated(t[:, token], row, np.array([step])) for t in (q, k))
+        query, key = (rotated(t[:, token], row, np.array([step]), decoding=True) for t in (q, k))
         history = []
         for paged, new in zip(caches(row), (key, v[:, token]), strict=True):
             paged.write(np.array([prefix + step]), new)

@@ -35,8 +35,10 @@ def kernel(
 ) -> tuple[Any, ...]:
     # The real kernel sizes its buffers by these, and skips a phase whose length is 0.
     for given, name in (max_enc_len_this_time, "seq_lens_encoder"), (max_dec_len_this_time, "seq_lens_decoder"):
-        if given is not None and given.item() != rest[name].max():
-            raise ValueError(f"{given.item()} is not the largest of {name}")
+        if given is not None and given.item() == 0:
+            rest[name] = 0 * rest[name]
+        elif given is not None and given.item() < rest[name].max():
+            raise ValueError(f"{given.item()} is less than the largest of {name}")
     results = block_attention(use_dynamic_cachekv_quant=dynamic_cachekv_quant, **rest)
     return tuple(as_computed(result, dtype, rest["compute_dtype"]) for result in results)
 

@@ -128,7 +128,7 @@ def test_cases_with_an_int8_cache_tell_the_round_types_apart(lengths: dict[str, 
 
 def test_stand_in_refuses_swapped_longest_lengths() -> None:
     a = blocks.inputs(np.random.default_rng(0), prompts=[6, 0], cached=[0, 9])
-    with pytest.raises(ValueError, match="9 is not the largest of seq_lens_encoder"):
+    with pytest.raises(ValueError, match="6 is less than the largest of seq_lens_decoder"):
         blocks.kernel("float16", False, np.array([9]), np.array([6]), **a)
 
 
