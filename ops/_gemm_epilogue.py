@@ -26,7 +26,8 @@ def _backward(
     x: Any, y: Any, reserve_space: Any, out_grad: Any, trans_x: bool, trans_y: bool, activation_grad: str
 ) -> tuple[Any, ...]:
     if activation_grad != "none":
-        out_grad = make_vjp(ACTIVATIONS[activation_grad.removesuffix("_grad")])(reserve_space)[0](out_grad)
+        # To the real kernel this is the activation that made x, not the one that the forward applied.
+        raise ValueError(f"no case asks for {activation_grad=}")
     pull_back, _ = make_vjp(lambda x, y: product(x, y, trans_x, trans_y), (0, 1))(x, y)
     return *pull_back(out_grad), out_grad.reshape(-1, out_grad.shape[-1]).sum(0)
 
