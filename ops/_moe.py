@@ -81,6 +81,8 @@ def x_grad(y_grad: Any, scatter_index: Any, combine_weights: Any) -> Any:
 
 
 def gate_grad(combine_weights_grad: Any, expert_id: Any, combine_weights: Any, experts: int) -> Any:
+    if combine_weights_grad is None:
+        raise ValueError("combine_weights_grad has no memory, and the real kernel reads it")
     grad = np.zeros((len(expert_id), experts), dtype="float32")
     token, choice = np.nonzero(combine_weights)
     grad[token, expert_id[token, choice]] = combine_weights_grad[token, choice]
