@@ -72,11 +72,13 @@ def test_norm_gradients_agree_with_unfused_ops(op: Any, arguments: dict[str, Any
 
 @pytest.mark.parametrize(("op", "arguments"), built_in_cases("cross_entropy_with_softmax_bwd_w_downcast"))
 def test_cross_entropy_backward_is_the_gradient_of_the_loss(op: Any, arguments: dict[str, Any]) -> None:
+    got = op.reference(**arguments)
+    assert (got.dtype.name, got.shape) == ("bfloat16", arguments["softmax"].shape)
+    if not got.size:
+        return  # there are no values to compare, and older releases' cross_entropy refuses an empty batch
     logits = tensor(np.log(arguments["softmax"]))
     loss = F.cross_entropy(logits, paddle.to_tensor(arguments["label"].astype("int64")), reduction="none")
     loss.backward(tensor(arguments["loss_grad"]))
-    got = op.reference(**arguments)
-    assert got.dtype.name == "bfloat16"
     np.testing.assert_allclose(got.astype("float64"), logits.grad.numpy(), rtol=2**-8)
 
 
