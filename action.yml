@@ -46,6 +46,8 @@ runs:
         REPORTS: ${{ inputs.name }}
       run: |
         : "${PADDLE:?the wheel input is empty}"
+        # setup-python does not export this when it leaves the environment alone, and its Python may need it.
+        export LD_LIBRARY_PATH=${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
         read -rd '' -a arguments <<<"$RUN_ARGS" || true
         "$GITHUB_ACTION_PATH/scripts/gate" "${arguments[@]}"
 

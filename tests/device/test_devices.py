@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from support import IS_GPU_BUILD, MODES, pirmatrix, refusal, run, write
+from support import IS_GPU_BUILD, MODES, RELEASE, pirmatrix, refusal, run, write
 
 pytestmark = pytest.mark.per_build
 
 OPS = """
     import os
+    import time
 
     import autograd.numpy as anp
-    import numpy as np
 
     from pirmatrix import Op
 
@@ -30,7 +30,30 @@ OPS = """
 
 
     def greedy(paddle, F, x):
-        paddle.to_tensor(np.ones(2**25, "float32")) if paddle.in_dynamic_mode() else None
+        paddle.empty([2**50]) if paddle.in_dynamic_mode() else None
+        return F.relu(x)
+
+
+    def crowded(paddle, F, x):
+        # Out of memory for as long as the worker of `neighbour` lives.
+        held = os.environ["CALLS"] + ".held"
+        while not os.path.exists(held):
+            time.sleep(0.05)
+        if os.path.exists(f"/proc/{open(held).read()}"):
+            open(held + ".met", "w").close()
+            paddle.empty([2**50])
+        return F.relu(x)
+
+
+    def holding(paddle, F, x):
+        held = os.environ["CALLS"] + ".held"
+        if not os.path.exists(held):
+            with open(held + ".new", "w") as file:
+                file.write(str(os.getpid()))
+            os.rename(held + ".new", held)
+            while not os.path.exists(held + ".met"):
+                time.sleep(0.05)
+            time.sleep(1)
         return F.relu(x)
 
 
@@ -47,6 +70,7 @@ OPS = """
     hidden = op("hidden", lambda paddle, F, x: F.relu(F.silu(F.relu(x))), lambda x: silu(anp.maximum(x, 0)))
     half = op("half", lambda paddle, F, x: F.softsign(x), lambda x: x / (1 + anp.abs(x)))
     hungry = op("hungry", greedy)
+    squeezed, neighbour = op("squeezed", crowded), op("neighbour", holding)
     old = op("old", lambda paddle, F, x: F.relu(old_silu(paddle, F, x)), lambda x: anp.maximum(silu(x), 0))
     moved = op("moved", lambda paddle, F, x: F.relu(x.cpu() if paddle.in_dynamic_mode() else x))
 """
@@ -69,9 +93,9 @@ def plugin(tmp_path_factory):
     return {"CUSTOM_DEVICE_ROOT": str(folder)}
 
 
-def run_ops(folder, plugin, device, names, workers=1):
+def run_ops(folder, plugin, device, names, workers=1, modes=MODES):
     ops, log = write(folder / "device_ops.py", OPS), folder / "calls"
-    arguments = [*names, "--ops", ops, "-n", workers, "--no-stand-ins"]
+    arguments = [*names, "--ops", ops, "-n", workers, "--no-stand-ins", "--modes", ",".join(modes)]
     result = run(folder, *arguments, env=plugin | {"CALLS": str(log)}, device=device)
     result.calls = [line.split() for line in log.read_text().splitlines()]
     return result
@@ -120,10 +144,26 @@ def test_calls_run_on_the_named_card(on_card):
 
 
 def test_a_worker_is_replaced_after_running_out_of_memory(on_card):
-    assert on_card.outcomes("hungry") == ["error", *on_card.outcomes("native")[1:]]
+    assert on_card.outcomes("hungry") == ["not-run", *on_card.outcomes("native")[1:]]
+    assert on_card.cell("hungry", "dynamic")["causes"] == ["out-of-memory"]
+    assert "dynamic" not in on_card.ops["hungry"].get("faulty_modes", ())
     first, *later = [pid for name, pid, *_ in on_card.calls if name == "hungry"]
     assert first not in later
     assert len({pid for name, pid, *_ in on_card.calls if name == "native"}) == 1
+
+
+def test_a_case_that_ran_out_of_memory_is_tried_again_alone(plugin, tmp_path):
+    result = run_ops(tmp_path, plugin, "hostmem:0", ["squeezed", "neighbour"], workers=2, modes=["dynamic"])
+    assert (tmp_path / "calls.held.met").exists()
+    assert result.outcomes("squeezed") == result.outcomes("neighbour") == ["pass"]
+
+
+@pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 runs dynamic mode only on the plugin")
+def test_to_static_shows_a_backward_that_falls_back(plugin, tmp_path):
+    result = run_ops(tmp_path, plugin, "hostmem:0", ["native", "half"], modes=["to_static"])
+    assert [(cell["outcome"], cell["evidence"]) for cell in result.cells("native")] == [("pass", "kernel")]
+    assert (result.cell("half", "to_static")["forward"], result.outcomes("half")) == ("pass", ["blocked"])
+    assert "falls back to the CPU for softsign_grad" in result.message("half", "to_static")
 
 
 def test_workers_spread_over_the_cards(plugin, tmp_path):

@@ -62,6 +62,11 @@ def test_a_body_that_does_not_fit_the_wheel_is_not_registered(miswired):
     assert miswired.outcomes("misfit") == ["blocked"] * 3
 
 
+def test_only_the_selected_ops_stand_ins_are_warned_about(folder, miswired):
+    alone = run(folder, "--ops", SPECIMENS / "miswired.py", "a_untouched", out="alone.json")
+    assert "does not fit" not in alone.process.stdout + alone.process.stderr
+
+
 def test_a_body_that_raises_fails_its_cell(miswired):
     assert all("ZeroDivisionError" in miswired.message("raises", mode) for mode in MODES)
     assert (miswired.ops["raises"]["status"], miswired.ops["raises"]["wiring"]) == ("blocked", "faulty")

@@ -40,11 +40,12 @@ SITE = """
 def play(folder, **given):
     """Run the action's shell steps as a runner would, with this environment for every wheel."""
     shutil.copytree(ROOT / "scripts", folder / "action/scripts", dirs_exist_ok=True)
-    write(folder / "action/scripts/venv", f"#!/bin/sh\necho '{sys.prefix}'\n")
+    write(folder / "action/scripts/venv", f"#!/bin/sh\necho $LD_LIBRARY_PATH >libraries\necho '{sys.prefix}'\n")
     write(folder / "op.py", OP)
     inputs = {name: spec.get("default", "") for name, spec in ACTION["inputs"].items()} | given
     summary = write(folder / "step-summary.md", "")
     runner = {"GITHUB_ACTION_PATH": str(folder / "action"), "GITHUB_STEP_SUMMARY": str(summary)}
+    runner["PYTHON"] = str(folder / "python/bin/python")
     status = 0
     for step in ACTION["runs"]["steps"]:
         if "run" in step and (not status or step.get("if") == "always()"):
@@ -60,6 +61,7 @@ def test_head_against_base_fails_and_leaves_the_summary_and_reports(tmp_path):
     status, summary = play(tmp_path, wheel="broken", **{"base-wheel": "sound"}, **arguments)
     assert status == 1
     assert summary.startswith("## Gate failed")
+    assert (tmp_path / "libraries").read_text().startswith(f"{tmp_path}/python/bin/../lib")
     assert "double[default-float64-dynamic]  passed, now mismatch" in summary
     assert {"report.html", "junit.xml", "results.json"} <= {p.name for p in (tmp_path / "pirmatrix-reports").iterdir()}
 

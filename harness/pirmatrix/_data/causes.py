@@ -58,6 +58,14 @@ CAUSES = {
         blocks=True,
     ),
     "dynamic-only": Cause("The API is for dynamic mode only, by design", "Nothing, for PIR.", blocks=True),
+    "out-of-memory": Cause(
+        "The card ran out of memory, also with no other case of pirmatrix's on it",
+        "Free the card, or use a smaller case.",
+    ),
+    "unsupported-card": Cause(
+        "This build has no machine code for this card",
+        "Install a wheel that was built for the card's compute capability.",
+    ),
     "rejected": Cause(
         "No mode accepts the call with these inputs, and no reference says that it is valid",
         "Check the call, or write an op with inputs that suit it and a reference.",

@@ -18,6 +18,10 @@ def blaming(what: object) -> Iterator[None]:
         raise UsageError(f"{what}: {error.strerror}") from None
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pirmatrix"
+
+
 def read_text(path: Path, max_bytes: int) -> str:
     with blaming(path), path.open("rb") as file:
         data = file.read(max_bytes + 1) if path.stat().st_size <= max_bytes else None

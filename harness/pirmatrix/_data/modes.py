@@ -59,7 +59,7 @@ MODES = {
         calling=(
             "def function({names}):",
             "    return {call}",
-            "out = paddle.jit.to_static(function, full_graph=True)({names})",
+            "out = paddle.jit.to_static(function, backend=None, full_graph=True)({names})",
         ),
     ),
 }

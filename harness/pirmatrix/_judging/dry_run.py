@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from .._data.modes import LEGACY
+from .._data.programs import kernel_dtype
 from .._data.results import Finding
 from .._data.trials import Failure, Trial
 from .compare import Fault
@@ -14,11 +15,13 @@ from .observations import Observations
 def missing_kernels(trials: Sequence[Trial], seen: Observations) -> Iterator[tuple[Diagnosis, Fault]]:
     host = seen.host
     for trial in trials:
-        for node in (node for node in trial.nodes if not host.kernels.has(node.name, host.device, node.dtype)):
+        for node in trial.nodes:
             kernel = kernel_named(node.name, host)
+            dtype = kernel_dtype(node.dtypes, kernel.devices)
             # Control flow needs no kernel, and some operators borrow one of another name.
-            if kernel.kind != "none" or node.name in with_backward(seen.case.fused):
-                diagnosis = Diagnosis("blocked", "no-kernel", lacking(kernel, host.device, node.dtype), kernel)
+            needs_kernel = kernel.kind != "none" or node.name in with_backward(seen.case.fused)
+            if needs_kernel and not host.kernels.has(node.name, host.device, dtype):
+                diagnosis = Diagnosis("blocked", "no-kernel", lacking(kernel, host.device, dtype), kernel)
                 yield diagnosis, Fault(Finding("kernel", "", trial.variant.phase, kernel.name), trial)
 
 

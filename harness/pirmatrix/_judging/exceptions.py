@@ -49,6 +49,8 @@ _LEGACY_BRANCH_BROKEN = re.compile(r"'tuple' object has no attribute 'numel'|loc
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
 _UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported")
 _UNUSABLE_RESULT = re.compile(r"cannot unpack|values to unpack|^'(?:NoneType|bool)' object")
+NO_MEMORY = re.compile(r"MemoryError|ResourceExhausted|bad_alloc|[Oo]ut of memory|_STATUS_ALLOC_FAILED")
+_NO_MACHINE_CODE = re.compile(r"no kernel image is available|_STATUS_ARCH_MISMATCH|unsupported toolchain")
 _FAILED_OPERATOR = re.compile(r"\[operator < (?:pd_kernel\.|pd_op\.)?(\w+) > error\]")
 
 
@@ -133,6 +135,17 @@ def _our_side(failed: FailedTrial) -> Diagnosis | None:
     return None
 
 
+def _beyond_this_card(failed: FailedTrial) -> Diagnosis | None:
+    """Neither says anything of Paddle's kernels."""
+    failures = [failed.failure, *([failed.failure_in(DYNAMIC)] if failed.failure.is_opaque else [])]
+    for failure in filter(None, failures if failed.seen.host.cards else ()):
+        if _NO_MACHINE_CODE.search(failure.text):
+            return Diagnosis("not-run", "unsupported-card", f"this build cannot run on this card: {summary(failure)}")
+        if NO_MEMORY.search(str(failure)):
+            return Diagnosis("not-run", "out-of-memory", f"the card ran out of memory: {summary(failure)}")
+    return None
+
+
 def _op_bug(failed: FailedTrial) -> Diagnosis | None:
     """What the op's code raises in dynamic mode is its bug in every mode, however a mode wraps the exception."""
     eager = failed.failure_in(DYNAMIC)
@@ -154,6 +167,13 @@ def _no_kernel(failed: FailedTrial) -> Diagnosis | None:
                 kernel = kernel_named(name, failed.seen.host)
                 return Diagnosis("blocked", "no-kernel", lacking(kernel, failed.seen.host.device, dtype), kernel)
     return None
+
+
+def _needs_gpu_wheel(failed: FailedTrial) -> Diagnosis | None:
+    if "not supported in CPU-only PaddlePaddle" not in failed.failure.text:
+        return None
+    kernel = next((kernel_named(name, failed.seen.host) for name in failed.seen.case.fused), None)
+    return Diagnosis("blocked", "no-kernel", f"the function needs a GPU build: {summary(failed.failure)}", kernel)
 
 
 def _beyond_this_processor(failed: FailedTrial) -> Diagnosis | None:
@@ -240,7 +260,9 @@ def _partial_backward(failed: FailedTrial) -> Diagnosis | None:
 _RULES: list[Callable[[FailedTrial], Diagnosis | None]] = [
     _our_side,
     _op_bug,
+    _beyond_this_card,
     _no_kernel,
+    _needs_gpu_wheel,
     _beyond_this_processor,
     _absent,
     _missing_from_legacy,

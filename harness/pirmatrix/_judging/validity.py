@@ -6,12 +6,11 @@ from dataclasses import replace
 from .._data.modes import DYNAMIC, LEGACY, MODES, PIR
 from .._data.trials import Trial
 from . import dry_run
-from .exceptions import Diagnosis, FailedTrial, by_rule, diagnose, summary
+from .exceptions import NO_MEMORY, Diagnosis, FailedTrial, by_rule, diagnose, summary
 from .observations import CONTIGUOUS, Observations
 
 _READS_VALUES = re.compile(r"\w+\((?:Tensor|Value)\) is not supported in static graph mode")
 _WRONG_TENSOR_TYPE = "please check the type of input tensors"
-_NO_MEMORY = re.compile(r"MemoryError|ResourceExhausted|bad_alloc")
 _NO_SECOND_DERIVATIVE = re.compile(r"doesn't have any grad op|has no grad op|GradOpMaker has not been registered")
 _DYNAMIC_ONLY = re.compile(
     r"only support '\w+\(\)' in dynamic graph mode|only (?:be )?(?:used|supported|available) in (?:dy|imperative)"
@@ -23,7 +22,7 @@ _DYNAMIC_ONLY = re.compile(
 
 def diagnose_call(failed: FailedTrial) -> Diagnosis:
     found, seen, failure = diagnose(failed), failed.seen, failed.failure
-    if failure.origin not in ("paddle", "harness") or found.cause == "op-bug":
+    if failure.origin not in ("paddle", "harness") or found.cause in ("op-bug", "out-of-memory", "unsupported-card"):
         return found
     if seen.case.order == 2 and _NO_SECOND_DERIVATIVE.search(failure.text):
         eager = seen.trial(DYNAMIC, failed.trial.variant)
@@ -32,7 +31,7 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
     if refusal := _refusal_of_edge(seen):
         return refusal
     if witness := _refused_by_all(failed):
-        if _NO_MEMORY.search(str(witness.failure)) and seen.case.is_ordinary:
+        if NO_MEMORY.search(str(witness.failure)) and seen.case.is_ordinary:
             return Diagnosis("not-run", "too-large", f"the call is too large: {summary(witness.failure)}")
         reason = by_rule(witness)
         if found.cause != "partial-backward" and (reason is None or _WRONG_TENSOR_TYPE in witness.failure.text):
@@ -80,7 +79,7 @@ def _refused_by_all(failed: FailedTrial) -> FailedTrial | None:
 def unusable_result(seen: Observations, mode: str) -> Diagnosis | None:
     """Some APIs do not raise in a graph that they cannot serve, and hand back something else, as `item` does."""
     own = seen.trials(mode)[0]
-    if MODES[mode].ir == "legacy" and own.structure == "None" and not own.ops:
+    if MODES[mode].ir == "legacy" and own.structure == "None" and set(own.ops) <= {"cast"}:  # ours, of float8
         message = "legacy support is retired: the function builds nothing and returns None"
         return Diagnosis("blocked", "legacy-retired", message)
     if own.finished and (refusal := _refusal_of_edge(seen)):

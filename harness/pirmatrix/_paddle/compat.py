@@ -355,7 +355,7 @@ def pir_dtype(value: Any) -> str | None:
 
 def legacy_dtype(block: Any, name: str) -> str | None:
     try:
-        return dtype_name(block.var(name).dtype)
+        return dtype_name(block._var_recursive(name).dtype)
     except (ValueError, RuntimeError):  # an empty slot, or not a tensor
         return None
 

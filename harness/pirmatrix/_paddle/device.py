@@ -1,5 +1,6 @@
 """Choosing the device of a run, and putting a process on it."""
 
+import contextlib
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -69,6 +70,14 @@ def enter(name: str = "cpu", card: int = 0) -> Any:
             if hasattr(core, switch):
                 getattr(core, switch)(False)
     return place
+
+
+def warm_up(name: str) -> None:
+    """A card's context and its libraries load on first use, which is not a cell's time."""
+    with contextlib.suppress(Exception):  # each cell will say what is wrong with the card
+        x = paddle.to_tensor([[[[1.0]]]], "float32")
+        if name == "gpu":
+            paddle.nn.functional.conv2d(paddle.matmul(x, x), x).numpy()
 
 
 def _parse(text: str) -> tuple[str, tuple[int, ...]]:

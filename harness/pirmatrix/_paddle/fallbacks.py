@@ -12,8 +12,10 @@ from paddle.base import core
 
 from .._data import tree
 from .._data.host import Host
+from .._data.programs import kernel_dtype
 from .._data.trials import Trial
 from . import compat
+from .programs import legacy_dtypes
 
 _REFUSED = re.compile(r"kernel with key \([^,]+, [^,]+, (?P<dtype>\w+)\) of kernel `(?P<name>\w+)`")
 _LOWERED = "IR after lowering"
@@ -72,10 +74,8 @@ def in_dynamic_mode(attempt: Callable[[], Iterable[Any]], trial: Trial, label: s
 @contextlib.contextmanager
 def in_program(program: Any, trial: Trial) -> Iterator[None]:
     """Around an executor's run of a program in either IR."""
-    if _host is None:
-        yield
-    elif core.globals()["FLAGS_enable_pir_in_executor"]:
-        with _lowering_read(trial):
+    if _host is None or core.globals()["FLAGS_enable_pir_in_executor"]:
+        with in_pir_executor(trial):
             yield
     else:
         with _recording(dict(_missing_from_device(program, _host)), trial, _host):
@@ -94,7 +94,8 @@ def _noting(kernel: str, function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*arguments: Any, **options: Any) -> Any:
         tensors = [leaf for _, leaf in tree.leaves(list(arguments), tree.OUT) if compat.is_eager_tensor(leaf)]
         if tensors:
-            _old_style_calls[kernel] = _deciding([_dtype(tensor) for tensor in tensors])[0]
+            names = list(map(_dtype, tensors))
+            _old_style_calls[kernel] = next(filter(_is_inexact, names), names[0])  # beside floats, integers are indices
         return function(*arguments, **options)
 
     return call
@@ -107,10 +108,9 @@ def _missing_from_device(program: Any, host: Host) -> Iterator[tuple[str, str]]:
                 continue
             kernel = _kernel_of(op.type, host)
             is_pinned = op.has_attr("op_device") and op.attr("op_device") == "cpu"
-            variables = [block._find_var_recursive(name) for name in op.input_arg_names or op.output_arg_names]
-            for dtype in _deciding([_dtype(variable) for variable in variables if variable is not None]):
-                if is_pinned or not host.kernels.has(kernel, host.device, dtype):
-                    yield kernel, dtype
+            dtype = kernel_dtype(legacy_dtypes(op), host.kernels.devices(kernel))
+            if dtype and (is_pinned or not host.kernels.has(kernel, host.device, dtype)):
+                yield kernel, dtype
 
 
 @contextlib.contextmanager
@@ -139,7 +139,11 @@ def chosen_kernels(program: str) -> Iterator[tuple[str, str, str]]:
 
 
 @contextlib.contextmanager
-def _lowering_read(trial: Trial) -> Iterator[None]:
+def in_pir_executor(trial: Trial) -> Iterator[None]:
+    """Around whatever lowers PIR programs and runs them. Lowering reads no flag that forbids a fallback."""
+    if _host is None:
+        yield
+        return
     programs: list[str] = []
     try:
         with lowered_programs(programs):
@@ -172,11 +176,6 @@ def _lowered_to_cpu(program: str) -> Iterator[tuple[str, str]]:
 def _kernel_of(operator: str, host: Host) -> str:
     # The alias comes first: the operator `sum` runs add_n, though there is a kernel called sum.
     return host.kernels.aliases.get(operator, operator)
-
-
-def _deciding(names: list[str]) -> list[str]:
-    """The dtypes that may pick the kernel. Beside floats, integers are indices."""
-    return [name for name in names if _is_inexact(name)] or names
 
 
 def _is_inexact(dtype: str) -> bool:

@@ -51,9 +51,17 @@ def _legacy_nodes(block: Any, fed: Mapping[str, str], fetched: Mapping[str, Any]
         operands = [slot[0] if len(slot) == 1 else f"[{', '.join(slot)}]" for slot in slots]
         written = [name for slot in op.output_names if slot != "XShape" for name in op.output(slot)]
         results = {names[it]: _type(d, block.var(it).shape) for it in written if (d := compat.legacy_dtype(block, it))}
-        dtype = _kernel_dtype((slot, compat.legacy_dtype(block, name)) for slot in inputs for name in inputs[slot])
         attributes = {name: value for name, value in op.all_attrs().items() if not hasattr(value, "ops")}
-        yield Node(op.type, dtype, _statement(op.type, results, operands), _texts(attributes))
+        yield Node(op.type, legacy_dtypes(op), _statement(op.type, results, operands), _texts(attributes))
+
+
+def legacy_dtypes(op: Any) -> list[str]:
+    """As `Node.dtypes`."""
+    operands = [(slot, name) for slot in compat.legacy_input_slots(op) for name in op.input(slot)]
+    return _likeliest_first(
+        [(slot, compat.legacy_dtype(op.block, name)) for slot, name in operands],
+        [compat.legacy_dtype(op.block, name) for name in op.output_arg_names],
+    )
 
 
 class _PirReader:
@@ -93,7 +101,10 @@ class _PirReader:
         operands = dict(zip(inputs, op.operands_source(), strict=False))
         return Node(
             compat.plain_name(op.name()),
-            _kernel_dtype((name, compat.pir_dtype(item)) for name, value in operands.items() for item in _items(value)),
+            _likeliest_first(
+                [(name, compat.pir_dtype(item)) for name, value in operands.items() for item in _items(value)],
+                map(compat.pir_dtype, op.results()),
+            ),
             statement,
             _texts(attributes),
             {name: self.describe(value) for name, value in operands.items() if not self.is_saved_shape(value)},
@@ -134,13 +145,13 @@ def _items(value: Any) -> list[Any]:
     return list(op.operands_source()) if op.name() == "builtin.combine" else [value]
 
 
-def _kernel_dtype(operands: Iterable[tuple[str, str | None]]) -> str | None:
+def _likeliest_first(operands: Iterable[tuple[str, str | None]], results: Iterable[str | None]) -> list[str]:
     """Python cannot ask which operand keys a kernel. It is the first float, and in a backward op the cotangent."""
     known = [(name, dtype) for name, dtype in operands if dtype]
     floats = [(name, dtype) for name, dtype in known if dtypes.precision(dtype)]
     cotangents = [(name, dtype) for name, dtype in floats if re.search("(_grad|@GRAD)$", name)]
     others = [(name, dtype) for name, dtype in known if dtype != "bool"]
-    return next((dtype for _, dtype in (*cotangents, *floats, *others, *known)), None)
+    return [*(dtype for _, dtype in (*cotangents, *floats, *others, *known)), *filter(None, results)]
 
 
 def _statement(operator: str, results: Mapping[str, str], operands: list[str]) -> str:

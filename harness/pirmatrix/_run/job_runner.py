@@ -1,5 +1,6 @@
 """One job, from its inputs to its cells."""
 
+import socket
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from .._judging.cells import Judgement, internal_error_cell, op_bug_cell, reject
 from .._judging.compare import NUMERIC_KINDS
 from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, Observations, OpBug, Paddle, WorkerDied
+from .._workers.card_lock import CardLock
 from .._workers.requests import Compute, Observe, Request
 from .._workers.supervisor import Supervisor
 from .entries import entry_of
@@ -52,6 +54,25 @@ class JobRunner:
 
     def judge(self, job: Job) -> list[Judgement | Cell]:
         """One for each mode. Where there was nothing to judge, it is only a cell."""
+        if not self.host.cards:
+            return self._judge(job)
+        card = f"{socket.gethostname()}-{self.host.device}-{self.host.card_for(self.supervisor.seat)}"
+        lock = CardLock(card, self.supervisor.retire_worker)
+        with lock.shared():
+            judged = self._judge(job)
+        if not any("out-of-memory" in cell.causes for cell in _cells(judged)):
+            return judged
+        with lock.alone():
+            return self._judge(job)
+
+    def observe_afresh(self, request: Observe) -> list[Trial]:
+        """In a worker that has run nothing before, and runs nothing after."""
+        self.supervisor.retire_worker()
+        trials = self._observe(request)
+        self.supervisor.retire_worker()
+        return trials
+
+    def _judge(self, job: Job) -> list[Judgement | Cell]:
         try:
             if job.variation and job.variation.kind == "second_order":
                 if not (outputs := self._differentiable_outputs(job.plain, job.variation.path)):
@@ -66,13 +87,6 @@ class JobRunner:
 
         again = replace(seen, observe=observe_again, by_mode={})
         return [_judged(seen, again, mode) for mode in self.settings.modes]
-
-    def observe_afresh(self, request: Observe) -> list[Trial]:
-        """In a worker that has run nothing before, and runs nothing after."""
-        self.supervisor.retire_worker()
-        trials = self._observe(request)
-        self.supervisor.retire_worker()
-        return trials
 
     def _differentiable_outputs(self, job: Job, only: str) -> dict[str, tuple[tuple[int, ...], str]]:
         """The shape and dtype of each, if dynamic mode has a first derivative other than zero: by `only`, if given."""

@@ -28,6 +28,8 @@ class Op:
         random: The result is a draw, so the reference is `reference(drawn, **arguments)`. It gets Paddle's outputs
             as a list, asserts what must hold of them, and returns what they should be given that draw.
         stand_ins: Kernels to register where the build has no CPU kernel of that name.
+        setup: `setup(paddle)` does slow work, such as compiling an operator, once in each worker and with no timeout
+            of a cell's.
     """
 
     name: str
@@ -42,13 +44,14 @@ class Op:
     counterpart: str | None = None
     random: bool = False
     stand_ins: Sequence[StandIn] = ()
+    setup: Callable[[Any], object] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not NAME.fullmatch(self.name):
             raise ValueError(f"an op's name is made of letters, digits, '_' and '.', not {self.name!r}")
-        for field in ("inputs", "call", "reference"):
+        for field in ("inputs", "call", "reference", "setup"):
             function = getattr(self, field)
-            if not callable(function) and (field, function) != ("reference", None):
+            if not callable(function) and (function is not None or field in ("inputs", "call")):
                 raise TypeError(f"{self.name}: `{field}` must be a function, not {type(function).__name__}")
         if self.random and self.reference is None:
             raise TypeError(f"{self.name}: a random op needs a `reference`, since modes need not draw alike")

@@ -22,6 +22,7 @@ from .fork_server import command
 from .requests import Done, Request
 
 STARTUP_SECONDS = 300
+SETUP_SECONDS = 1800
 TAIL_BYTES = 2**14
 TAIL_LINES = 20
 _DEFAULT_ENVIRONMENT = {
@@ -71,9 +72,10 @@ class Supervisor:
         self._op_file = op_file
         self._tail = self._tail if self._sent_ahead else b""  # which may be this request's output already
         answers: list[Any] = []
+        limit: float = SETUP_SECONDS
         try:
-            worker = self._worker or self._start_worker([op_file] if op_file else [])[0]
-            deadline = time.monotonic() + self._settings.timeout
+            worker = self._worker or self._set_up_worker(op_file)
+            deadline = time.monotonic() + (limit := self._settings.timeout)
             if not self._sent_ahead:
                 self._sent_ahead += [request, *following]
                 worker.send(self._sent_ahead)
@@ -82,7 +84,7 @@ class Supervisor:
                 answers += self._receive(worker, deadline)
         except TimeoutError:
             self.retire_worker()
-            return answers, Death("timeout", f"gave no answer in {self._settings.timeout:g} s", self._useful_output())
+            return answers, Death("timeout", f"gave no answer in {limit:g} s", self._useful_output())
         except (EOFError, OSError):
             return answers, death_by(self.retire_worker(), self._useful_output())
         if answers.pop().spent or any(map(_harms_device, answers)):
@@ -154,6 +156,12 @@ class Supervisor:
             raise host
         self._host, self._is_ready = host, True
         return host
+
+    def _set_up_worker(self, op_file: str) -> Connection:
+        worker, _ = self._start_worker([op_file] if op_file else [])
+        worker.send(None)
+        self._receive(worker, time.monotonic() + SETUP_SECONDS)
+        return worker
 
     def _start_worker(self, op_files: list[str]) -> tuple[Connection, list[str]]:
         """Also returns the worker's notes on stand-ins. Its imports and opening a card are not a cell's time."""

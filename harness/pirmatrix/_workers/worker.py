@@ -11,10 +11,12 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numpy as np
 import paddle
 
 from .._data.case import Case
+from .._data.files import cache_folder
 from .._data.host import Host
 from .._data.plan import Job, Settings
 from .._data.trials import Failure, Trial
@@ -27,6 +29,8 @@ from .requests import Compute, Done, Observe, Request
 
 # Paddle keeps a little of every program, so a worker is retired before that adds up.
 MAX_GROWTH_KIB = 2**17
+# A library that loads on first use takes its memory at once, and a new worker would only load it again.
+MIN_JUMP_KIB, MAX_JUMPS = 2**14, 4
 MAX_REQUESTS_ON_CPU = 5000  # 1,000 jobs in three modes. Elsewhere a new worker may cost an import
 MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during a case of limited size
 _M_PERTURB = -6
@@ -38,23 +42,38 @@ class Worker:
         self.ops = {op.name: op for op_file in op_files for op in ops_in(op_file) if op.name in settings.op_files}
         place = device.enter(host.device if host.cards else "cpu", host.card_for(seat))
         if host.cards:
+            device.warm_up(host.device)
             fallbacks.watch(host)
         self.runner = TrialRunner(place, settings.dry_run, stand_ins.prepare(list(self.ops.values()), host, settings))
         self.current: tuple[Job, Case] | None = None
         self.outbox: list[object] = []
+        self.broken: dict[str, Failure] = {}  # the ops whose set-up failed
         connection.send(self.runner.stand_ins.notes)
 
     def serve(self) -> None:
-        clean, start = _state(), _peak_kib()
+        self._set_up()
+        clean, growth = _state(), _Growth()
         most = math.inf if self.is_on_card else MAX_REQUESTS_ON_CPU
         for count, request in enumerate(self._requests(), start=1):
             if failure := self._answer(request):
                 self.outbox.append(failure)
             # After a failure, the requests that follow would run a broken op.
-            spent = bool(failure) or count >= most or _state() != clean or _peak_kib() - start > MAX_GROWTH_KIB
+            spent = bool(failure) or count >= most or _state() != clean or growth.kib() > MAX_GROWTH_KIB
             self._tell(Done(spent))
             if spent:
                 return
+
+    def _set_up(self) -> None:
+        """When the supervisor says so, since a worker that was started only for its notes needs none."""
+        self.connection.recv()
+        for setup in dict.fromkeys(op.setup for op in self.ops.values() if op.setup):
+            ops = [op.name for op in self.ops.values() if op.setup == setup]
+            try:
+                with filelock.FileLock(cache_folder() / "setup.lock"):  # two builds in one folder would spoil it
+                    setup(paddle)
+            except (Exception, SystemExit) as error:
+                self.broken |= dict.fromkeys(ops, _op_bug("setup()", error))
+        self.connection.send(None)
 
     def _requests(self) -> Iterator[Request]:
         with contextlib.suppress(EOFError):
@@ -67,6 +86,8 @@ class Worker:
         self.outbox.clear()
 
     def _answer(self, request: Request) -> Failure | None:
+        if request.job.op in self.broken:
+            return self.broken[request.job.op]
         try:
             case = self._case_of(request.job)
         except Exception as error:
@@ -105,7 +126,21 @@ class Worker:
                 self._tell(message)
 
 
-def _op_bug(culprit: str, error: Exception) -> Failure:
+class _Growth:
+    """Of this process's memory, without the first few sudden steps."""
+
+    def __init__(self) -> None:
+        self.start = self.last = _peak_kib()
+        self.jumps = 0
+
+    def kib(self) -> int:
+        step, self.last = (now := _peak_kib()) - self.last, now
+        if step >= MIN_JUMP_KIB and self.jumps < MAX_JUMPS:
+            self.start, self.jumps = self.start + step, self.jumps + 1
+        return now - self.start
+
+
+def _op_bug(culprit: str, error: BaseException) -> Failure:
     ours = f"{Path(__file__).parent.parent}/"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
     own = [frame for frame in frames if Path(frame.filename).parent == Path(frames[0].filename).parent]

@@ -9,7 +9,7 @@ import paddle
 
 from ..._data import tree
 from ..._data.trials import Trial
-from .. import compat
+from .. import compat, fallbacks
 from . import Request, WrongExecutor, eager
 
 
@@ -23,7 +23,7 @@ class _Steps:
 
 
 def run(request: Request, trial: Trial) -> None:
-    with compat.to_static_on_pir(request.place):
+    with compat.to_static_on_pir(request.place), fallbacks.in_pir_executor(trial):
         eager.run_eagerly(functools.partial(_call_converted, request, trial), request, trial)
 
 
@@ -42,7 +42,8 @@ def _call_converted(request: Request, trial: Trial, arguments: dict[str, Any]) -
         call=case.call,
     )
     try:
-        result = paddle.jit.to_static(_function, input_spec=[specs], full_graph=True)(tensors, steps)
+        # On a build that has CINN, the default backend would run generated code in place of Paddle's kernels.
+        result = paddle.jit.to_static(_function, input_spec=[specs], backend=None, full_graph=True)(tensors, steps)
     finally:
         trial.ops = [name for program in programs[:1] if program is not None for name in compat.op_names(program)]
     if not programs or not all(map(compat.is_pir_program, programs)):

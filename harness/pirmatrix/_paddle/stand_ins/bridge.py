@@ -13,6 +13,8 @@ from pathlib import Path
 import filelock
 import paddle
 
+from ..._data.files import cache_folder
+
 _SOURCE = Path(__file__).with_name("bridge.cc")
 _PADDLE = Path(paddle.__file__).parent
 _OP_DEFINITIONS = _PADDLE / "include/paddle/fluid/pir/dialect/operator/interface/op_yaml_info.h"
@@ -56,7 +58,7 @@ def _compiled() -> Path:
     # A build from source changes while its version and its commit stay the same.
     build = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in libraries]
     key = hashlib.sha256(repr(build).encode() + _SOURCE.read_bytes()).hexdigest()[:20]
-    target = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pirmatrix" / f"bridge-{key}.so"
+    target = cache_folder() / f"bridge-{key}.so"
     if _is_whole(target):
         return target
     compiler = shlex.split(os.environ.get("CXX", "")) or ["c++"]

@@ -106,7 +106,7 @@ class Kernel:
             return _SINGLE[kind](*words)
         if kind in _ITEMS:
             return list(map(_SINGLE[_ITEMS[kind]], words))
-        arrays = [self._read(tensor) for tensor in self._tensors(arguments, index)]
+        arrays = [self._read(tensor, kind is Kind.TENSOR) for tensor in self._tensors(arguments, index)]
         if all(array is None for array in arrays):
             return [] if kind is Kind.LIST else None
         return arrays if kind in (Kind.LIST, Kind.OPTIONAL_LIST) else arrays[0]
@@ -117,14 +117,19 @@ class Kernel:
     def _shape(self, tensor: int) -> list[int]:
         return [self.bridge.size_of(tensor, axis) for axis in range(self.bridge.rank_of(tensor))]
 
-    def _read(self, tensor: int | None) -> Array | None:
-        if not tensor or not (data := self.bridge.data_of(tensor)):
+    def _read(self, tensor: int | None, is_required: bool) -> Array | None:
+        """A tensor with no elements has no memory, as an absent one has none."""
+        if not tensor or not (self.bridge.data_of(tensor) or (is_required and 0 in self._shape(tensor))):
             return None
         shape, dtype = self._shape(tensor), dtypes.numpy_dtype(self.bridge.dtype_of(tensor).decode())
-        memory = ctypes.string_at(data, math.prod(shape) * dtype.itemsize)
+        size = math.prod(shape) * dtype.itemsize
+        memory = ctypes.string_at(self.bridge.data_of(tensor), size) if size else b""
         return dtypes.widen(np.frombuffer(memory, dtype).reshape(shape))
 
     def _write(self, device: int, tensor: int, array: Array, dtype: str) -> None:
+        if not dtypes.precision(dtype):  # an integer operand picked the kernel, so its results have another dtype
+            inferred_dtype = self.bridge.dtype_of(tensor).decode()
+            dtype = inferred_dtype if dtypes.precision(inferred_dtype) else dtype
         array = dtypes.narrow(array, dtype) if array.dtype == np.float64 else array
         # A real kernel fills the shape that Paddle inferred, so a wrong one has to show.
         inferred = self._shape(tensor)
