@@ -49,6 +49,8 @@ def dequantise(x: Any, scales: Any, height: int = 1) -> Any:
 
 def quantise_by_expert(x: Any, tokens_per_expert: Sequence[int], power_of_two: bool) -> tuple[list[Any], list[Any]]:
     """Each expert's rows as float8 [columns, tokens], and their scales as [tokens / 128, columns]."""
+    if sum(tokens_per_expert) != len(x):
+        raise ValueError(f"the experts have {sum(tokens_per_expert)} tokens, and x has {len(x)}")
     experts = [quantise(rows.T, power_of_two) for rows in np.split(x, np.cumsum(tokens_per_expert)[:-1])]
     return [out for out, _ in experts], [scales.T for _, scales in experts]
 

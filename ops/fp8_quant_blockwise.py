@@ -40,8 +40,8 @@ def inputs(
 
 def call(paddle: Any, x: Any, **options: Any) -> Any:
     result = paddle.incubate.nn.functional.fp8_quant_blockwise(x, **options)
-    rows = x.shape[0]  # -1 if the graph does not know it
-    if result is None or rows < 0 or rows % SCALE_ROWS == 0:
+    # Legacy mode returns nothing, and a graph that does not know its rows has -1 of them.
+    if result is None or (rows := x.shape[0]) < 0 or rows % SCALE_ROWS == 0:
         return result
     # The kernel does not write the padding.
     out, scale = result

@@ -34,7 +34,7 @@ def call(paddle: Any, **arguments: Any) -> Any:
 
 
 def reference(x: Any, prob: Any, using_pow2_scaling: bool) -> tuple[Any, Any]:
-    gate, value = np.split(x.reshape(-1, x.shape[-1]), 2, axis=1)
+    gate, value = np.split(x.reshape(math.prod(x.shape[:-1]), x.shape[-1]), 2, axis=1)
     weight = 1.0 if prob is None else prob.reshape(-1, 1)
     return quantise(silu(gate) * value * weight, using_pow2_scaling)
 
