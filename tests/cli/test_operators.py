@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support import IS_GPU_BUILD, pirmatrix, refusal
+from support import IS_GPU_BUILD, RELEASE, pirmatrix, refusal
 
 pytestmark = pytest.mark.per_build
 
@@ -37,6 +37,24 @@ def test_filters_combine():
     names = [line.split()[0] for line in lines.splitlines() if line]
     assert "fused_rotary_position_embedding" in names
     assert "matmul" not in names
+
+
+@pytest.mark.skipif(RELEASE < "3", reason="stand-ins need Paddle 3")
+def test_a_name_shows_the_signature_for_a_stand_in():
+    rows = {row["name"]: row for row in json.loads(pirmatrix("kernels", "fused_gemm_epilogue", "--json").stdout)}
+    forward, backward = rows["fused_gemm_epilogue"]["signatures"]
+    assert list(forward["parameters"]) == ["x", "y", "bias", "trans_x", "trans_y", "activation"]
+    assert list(forward["outputs"]) == ["out", "reserve_space"]
+    assert backward["parameters"]["reserve_space"] == "optional Tensor"
+    assert "and returns: x_grad, y_grad, bias_grad" in pirmatrix("kernels", "fused_gemm_epilogue_grad").stdout
+
+
+def test_only_a_signature_needs_a_compiler(tmp_path):
+    env = {"CXX": "no-such-compiler", "XDG_CACHE_HOME": str(tmp_path)}
+    assert "stand-in" not in pirmatrix("kernels", "matmul*", env=env).stdout
+    process = pirmatrix("kernels", "matmul", env=env)
+    assert process.returncode == 0
+    assert "No stand-in signature for matmul: stand-ins are off" in process.stdout
 
 
 def test_a_wrong_filter_is_one_message():

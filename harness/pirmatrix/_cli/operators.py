@@ -1,89 +1,89 @@
 """`pirmatrix kernels`."""
 
-import dataclasses
-import fnmatch
 import json
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .._data.errors import UsageError, suggestion
-from .._data.kernels import Operator
-from .._data.text import counted
+from .._data.kernels import STATUSES, Operator, StandInSignature, singled_out
 from .._workers import require_paddle
-from .options import make_console
+from .options import SourceFolder
 
-MAX_COLUMN = 44
-STATUSES = ("registered", "no-kernel", "fluid-kernel", "no-pir-op")
 # The current folder may hold a `paddle` source tree, and Paddle 2.6 breaks a zlib that is loaded after it.
 _LIST = "import sys, zlib; sys.path[:] = filter(None, sys.path); from pirmatrix._paddle.operators import main; main()"
+_Listing = tuple[Sequence[Operator], dict[str, list[StandInSignature]]]  # signatures for those that were singled out
 
 
 def kernels(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="A glob, or part of a name.", show_default=False)
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME]...",
+            help="A glob, or part of a name. A whole name also shows the signature for a stand-in.",
+            show_default=False,
+        ),
     ] = None,
     device: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only those with a kernel there; with --status, judge by it.")
     ] = None,
     status: Annotated[str | None, typer.Option(metavar="NAME", help=", ".join(STATUSES) + ".")] = None,
+    source: SourceFolder = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """List the installed Paddle's operators, and the kernels that each has."""
+    """List the operators of the installed Paddle, or of a source tree, and the kernels that each has."""
+    import msgspec
+
+    from .operators_output import print_operators
+
     device, status = device and device.lower(), status and status.lower()
     if status and status not in STATUSES:
         raise UsageError(f"unknown status {status!r}.{suggestion(status, STATUSES)}")
-    operators = _read_build()
+    operators, signatures = _read_source(source, names or [], device) if source else _read_build(names or [])
     devices = {name for operator in operators for name in operator.devices}
     if device and device not in devices:
-        raise UsageError(f"this build has no kernels for {device!r}.{suggestion(device, devices)}")
+        what = "source" if source else "build"
+        raise UsageError(f"this {what} has no kernels for {device!r}.{suggestion(device, devices)}")
     for pattern in names or ():
-        if not any(_matches(operator, pattern) for operator in operators):
+        if not any(operator.matches(pattern) for operator in operators):
             hint = suggestion(pattern, [operator.name for operator in operators])
             raise UsageError(f"no operator matches {pattern!r}.{hint}")
     chosen = [
         operator
         for operator in operators
-        if any(_matches(operator, pattern) for pattern in names or ["*"])
+        if any(map(operator.matches, names or ["*"]))
         and (operator.status(device) == status if status else not device or operator.runs_on(device))
     ]
     if as_json:
-        print(json.dumps([dataclasses.asdict(it) | {"status": it.status(device)} for it in chosen], indent=1))
+        extra = {name: {"signatures": msgspec.to_builtins(found)} for name, found in signatures.items()}
+        rows = [msgspec.to_builtins(it) | {"status": it.status(device)} | extra.get(it.name, {}) for it in chosen]
+        print(json.dumps(rows, indent=1))
     else:
-        _print(chosen, device)
+        print_operators(chosen, signatures, device)
 
 
-def _read_build() -> list[Operator]:
+def _read_build(patterns: list[str]) -> _Listing:
     import msgspec
 
     require_paddle()
     with tempfile.NamedTemporaryFile() as file:
-        process = subprocess.run([sys.executable, "-c", _LIST, file.name], capture_output=True, check=False)
+        process = subprocess.run([sys.executable, "-c", _LIST, file.name, *patterns], capture_output=True, check=False)
         if process.returncode:
             raise UsageError(f"cannot read Paddle's operators:\n{process.stderr.decode(errors='replace')[-500:]}")
-        return msgspec.json.decode(Path(file.name).read_bytes(), type=list[Operator])
+        listing = tuple[list[Operator], dict[str, list[StandInSignature]]]
+        return msgspec.json.decode(Path(file.name).read_bytes(), type=listing)
 
 
-def _matches(operator: Operator, pattern: str) -> bool:
-    glob = pattern.lower() if set(pattern) & set("*?[") else f"*{pattern.lower()}*"
-    return any(fnmatch.fnmatchcase(name.lower(), glob) for name in (operator.name, *operator.legacy_names))
+def _read_source(folder: Path, patterns: list[str], device: str | None) -> _Listing:
+    from .._source_tree.tree import read_tree
+    from .operators_output import warn_of_unread
 
-
-def _print(operators: list[Operator], device: str | None) -> None:
-    rows = [("operator", "status", "kernel", "PIR", "backward", "devices and dtypes")]
-    for it in operators:
-        backward = "-" if it.backward is None else ",".join(it.backward) or "no kernel"
-        dtypes = "; ".join(f"{name}: {' '.join(found)}" for name, found in it.devices.items())
-        rows.append((it.name, it.status(device), it.kernel, it.pir, backward, dtypes))
-    widths = [min(max(map(len, column)), MAX_COLUMN) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    counts = Counter(operator.status(device) for operator in operators)
-    tally = ", ".join(f"{counts[status]:,} {status}" for status in STATUSES)
-    make_console().print(
-        "\n".join(lines), f"{counted(len(operators), 'operator')}: {tally}", sep="\n\n", soft_wrap=True
-    )
+    tree = read_tree(folder)
+    warn_of_unread(tree.source.unread)
+    operators = tree.operators(device)
+    return operators, {it.name: tree.signatures(it.name) for it in singled_out(operators, patterns)}

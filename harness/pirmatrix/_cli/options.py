@@ -29,6 +29,9 @@ CallLists = Annotated[
 CallLines = Annotated[
     list[str] | None, typer.Option("--call", metavar="LINE", help="One line of a call list. It may be repeated.")
 ]
+SourceFolder = Annotated[
+    Path | None, typer.Option("--source", metavar="DIR", help="A checkout of Paddle, to read which kernels it has.")
+]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show everything, however long.")]
 
 

@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from .._data.errors import UsageError
 from .._data.text import counted, split
-from .options import CallLines, CallLists, OpNames, OpsPaths, Verbose, make_console
+from .options import CallLines, CallLists, OpNames, OpsPaths, SourceFolder, Verbose, make_console
 
 DEFAULT_OUT = Path("results.json")
 
@@ -59,6 +59,7 @@ def run(
     stand_ins: Annotated[
         bool, typer.Option("--stand-ins/--no-stand-ins", help="Run ops that lack a CPU kernel around one of ours.")
     ] = True,
+    source: SourceFolder = None,
     workers: Annotated[
         str, typer.Option("--workers", "-n", metavar="N", help="Worker processes. auto: up to one for each core.")
     ] = "auto",
@@ -108,7 +109,8 @@ def run(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with ProgressPrinter(settings, verbose) as printer:
-        results = run(Plan(selection, settings, machines_of(tx or (), workers), shard, path, resume, record), printer)
+        machines = machines_of(tx or (), workers)
+        results = run(Plan(selection, settings, machines, shard, path, resume, record, source), printer)
 
     from .._data.recording import recording_paths
     from .._report import terminal
@@ -117,6 +119,7 @@ def run(
     console.print()
     terminal.print_matrix(console, results, everything=verbose)
     terminal.print_findings(console, results, everything=verbose)
+    terminal.print_source(console, results)
     if not (ops or names or calls or call):
         terminal.print_uncovered(console, results)
     console.print()

@@ -1,10 +1,15 @@
 """Which kernels a build has."""
 
-from dataclasses import dataclass
+import fnmatch
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 Devices = dict[str, list[str]]  # dtypes by device
 KernelKind = Literal["phi", "fluid", "none"]
+STATUSES = ("registered", "no-kernel", "fluid-kernel", "no-pir-op")
+_BACKWARD = re.compile(r"_grad\d?$")
 
 
 @dataclass(frozen=True)
@@ -52,3 +57,59 @@ class Operator:
 
     def runs_on(self, device: str | None) -> bool:
         return bool(self.devices.keys() & {device, "all_backend"} if device else self.devices)
+
+    def matches(self, pattern: str) -> bool:
+        glob = pattern.lower() if _is_glob(pattern) else f"*{pattern.lower()}*"
+        return self.is_named(pattern) or any(fnmatch.fnmatchcase(it.lower(), glob) for it in self._names)
+
+    def is_named(self, name: str) -> bool:
+        """A gradient is part of its operator's row."""
+        return name.lower().removesuffix("_grad") in self._names
+
+    @property
+    def _names(self) -> list[str]:
+        return [self.name, *self.legacy_names]
+
+
+@dataclass(frozen=True)
+class StandInSignature:
+    """What a stand-in's body takes and returns, each with its type."""
+
+    kernel: str
+    parameters: dict[str, str] = field(default_factory=dict)
+    outputs: dict[str, str] = field(default_factory=dict)
+    unavailable: str = ""  # why there is none, as the end of a sentence
+
+
+def join_operators(table: KernelTable, legacy_ops: Iterable[str], in_pir: set[str], bound: set[str]) -> list[Operator]:
+    """Kernels, legacy operators, PIR's operators and its Python bindings are joined by name."""
+    legacy: dict[str, list[str]] = {}
+    for name in legacy_ops:
+        # A legacy name may be another phi kernel's own: legacy `sum` is phi's `add_n`.
+        legacy.setdefault(table.aliases.get(name, name), []).append(name)
+    known = {*table.phi, *table.fluid, *legacy, *bound}
+    anywhere = known | in_pir
+
+    def operator(name: str) -> Operator:
+        spellings = {name, *(alias for alias in legacy.get(name, []) if alias not in table.phi)}
+        return Operator(
+            name=name,
+            legacy_names=sorted(legacy.get(name, [])),
+            kernel=table.kind(name),
+            devices=table.devices(name),
+            backward=sorted(table.devices(f"{name}_grad")) if f"{name}_grad" in anywhere else None,
+            pir="api" if spellings & bound else "op" if spellings & in_pir else "none",
+        )
+
+    return [operator(name) for name in sorted(known) if not _BACKWARD.search(name)]
+
+
+def singled_out(operators: Sequence[Operator], patterns: Iterable[str]) -> Iterator[Operator]:
+    """Those that a pattern names in full, or is a part of and of no other. A glob asks only for a list."""
+    for pattern in patterns:
+        matching = [] if _is_glob(pattern) else [it for it in operators if it.matches(pattern)]
+        yield from matching if len(matching) == 1 else (it for it in matching if it.is_named(pattern))
+
+
+def _is_glob(pattern: str) -> bool:
+    return bool(set(pattern) & set("*?["))

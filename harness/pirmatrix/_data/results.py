@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Struct
 
+from .source import Source, SourceKernel
+
 SCHEMA = 1
 MAX_SHARDS = 10_000
 VARIATION_MARK = "+"  # in the name of a case, between that of the plain case and what is varied
@@ -113,6 +115,20 @@ class Cell(Struct, omit_defaults=True):
     def failed(self) -> bool:
         return self.outcome in FAILURES
 
+    @property
+    def kernels(self) -> list[Kernel]:
+        """All that hold it up: a layer may lack several. A gradient's stand-in goes with the forward one."""
+        first = [self.kernel] if self.kernel else []
+        gradients = {f"{name}_grad" for name in self.stand_ins}
+        others = (name for name in self.stand_ins if name not in gradients.union(it.name for it in first))
+        return [*first, *(Kernel(name, "none", {}) for name in others)]
+
+    def missing_kernels(self, device: str) -> list[tuple[Kernel, str]]:
+        """Each with the cell's dtype if the build lacks only that, and otherwise with an empty one."""
+        if {"no-kernel", "fluid-kernel"}.isdisjoint(self.causes):
+            return []
+        return [(it, self.dtype if device in it.devices and "no-kernel" in self.causes else "") for it in self.kernels]
+
 
 class OpVerdict(Struct, omit_defaults=True):
     name: str
@@ -124,6 +140,7 @@ class OpVerdict(Struct, omit_defaults=True):
     has_reference: bool = True
     judges: list[str] = []  # other than modes, those that checked some PIR cell
     wiring: Literal["verified", "faulty"] | None = None  # how PIR fared around stand-in kernels
+    source: list[SourceKernel] = []  # with --source, what the tree has of the kernels that its cells lack
 
 
 class Selection(Struct, omit_defaults=True):
@@ -180,6 +197,7 @@ class Results(Struct, kw_only=True):
     selection: Selection = msgspec.field(default_factory=Selection)
     uncovered: list[str] = []  # the build's public fused functions that no op in the registry tests
     refused: list[Refusal] = []
+    source: Source | None = None
     ops: list[OpVerdict]
     cells: list[Cell]
 

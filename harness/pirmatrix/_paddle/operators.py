@@ -1,42 +1,55 @@
-"""Listing the build's operators. `main` runs in a process of its own, and writes them to the file that it is given."""
+"""Listing the build's operators. `main` runs in a process of its own, given a file to write and the user's patterns."""
 
 import mmap
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 import paddle
 from paddle.base import core
 
-from .._data.kernels import Operator
+from .._data.kernels import Operator, StandInSignature, join_operators, singled_out
 from . import compat
+from .stand_ins import bridge
+from .stand_ins.signature import Kind, signature_of
 
-_BACKWARD = re.compile(r"_grad\d?$")
+# As Paddle's op YAML spells them.
+_TYPES = {
+    **{"TENSOR": "Tensor", "OPTIONAL_TENSOR": "optional Tensor", "OUTPUT": "Tensor"},
+    **{"LIST": "Tensor[]", "OPTIONAL_LIST": "optional Tensor[]", "OUTPUT_LIST": "Tensor[]"},
+    **{"BOOL": "bool", "INT32": "int", "INT64": "int64_t", "FLOAT": "float", "DOUBLE": "double", "STRING": "str"},
+    **{"SCALAR": "Scalar", "INT_ARRAY": "IntArray", "DATA_TYPE": "DataType"},
+}
 
 
 def operators() -> list[Operator]:
-    table = compat.kernel_table()
-    legacy: dict[str, list[str]] = {}
-    for name in core.get_all_op_names():
-        # A legacy name may be another phi kernel's own: legacy `sum` is phi's `add_n`.
-        legacy.setdefault(table.aliases.get(name, name), []).append(name)
-    in_pir, bound = _pir_operators(), {name.rstrip("_") for name in dir(core.pir.ops) if not name.startswith("_")}
-    known = {*table.phi, *table.fluid, *legacy, *bound}
-    anywhere = known | in_pir
+    bound = {name.rstrip("_") for name in dir(core.pir.ops) if not name.startswith("_")}
+    return join_operators(compat.kernel_table(), core.get_all_op_names(), _pir_operators(), bound)
 
-    def operator(name: str) -> Operator:
-        spellings = {name, *(alias for alias in legacy.get(name, []) if alias not in table.phi)}
-        return Operator(
-            name=name,
-            legacy_names=sorted(legacy.get(name, [])),
-            kernel=table.kind(name),
-            devices=table.devices(name),
-            backward=sorted(table.devices(f"{name}_grad")) if f"{name}_grad" in anywhere else None,
-            pir="api" if spellings & bound else "op" if spellings & in_pir else "none",
-        )
 
-    return [operator(name) for name in sorted(known) if not _BACKWARD.search(name)]
+def signatures(operator: Operator) -> Iterator[StandInSignature]:
+    if operator.pir == "none":
+        return
+    try:
+        library = bridge.load()
+    except bridge.Unavailable as reason:
+        yield StandInSignature(operator.name, unavailable=f"stand-ins are off, as {reason}")
+        return
+    for name in operator.name, f"{operator.name}_grad":
+        try:
+            if found := signature_of(library, name):
+                yield StandInSignature(name, _typed(found.parameters), _typed(found.outputs))
+        except bridge.Unavailable as reason:
+            yield StandInSignature(name, unavailable=str(reason))
+
+
+def _typed(kinds: dict[str, Kind]) -> dict[str, str]:
+    def type_of(kind: str) -> str:
+        return _TYPES.get(kind) or (f"{_TYPES[kind[:-1]]}[]" if kind[:-1] in _TYPES else kind.lower())
+
+    return {name: type_of(kind.name) for name, kind in kinds.items()}
 
 
 def _pir_operators() -> set[str]:
@@ -47,4 +60,6 @@ def _pir_operators() -> set[str]:
 
 
 def main() -> None:
-    Path(sys.argv[1]).write_bytes(msgspec.json.encode(operators()))
+    found = operators()
+    named = {it.name: list(signatures(it)) for it in singled_out(found, sys.argv[2:])}
+    Path(sys.argv[1]).write_bytes(msgspec.json.encode([found, named]))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from .._data.causes import CAUSES, blocks_pir
 from .._data.modes import PIR
 from .._data.results import Cell, Kernel, OpVerdict
+from .._data.source import SourceKernel
 from .._data.text import listed
+from . import source
 
 NO_KERNEL_CAVEAT = (
     "no-kernel describes this build and device. It does not mean that the op was never migrated: "
@@ -26,6 +28,7 @@ class Blocker:
     kernel: Kernel | None = None
     causes: list[str] = field(default_factory=list)
     ops: list[str] = field(default_factory=list)
+    in_source: list[SourceKernel] = field(default_factory=list)
 
     @property
     def why(self) -> str:
@@ -38,10 +41,14 @@ class Blocker:
             has = f"This build has it for {listed(kernel.devices)}, not {self.device}."
         else:
             has = f"Not in this build for {self.device}."
+        if self.in_source:
+            has += f" In the source: {source.LABELS[source.worst(self.in_source)]}."
         return has if cause == "no-kernel" else f"{CAUSES[cause].meaning}. {has}"
 
     @property
     def next_step(self) -> str:
+        if self.in_source and (step := source.NEXT_STEPS.get(source.worst(self.in_source))):
+            return step
         return CAUSES[self.causes[0]].next_step if self.causes[0] in CAUSES else _UNKNOWN_STEP
 
 
@@ -59,6 +66,7 @@ def rank_blockers(ops: Sequence[OpVerdict], cells: Mapping[str, Sequence[Cell]],
                     blocker.causes.sort(key=_KERNEL_CAUSES.index)
             if blocker.ops[-1:] != [op.name]:
                 blocker.ops.append(op.name)
+                blocker.in_source += [it for it in source.holding_up(op) if kernel and it.name == name]
     return sorted(found.values(), key=lambda blocker: (-len(blocker.ops), blocker.kernel is None, blocker.name))
 
 
@@ -78,11 +86,6 @@ def _is_gap(op: OpVerdict, cell: Cell, device: str) -> bool:
     return cell.outcome == "blocked" and cell.dtype in op.gaps and on_device
 
 
-def _kernels(cell: Cell, cause: str) -> Iterator[Kernel]:
-    """A layer may lack several. A gradient kernel goes with its forward one."""
-    if cell.kernel:
-        yield cell.kernel
-    for name in cell.stand_ins if cause == "no-kernel" else ():
-        is_gradient = name.endswith("_grad") and name.removesuffix("_grad") in cell.stand_ins
-        if not is_gradient and not (cell.kernel and cell.kernel.name == name):
-            yield Kernel(name, "none", {})
+def _kernels(cell: Cell, cause: str) -> list[Kernel]:
+    """Stand-ins count only for `no-kernel`."""
+    return [kernel for kernel in cell.kernels if cause == "no-kernel" or kernel is cell.kernel]

@@ -11,7 +11,7 @@ from .._data.results import EVIDENCE, Cell, OpVerdict, Results
 from .._data.text import counted, listed, printable, shortened
 from .._judging.status import verdicts
 from .._run.merge import merge
-from . import summary
+from . import source, summary
 from .blockers import NO_KERNEL_CAVEAT, Blocker, rank_blockers
 
 MISSING = "not in this run"
@@ -65,6 +65,18 @@ class Run:
                 *(f"only {what} {shortened(', '.join(names), 80)}" for what, names in narrowed.items() if names),
             ]
         )
+
+    @property
+    def source_notes(self) -> list[str]:
+        return source.notes(self.results)
+
+    @property
+    def source_rows(self) -> list[source.SourceRow]:
+        return source.rows(self.results)
+
+    def source_of(self, cell: Cell) -> str:
+        op = self.ops[cell.op]
+        return source.of_cell(op, cell, self.results.device) if op.source else ""
 
     def marks(self, op: str) -> list[summary.Mark | None]:
         """One for each mode."""
@@ -161,6 +173,7 @@ def _labels(runs: Sequence[Results], files: Mapping[str, Results]) -> list[str]:
     differences: Iterable[Callable[[Results], str]] = (
         lambda run: run.build.commit and f"commit {run.build.commit[:10]}",
         lambda run: f"seed {run.seed}",
+        lambda run: f"source {run.source.commit[:10] or run.source.path}" if run.source else "",
         file_name,
     )
     labels = [shortened(clean(summary.title(run)), 120) for run in runs]

@@ -23,6 +23,7 @@ from .._data.text import listed, without_numbers
 from .._judging.exceptions import lacking
 from .._judging.status import is_fault
 from .._judging.strength import strength_of
+from . import source
 
 CHECKED, GRADIENTS_CHECKED, MODES_AGREE = _INDEPENDENCE = (
     "checked independently",
@@ -161,6 +162,7 @@ def status_with_evidence(op: OpVerdict) -> str:
 def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
     """What qualifies a status, most important first."""
     said = [*op.causes, *([f"wiring {op.wiring}"] if op.wiring else [])]
+    said += filter(None, [source.op_note(op)])
     others = ", ".join(mode for mode in op.faulty_modes if mode != PIR)
     if op.status == "diverged":
         if others:

@@ -9,7 +9,7 @@ from rich.text import Text
 from .._data.modes import mode_title
 from .._data.results import FAILURES, Cell, OpVerdict, Results
 from .._data.text import counted, printable, shortened
-from . import summary
+from . import source, summary
 
 TALLY_WIDTH = 6
 MODE_WIDTH = 2 * TALLY_WIDTH + 2
@@ -84,6 +84,18 @@ def print_groups(
         _print_group(console, group, style)
     if len(shown) < len(groups):
         console.print(f"… and {len(groups) - len(shown):,} more, which --verbose shows.", style="dim")
+
+
+def print_source(console: Console, results: Results, of_run: str = "") -> None:
+    if results.source:
+        console.print(plain(f"\nIn the source{of_run}", "bold"))
+    for row in source.rows(results):
+        console.print(
+            plain(row.name, "cyan" if row.answer == "phi" else "yellow"), plain(row.text), sep="  ", soft_wrap=True
+        )
+        console.print(plain(f"  {row.details}", "dim"), soft_wrap=True)
+    for note in source.notes(results):
+        console.print(plain(note), soft_wrap=True)
 
 
 def print_uncovered(console: Console, results: Results) -> None:

@@ -1,11 +1,12 @@
 """Putting the files of one run back together."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import msgspec
 
 from .._data.results import Results
+from .._data.source import SourceKernel
 from .._judging.status import verdicts
 from .messages import common
 
@@ -19,7 +20,7 @@ def merge(files: Iterable[Results]) -> list[Results]:
             continue
         ids = {cell.id for cell in part.cells}
         for parts, taken in runs:
-            if _conditions(parts[0]) == _conditions(part) and taken.isdisjoint(ids):
+            if _conditions(parts[0]) == _conditions(part) and taken.isdisjoint(ids) and _one_source([*parts, part]):
                 parts.append(part)
                 taken |= ids
                 break
@@ -31,6 +32,11 @@ def merge(files: Iterable[Results]) -> list[Results]:
 def _conditions(part: Results) -> object:
     plan = part.shards and (part.shards.plan, part.shards.count)
     return part.build, part.device, part.dry_run, part.seed, part.flags or {}, part.selection.stand_ins, plan
+
+
+def _one_source(parts: Sequence[Results]) -> bool:
+    """Each machine may have its own copy of the tree, or none."""
+    return len({part.source.digest for part in parts if part.source}) <= 1
 
 
 def _joined(parts: Sequence[Results]) -> Results:
@@ -46,8 +52,13 @@ def _joined(parts: Sequence[Results]) -> Results:
     parts_with = Counter(op.name for part in parts for op in part.ops)
     spread = [cell for cell in cells if parts_with[cell.op] > 1]
     ops = [op for part in parts for op in part.ops if parts_with[op.name] == 1] + verdicts(spread, first.device, shards)
+    source: dict[str, dict[tuple[str, str], SourceKernel]] = defaultdict(dict)
+    for op in (op for part in parts for op in part.ops):
+        source[op.name] |= {(kernel.name, kernel.dtype): kernel for kernel in op.source}
+    ops = [msgspec.structs.replace(op, source=list(source[op.name].values())) for op in ops]
     return msgspec.structs.replace(
         first,
+        source=next((part.source for part in parts if part.source), None),
         avx512=common(part.avx512 for part in parts),
         complete=all(part.complete for part in parts),
         shards=shards,

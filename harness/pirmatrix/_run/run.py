@@ -25,6 +25,7 @@ from .user_code import read_user_code
 
 if TYPE_CHECKING:
     from .._data.recording import Recordings
+    from .._source_tree.tree import Tree
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -35,6 +36,7 @@ class Plan(msgspec.Struct, frozen=True):
     out: Path | None = None  # None: nothing is written
     resume: bool = False
     record: Path | None = None
+    source: Path | None = None
 
 
 def run(plan: Plan, listener: Listener | None = None) -> Results:
@@ -54,6 +56,14 @@ def run(plan: Plan, listener: Listener | None = None) -> Results:
             return _run_on(cluster, plan, recordings, listener)
 
 
+def _read_source(folder: Path | None) -> "Tree | None":
+    if folder is None:
+        return None
+    from .._source_tree.tree import read_tree
+
+    return read_tree(folder)
+
+
 def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Listener) -> Results:
     from .._judging.cells import unrun_cell
     from .._judging.status import verdicts
@@ -64,6 +74,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
         refused.append(line)
         listener.refused(line)
 
+    tree = _read_source(plan.source)  # first, so that a wrong folder costs no run
     refused: list[Refusal] = []
     selected = select(plan.selection, refuse)
     settings = replace(plan.settings, op_files=selected.op_files)
@@ -117,6 +128,10 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             ops=verdicts(cells, info.device, shards),
             cells=cells,
         )
+        if tree:
+            from .._source_tree.evidence import with_source
+
+            results = with_source(results, tree)
         if plan.out:
             write_results(plan.out, results)
         if stopped:

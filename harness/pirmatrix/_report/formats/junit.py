@@ -35,6 +35,9 @@ def _suite(run: Run, caveat: str) -> TestSuite:
         properties["blockers-left-out"] = str(len(run.blockers) - MAX_BLOCKERS)
     if caveat and run.blockers:
         properties["note"] = caveat
+    if notes := run.source_notes:
+        properties["source"] = " ".join(notes)
+    properties |= {f"source.{row.name}": f"{row.text} {row.details}" for row in run.source_rows}
 
     suite = TestSuite(run.label)
     suite.append(_properties(properties))
@@ -54,7 +57,13 @@ def _case(run: Run, package: str, cell: Cell) -> TestCase:
     if cell.outcome == "pass" and not strength.is_full:
         weak = f" ({'unchecked' if strength.is_on_kernel else 'evidence'}: {strength.label})"
     case = TestCase(printable(cell.id + weak), printable(f"{package}.{cell.op}"), 0)
-    properties = {"outcome": cell.outcome, "evidence": cell.evidence, "op-status": run.ops[cell.op].status}
+    properties: dict[str, str] = {
+        "outcome": cell.outcome,
+        "evidence": cell.evidence,
+        "op-status": run.ops[cell.op].status,
+    }
+    if in_source := run.source_of(cell):
+        properties["source"] = in_source
     lists = {"causes": cell.causes, "judges": cell.judges}
     case.append(_properties(properties | {name: ", ".join(values) for name, values in lists.items() if values}))
     if cell.outcome == "pass":
@@ -67,6 +76,7 @@ def _case(run: Run, package: str, cell: Cell) -> TestCase:
     kind = Failure if cell.outcome == "mismatch" else Error if cell.failed else Skipped
     result = kind(printable(message), cell.outcome)
     lines = [f"{finding.kind}: {finding.message}\n{finding.detail}".rstrip() for finding in telling]
+    lines += [f"Source: {in_source}"] if in_source else []
     lines += [f"Call: {cell.call}"] if cell.call else []
     if cell.failed:
         lines += [f"Repeat: {repeat_command(run.results, cell)}", f"Explain: {explain_command(run.results, cell)}"]

@@ -12,7 +12,7 @@ from ..model import EVIDENCE_LEGEND, MISSING, Report, Run
 MAX_BYTES = 65_000  # GitHub takes 65,536 characters, and a workflow may add a line
 MAX_NAMED_OPS = 8
 # What is kept longest, first.
-WARNINGS, ANSWER, BLOCKERS, OPEN_OPS, FINDINGS, UNCOVERED, SETTLED_OPS = range(7)
+WARNINGS, ANSWER, BLOCKERS, SOURCE, OPEN_OPS, FINDINGS, UNCOVERED, SETTLED_OPS = range(8)
 _SETTLED = ("migrated", "absent")
 
 
@@ -28,6 +28,10 @@ def _sections(report: Report) -> Iterator[Section]:
     for run in runs:
         yield _blockers(run)
     yield Section(ANSWER, "note", "", [report.caveat] if report.caveat else [])
+    for run in runs:
+        heading = f"### In the source for {_text(run.label)}\n"
+        yield Section(ANSWER, "note", heading, list(map(_text, run.source_notes)), joint=" ")
+        yield _source(run)
 
     settled = {name for name in report.op_names if name not in report.changed and runs[0].ops[name].status in _SETTLED}
     differing = f"The status differs for {counted(len(report.changed), 'op')}, in bold.\n\n" if len(runs) > 1 else ""
@@ -61,12 +65,21 @@ def _answer(runs: Sequence[Run]) -> Section:
 def _blockers(run: Run) -> Section:
     rows = []
     for blocker in run.blockers:
-        more = len(blocker.ops) - MAX_NAMED_OPS
-        ops = ", ".join(map(_code, blocker.ops[:MAX_NAMED_OPS])) + (f" and {more:,} more" if more > 0 else "")
+        ops = _some(blocker.ops)
         why = f"{', '.join(blocker.causes)}: {blocker.why}" if blocker.kernel else blocker.why
         rows.append(_row([str(len(blocker.ops)), _code(blocker.name), _text(why), _text(blocker.next_step), ops]))
     head = _head(["Ops", "Kernel or cause", "Why", "Next step", "Holds up"])
     return Section(BLOCKERS, "blocker", f"### Blockers in {_text(run.label)}\n\n{head}", rows)
+
+
+def _source(run: Run) -> Section:
+    rows = [_row([_code(it.name), _text(it.text), _text(it.details), _some(it.ops)]) for it in run.source_rows]
+    return Section(SOURCE, "source kernel", _head(["Kernel", "The source says", "Details", "Ops"]), rows)
+
+
+def _some(ops: Sequence[str]) -> str:
+    more = len(ops) - MAX_NAMED_OPS
+    return ", ".join(map(_code, ops[:MAX_NAMED_OPS])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _ops(report: Report, priority: int, noun: str, heading: str, names: Sequence[str]) -> Section:

@@ -22,6 +22,7 @@ def write(report: Report, file: TextIO) -> None:
     _print_answer(console, report)
     for run in report.runs:
         _print_blockers(console, run)
+        terminal.print_source(console, run.results, f" for {run.label}")
     if report.caveat:
         console.print(f"\n{report.caveat}", style="dim")
     if len(report.runs) > 1:

@@ -58,14 +58,16 @@ def _op(run: Run, name: str, pool: _Pool) -> list[Any] | None:
     op = run.ops[name]
     verdict = {"status": op.status, "text": summary.status_with_evidence(op), "notes": run.notes(name)}
     marks = [pool(mark and [mark, str(mark)]) for mark in run.marks(name)]
-    return [pool(verdict), marks, [_cell(cell, pool) for cell in run.cells.get(name, ())]]
+    return [pool(verdict), marks, [_cell(run, cell, pool) for cell in run.cells.get(name, ())]]
 
 
-def _cell(cell: Cell, pool: _Pool) -> list[Any]:
+def _cell(run: Run, cell: Cell, pool: _Pool) -> list[Any]:
     common = msgspec.structs.replace(cell, op="", case="", findings=[], errors={}, graph=[], compared=None)
     findings = [
         pool(msgspec.structs.replace(finding, message=printable(finding.message), detail=printable(finding.detail)))
         for finding in cell.findings
     ]
     fields = msgspec.to_builtins(common) | {"is_full": strength_of(cell.evidence, cell.causes).is_full}
+    if in_source := run.source_of(cell):
+        fields["source"] = printable(in_source)
     return [pool(cell.case), pool(fields), pool(cell.graph), findings, pool(list(cell.errors)), *cell.errors.values()]

@@ -69,6 +69,7 @@ function showCell(op, cell) {
       return ["Cause", known ? `${cause}: ${known.meaning}. Next: ${known.next_step}` : cause];
     }),
     ["Kernel", kernel && `${kernel.name}: ${has.length ? `${kernel.kind}, for ${has.join(", ")}` : "not in this build"}`],
+    ["In the source", cell.common.source],
     ["Stand-ins", stand_ins.join(", ")],
     ["Graph", cell.graph.join(", ")],
   ].filter(([, value]) => value);
