@@ -31,7 +31,9 @@ _NO_API = re.compile(
     r"|'(?:Variable|paddle\.base\.libpaddle\.pir\.\w+)' object has no attribute '\w+'"  # in both IRs, in a dry run
     r"|No module named 'paddle\.[\w.]+'|cannot import name '\w+' from 'paddle"
 )
-_NO_OPTION = re.compile(r"got an unexpected keyword argument '\w+'|takes .*positional arguments? but \d+")
+_NO_OPTION = re.compile(
+    r"got an unexpected keyword argument '\w+'|takes .*positional arguments? but \d+|Not supported numpy dtype float8"
+)
 _NO_PIR_API = re.compile(
     r"Cannot interpret '<DataType\.|module 'paddle\.[\w.]*(?:pir\.ops|_C_ops|_pir_ops)' has no attribute"
     r"|'paddle\.base\.libpaddle\.pir\.\w+' object has no attribute"
@@ -49,7 +51,7 @@ _LEGACY_BRANCH_BROKEN = re.compile(r"'tuple' object has no attribute 'numel'|loc
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
 _UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported")
 _UNUSABLE_RESULT = re.compile(r"cannot unpack|values to unpack|^'(?:NoneType|bool)' object")
-NO_MEMORY = re.compile(r"MemoryError|ResourceExhausted|bad_alloc|[Oo]ut of memory|_STATUS_ALLOC_FAILED")
+NO_MEMORY = re.compile(r"MemoryError|ResourceExhausted|bad_alloc|[Oo]ut of memory|_ALLOC_FAILED|::MemoryAllocate")
 _NO_MACHINE_CODE = re.compile(r"no kernel image is available|_STATUS_ARCH_MISMATCH|unsupported toolchain")
 _FAILED_OPERATOR = re.compile(r"\[operator < (?:pd_kernel\.|pd_op\.)?(\w+) > error\]")
 

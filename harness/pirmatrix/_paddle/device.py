@@ -56,7 +56,9 @@ def choose(settings: Settings, kernels: KernelTable) -> Device:
 
 
 def environment(name: str, card: int) -> dict[str, str]:
-    return _ENVIRONMENT | {f"FLAGS_selected_{name}s": str(card)}
+    # A plugin's error is only a number, and the C++ stack shows whether it is about memory.
+    stack = {} if name in _BUILT_IN else {"FLAGS_call_stack_level": "2"}
+    return _ENVIRONMENT | stack | {f"FLAGS_selected_{name}s": str(card)}
 
 
 def enter(name: str = "cpu", card: int = 0) -> Any:

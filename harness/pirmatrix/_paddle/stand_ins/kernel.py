@@ -53,7 +53,7 @@ class Kernel:
         self.ran = False
         self.error: Exception | None = None
         body = inspect.signature(stand_in.body)
-        self._wants_dtype = "dtype" in body.parameters
+        self._wants_dtype = "dtype" in body.parameters and "dtype" not in signature.parameters
         try:
             body.bind(**dict.fromkeys([*signature.parameters, *(["dtype"] if self._wants_dtype else [])]))
         except TypeError as error:
@@ -106,7 +106,7 @@ class Kernel:
             return _SINGLE[kind](*words)
         if kind in _ITEMS:
             return list(map(_SINGLE[_ITEMS[kind]], words))
-        arrays = [self._read(tensor, kind is Kind.TENSOR) for tensor in self._tensors(arguments, index)]
+        arrays = [self._read(tensor, kind in (Kind.TENSOR, Kind.LIST)) for tensor in self._tensors(arguments, index)]
         if all(array is None for array in arrays):
             return [] if kind is Kind.LIST else None
         return arrays if kind in (Kind.LIST, Kind.OPTIONAL_LIST) else arrays[0]
