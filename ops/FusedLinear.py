@@ -5,15 +5,14 @@ from typing import Any
 from pirmatrix import Op
 
 from ._gemm_epilogue import STAND_INS
-from ._layers import replace_parameters
+from ._layers import built, replace_parameters
 from .fused_linear import inputs, reference
 
 
 def call(paddle: Any, x: Any, weight: Any, bias: Any, transpose_weight: bool) -> Any:
     in_features, out_features = weight.shape[::-1] if transpose_weight else weight.shape
-    layer = paddle.incubate.nn.FusedLinear(
-        in_features, out_features, bias_attr=False if bias is None else None, transpose_weight=transpose_weight
-    )
+    options = {"bias_attr": False if bias is None else None, "transpose_weight": transpose_weight}
+    layer = built(paddle, lambda: paddle.incubate.nn.FusedLinear(in_features, out_features, **options))
     replace_parameters(layer, [(layer.weight, weight), (layer.bias, bias)])
     return layer(x)
 

@@ -5,7 +5,7 @@ from typing import Any
 from pirmatrix import Op
 
 from . import fused_multi_transformer as function
-from ._layers import replace_parameters
+from ._layers import built, replace_parameters
 
 WEIGHTS = ("ln_scales", "qkv_weights", "linear_weights", "ffn_ln_scales", "ffn1_weights", "ffn2_weights")
 BIASES = ("ln_biases", "qkv_biases", "linear_biases", "ffn_ln_biases", "ffn1_biases", "ffn2_biases")
@@ -21,14 +21,14 @@ def call(
         # 3.x makes a bias only if it is given an attribute.
         options[f"{name.removesuffix('es')}_attrs"] = False if parameters[name] is None else paddle.ParamAttr()
     width, head_dim = x.shape[-1], parameters["qkv_weights"][0].shape[-2 if options["trans_qkvw"] else -1]
-    layer = paddle.incubate.nn.FusedMultiTransformer(
-        embed_dim=width,
-        num_heads=width // head_dim,
-        dim_feedforward=parameters["ffn2_weights"][0].shape[0],
-        normalize_before=pre_layer_norm,
-        num_layers=len(parameters["qkv_weights"]),
-        **options,
-    )
+    options |= {
+        "embed_dim": width,
+        "num_heads": width // head_dim,
+        "dim_feedforward": parameters["ffn2_weights"][0].shape[0],
+        "normalize_before": pre_layer_norm,
+        "num_layers": len(parameters["qkv_weights"]),
+    }
+    layer = built(paddle, lambda: paddle.incubate.nn.FusedMultiTransformer(**options))
     layer.training = False  # eval() would also switch the whole process's tracer.
     for name, tensors in parameters.items():
         if tensors is not None:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from pirmatrix import Op
 
-from ._layers import replace_parameters
+from ._layers import built, replace_parameters
 from ._maths import sigmoid
 
 # Each is a list with one array for each cell: layer by layer, and forward before reverse.
@@ -61,7 +61,7 @@ def call(
         options["proj_size"] = parameters["weight_ho"][0].shape[1]
     layers = len(parameters["weight_ih"]) // (1 + bidirectional)
     direction = "bidirect" if bidirectional else "forward"
-    lstm = paddle.nn.LSTM(input_size, gates // 4, layers, direction, time_major, **options)
+    lstm = built(paddle, lambda: paddle.nn.LSTM(input_size, gates // 4, layers, direction, time_major, **options))
     cells = [cell for layer in lstm for cell in ((layer.cell_fw, layer.cell_bw) if bidirectional else (layer.cell,))]
     for name, tensors in parameters.items():
         if tensors is not None:

@@ -1,7 +1,15 @@
 """Running a layer on given tensors in place of its parameters, so that their gradients can be compared."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
+
+
+def built(paddle: Any, make: Callable[[], Any]) -> Any:
+    """Parameters that are made while `to_static` traces are in no scope, so there the layer is made eagerly."""
+    if not paddle.base.dygraph.base.in_to_static_mode():
+        return make()
+    with paddle.base.dygraph.guard():
+        return make()
 
 
 def replace_parameters(layer: Any, pairs: Iterable[tuple[Any, Any]]) -> None:

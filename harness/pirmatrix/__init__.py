@@ -2,6 +2,7 @@
 
 from ._data.stand_in import StandIn
 from ._pytest.expansion import cells
+from ._sources.models.model import Model
 from ._sources.op import Op
 
-__all__ = ["Op", "StandIn", "cells"]
+__all__ = ["Model", "Op", "StandIn", "cells"]

@@ -20,7 +20,7 @@ from benchmarks.counterparts.running import run  # noqa: E402
 
 # A case's dtype can change more than its rounding, such as the layout of a cache.
 JOBS = [
-    Job(name, table.name, dtype, table.parameters, cast=True)
+    Job(name, table.name, dtype, table.parameters, cast=True, grad=table.grad)
     for name in COUNTERPARTS
     for table in built_in_ops()[name].cases
     for dtype in table.dtypes

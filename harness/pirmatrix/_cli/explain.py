@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .._workers import require_paddle
-from .options import CallLines, CallLists, OpsPaths, Verbose, make_console
+from .options import CallLines, CallLists, InputShapes, OpsPaths, RealInputs, SavedModels, Verbose, make_console
 from .run import DEFAULT_OUT
 
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ def explain(
     ops: OpsPaths = None,
     calls: CallLists = None,
     call: CallLines = None,
+    model: SavedModels = None,
+    input_shapes: InputShapes = None,
+    inputs: RealInputs = None,
     against: Annotated[list[str] | None, typer.Option(metavar="JUDGE", help="As for run.")] = None,
     results: Annotated[
         Path | None,
@@ -59,6 +62,13 @@ def explain(
         if not ops:
             ops = stored.ops_paths
             taken += [f"--ops={path}" for path in ops]
+        if not model and stored.cell.is_model:
+            model, input_shapes = (
+                list(map(stored.located, run.selection.models)),
+                input_shapes or run.selection.input_shapes,
+            )
+            inputs = inputs or (stored.located(run.selection.inputs) if run.selection.inputs else None)
+            taken += [f"--model={path}" for path in model]
         if not against:
             against = stored.against
             taken += [f"--against={judge}" for judge in against]
@@ -80,6 +90,8 @@ def explain(
     op_files: dict[str, str] = {}
     if ((calls or call) and cell.startswith("paddle.")) or (stored and stored.cell.call):
         job, mode = lookup.find_call(cell, calls or (), stored, call or ())
+    elif saved := lookup.find_saved(cell, model or (), input_shapes or (), inputs):
+        job, mode = saved
     else:
         job, mode, op_files = lookup.find_job(cell, ops_paths, DEFAULT_OUT)
     modes = tuple(dict.fromkeys([*DEFAULT_MODES, mode]))
@@ -101,7 +113,12 @@ def explain(
         if rerun.pass_search:
             output.heading(console, "Executor passes")
             output.say(console, rerun.pass_search.text)
-        if rerun.cell.failed:
+        if rerun.location and job.is_model:
+            output.print_location(console, rerun.location)
+        if rerun.cell.failed and job.is_model:
+            if alone := _reduced(console, rerun):
+                _write_script(console, alone, out or lookup.script_name(cell))
+        elif rerun.cell.failed:
             _write_script(
                 console, _shrunk(console, rerun, shrink) if shrink else rerun, out or lookup.script_name(cell)
             )
@@ -110,6 +127,21 @@ def explain(
             output.say(console, "None is written: the cell does not fail.")
     finally:
         runner.close()
+
+
+def _reduced(console: Console, rerun: Rerun) -> Rerun | None:
+    from .._explain.reduction import reduced
+    from .explain_output import heading, say
+
+    heading(console, "One operator")
+    alone = reduced(rerun, rerun.location) if rerun.location and rerun.location.suspects else None
+    if alone is None or alone.fault is None:
+        say(console, "No single operator was found that shows the fault by itself, so no script is written.")
+        return None
+    say(console, f"{alone.job.op} shows a fault by itself, on the inputs that it has in the model:")
+    for line in alone.fault.finding.message.splitlines():
+        say(console, line, indent=4)
+    return alone
 
 
 def _shrunk(console: Console, rerun: Rerun, seconds: float) -> Rerun:

@@ -18,9 +18,11 @@ from .._data.text import counted, listed, shortened
 from .._explain.graphs import Listing
 from .._explain.lookup import Stored
 from .._explain.rerun import Rerun
+from .._locating.search import Location
 from .._report.terminal import DETAIL_LINES, plain
 
 MAX_ROWS = 40
+CONTEXT = 5  # a model's operators on each side of its fault
 _BOOKKEEPING = re.compile(r"op_\w+|use_(mkldnn|onednn|cudnn)|(mkldnn|onednn)_\w+|with_quant_attr|Scale_\w+")
 _UNSET = ("False", "[]", "", "None")
 _STYLES = {"pass": "green", "blocked": "yellow"}
@@ -71,11 +73,26 @@ def print_outcome(console: Console, rerun: Rerun, stored: Stored | None, everyth
             say(console, line.strip(), indent=4)
         for line in detail if everything else detail[-DETAIL_LINES:]:
             say(console, line, "dim", indent=4)
+    if cell.first_difference:
+        say(console, str(cell.first_difference))
     if cell.causes:
         heading(console, "Causes")
     for name in cell.causes:
         say(console, f"{name}: {CAUSES[name].meaning}.")
         say(console, f"Next step: {CAUSES[name].next_step}", indent=4)
+
+
+def print_location(console: Console, location: Location) -> None:
+    if not location.suspects:
+        return
+    first, total = location.suspects[0], len(location.operators)
+    shown = range(max(first - CONTEXT, 0), min(min(location.suspects[-1], first + CONTEXT) + CONTEXT + 1, total))
+    heading(console, f"Graph: operators {shown[0] + 1} to {shown[-1] + 1} of {total}")
+    width = max(len(location.operators[place][0]) for place in shown)
+    for place in shown:
+        (name, layer), is_suspect = location.operators[place], place in location.suspects
+        line = f"{'>' if is_suspect else ' '} {place + 1:>4}  {name:<{width}}  {layer}"
+        console.print(plain(line.rstrip(), "red" if is_suspect else ""), soft_wrap=True)
 
 
 def print_kernels(console: Console, rerun: Rerun) -> None:

@@ -9,6 +9,7 @@ def list_ops(names: OpNames = None, ops: OpsPaths = None, verbose: Verbose = Fal
     from rich.table import Table
 
     from .._report.terminal import plain
+    from .._sources.op import Op
     from .._sources.op_files import find_ops
     from .._sources.selection import matching
 
@@ -21,18 +22,15 @@ def list_ops(names: OpNames = None, ops: OpsPaths = None, verbose: Verbose = Fal
     table.columns[0].no_wrap = True
     for entry in chosen:
         dtypes = ", ".join(dict.fromkeys(dtype for case in entry.cases for dtype in case.dtypes)) or "as given"
-        row = (
-            entry.op.name,
-            str(len(entry.cases)),
-            dtypes,
-            ", ".join(entry.op.grad),
-            (entry.op.counterpart or "yes") if entry.op.reference else "no",
-        )
+        op = entry.op
+        gradients = ", ".join(op.grad) if isinstance(op, Op) else "inputs and parameters"
+        reference = (op.counterpart or "yes") if isinstance(op, Op) and op.reference else "no"
+        row = op.name, str(len(entry.cases)), dtypes, gradients, reference
         table.add_row(*map(plain, row))
     console.print(table)
     for entry in chosen if names or verbose else ():
         console.print(plain(f"\n{entry.op.name}", "bold"), plain(entry.op.api or "", "dim"))
-        if entry.op.counterpart:
+        if isinstance(entry.op, Op) and entry.op.counterpart:
             console.print(plain(f"  Counterpart: {entry.op.counterpart}"))
         for case in entry.cases:
             parameters = " ".join(f"{key}={value!r}" for key, value in case.parameters.items())

@@ -29,6 +29,14 @@ CallLists = Annotated[
 CallLines = Annotated[
     list[str] | None, typer.Option("--call", metavar="LINE", help="One line of a call list. It may be repeated.")
 ]
+SavedModels = Annotated[
+    list[Path] | None,
+    typer.Option("--model", metavar="PATH", help="A saved model: its folder, its .pdmodel or .json, or their prefix."),
+]
+InputShapes = Annotated[
+    list[str] | None, typer.Option("--input", metavar="NAME=SHAPE", help="A saved model's input, as in x=1,3,48,64.")
+]
+RealInputs = Annotated[Path | None, typer.Option("--inputs", metavar="FILE.npz", help="A saved model's real inputs.")]
 SourceFolder = Annotated[
     Path | None, typer.Option("--source", metavar="DIR", help="A checkout of Paddle, to read which kernels it has.")
 ]

@@ -9,8 +9,20 @@ import typer
 from typer.core import TyperCommand
 
 from .._data.errors import UsageError
+from .._data.modes import MODES
 from .._data.text import counted, split
-from .options import CallLines, CallLists, OpNames, OpsPaths, SourceFolder, Verbose, make_console
+from .options import (
+    CallLines,
+    CallLists,
+    InputShapes,
+    OpNames,
+    OpsPaths,
+    RealInputs,
+    SavedModels,
+    SourceFolder,
+    Verbose,
+    make_console,
+)
 
 DEFAULT_OUT = Path("results.json")
 
@@ -34,10 +46,19 @@ def run(
     ops: OpsPaths = None,
     calls: CallLists = None,
     call: CallLines = None,
+    model: SavedModels = None,
+    input_shapes: InputShapes = None,
+    inputs: RealInputs = None,
     case: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these cases, by name or glob.")] = None,
     dtype: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these dtypes.")] = None,
     modes: Annotated[
-        list[str] | None, typer.Option("--modes", "--mode", metavar="LIST", help="Default: dynamic,legacy,pir.")
+        list[str] | None,
+        typer.Option(
+            "--modes",
+            "--mode",
+            metavar="LIST",
+            help=f"Of {', '.join(MODES)}. Default: the first three, or all that suit a model.",
+        ),
     ] = None,
     vary: Annotated[
         list[str] | None, typer.Option(metavar="LIST", help="Also run variations: values, shapes, layout or all.")
@@ -102,6 +123,9 @@ def run(
         vary=split(vary),
         order=order,
         against=against or [],
+        models=list(map(str, model or ())),
+        input_shapes=input_shapes or [],
+        inputs=str(inputs or ""),
     )
     settings = Settings(
         chosen_modes, seed, device.strip(), timeout, dry_run, stand_ins, against=tuple(selection.against)
@@ -120,7 +144,7 @@ def run(
     terminal.print_matrix(console, results, everything=verbose)
     terminal.print_findings(console, results, everything=verbose)
     terminal.print_source(console, results)
-    if not (ops or names or calls or call):
+    if not (ops or names or calls or call or model):
         terminal.print_uncovered(console, results)
     console.print()
     console.print(terminal.headline(results), terminal.plain(f"Results: {path}", "dim"), sep=". ")

@@ -6,17 +6,38 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from . import dtypes, tree
 from .dtypes import Array
+from .modes import Ir
 from .stand_in import StandIn
 from .text import listed
 from .trials import Variant
 
 MAX_ALONE = 16  # inputs or outputs tried alone, so that a call with hundreds of them stays linear
+ONEDNN, ALL_PASSES = "oneDNN", "all passes"  # beside the names of single passes, what the Predictor can do without
+
+
+@dataclass(frozen=True)
+class SavedFiles:
+    program: Path
+    parameters: Path | None
+
+    @property
+    def ir(self) -> Ir:
+        return "pir" if self.program.suffix.lower() == ".json" else "legacy"
+
+
+class Layer(Protocol):
+    """The layer that a case calls."""
+
+    layer: Any
+    state: dict[str, Any]  # its own parameters and buffers, by the path of the argument that holds their values
+    training: bool
 
 
 @dataclass(frozen=True)
@@ -49,6 +70,10 @@ class CaseInfo:
     order: int = 1
     is_strided: bool = False
     has_unknown_axis: bool = False
+    state: tuple[str, ...] = ()  # the inputs that are a layer's parameters and buffers
+    depth: int = 0  # how many of those a model has, as a measure of how far rounding errors add up
+    saved_ir: Ir | None = None  # if it is a saved model
+    is_made_up: bool = False  # its inputs, for a model that was trained on others
 
 
 @dataclass(frozen=True)
@@ -69,6 +94,11 @@ class Case:
     strided: Literal["", "inputs", "cotangents"] = ""  # which tensors are not contiguous in dynamic mode
     max_elements: int | None = None  # in its results, if anyone may have written the call
     call_text: Callable[..., str] | None = None  # for a script, in place of the source of `call`
+    layer: Layer | None = None
+    saved: SavedFiles | None = None  # in place of `call`; the arguments are its inputs
+    depth: int = 0
+    is_made_up: bool = False
+    switched_off: tuple[str, ...] = ()  # in the Predictor
 
     def with_arrays(self, arrays: Mapping[str, Array]) -> Case:
         """A copy with other inputs at these paths."""
@@ -79,15 +109,28 @@ class Case:
         return tree.arrays(self.arguments)
 
     @cached_property
+    def inputs(self) -> dict[str, Array]:
+        """The arrays that are not a layer's state."""
+        return {path: it for path, it in self.arrays.items() if not (self.layer and path in self.layer.state)}
+
+    @cached_property
+    def watched(self) -> list[str]:
+        """The arrays that the call might overwrite, which a model's trained parameters are not."""
+        return [path for path in self.arrays if path in self.inputs or path in self.allowed.overwrite]
+
+    @cached_property
     def info(self) -> CaseInfo:
-        floats = {path: np.abs(dtypes.widen(array)) for path, array in self.arrays.items() if dtypes.is_inexact(array)}
-        scale = max((float(np.max(size, initial=0, where=np.isfinite(size))) for size in floats.values()), default=1.0)
+        sizes = [np.abs(dtypes.widen(array)) for array in self.inputs.values() if dtypes.is_inexact(array)]
+        scale = max((float(np.max(size, initial=0, where=np.isfinite(size))) for size in sizes), default=1.0)
+        fingerprint, grad = hashlib.sha256(), set(self.grad)
+        for array in self.arrays.values():
+            fingerprint.update(array.tobytes())
         return CaseInfo(
             self.precision,
-            hashlib.sha256(b"".join(array.tobytes() for array in self.arrays.values())).hexdigest(),
+            fingerprint.hexdigest(),
             {path: (array.shape, dtypes.name_of(array)) for path, array in self.arrays.items()},
             min(scale, 1.0),
-            tuple(path for path in floats if tree.argument_of(path) in self.grad),
+            tuple(path for path, it in self.arrays.items() if dtypes.is_inexact(it) and tree.argument_of(path) in grad),
             self.reference is not None,
             self.fused,
             self.allowed,
@@ -95,6 +138,10 @@ class Case:
             self.order,
             bool(self.strided),
             self.unknown_axis is not None,
+            tuple(self.layer.state) if self.layer else (),
+            len(self.layer.state) if self.layer else self.depth,
+            self.saved.ir if self.saved else None,
+            self.is_made_up,
         )
 
     def rng(self, purpose: str) -> np.random.Generator:
@@ -107,7 +154,8 @@ class Case:
     def declared_shape(self, array: Array) -> tuple[int, ...]:
         """The unknown axis is -1 in the inputs that have the first one's rank, and its size there."""
         first, axis = next(iter(self.arrays.values())), self.unknown_axis
-        if axis is None or not axis < array.ndim == first.ndim or array.shape[axis] != first.shape[axis]:
+        is_state = axis is not None and not any(array is it for it in self.inputs.values())
+        if axis is None or is_state or not axis < array.ndim == first.ndim or array.shape[axis] != first.shape[axis]:
             return tuple(array.shape)
         return (*array.shape[:axis], -1, *array.shape[axis + 1 :])
 
@@ -123,6 +171,11 @@ class Case:
         inputs = self.info.differentiable
         if not inputs or not outputs:
             return []
+        if self.layer:  # as it is trained, and as it is used inside another model
+            given = tuple(path for path in inputs if path in self.inputs)
+            parts = {"the parameters": given, "the inputs": tuple(path for path in inputs if path not in self.inputs)}
+            frozen_parts = (Variant(paths, label=f"with {name} frozen") for name, paths in parts.items() if paths)
+            return list(dict.fromkeys([Variant(inputs), *frozen_parts]))
         groups: dict[str, tuple[str, ...]] = {path: (path,) for path in inputs}
         if len(groups) > MAX_ALONE:
             groups = {name: tuple(p for p in inputs if tree.argument_of(p) == name) for name in self.grad}

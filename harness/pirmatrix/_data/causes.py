@@ -58,6 +58,26 @@ CAUSES = {
         blocks=True,
     ),
     "dynamic-only": Cause("The API is for dynamic mode only, by design", "Nothing, for PIR.", blocks=True),
+    "load-refused": Cause(
+        "This loader does not take the saved model's format",
+        "Use a loader that takes it, or save the model again with this release.",
+        blocks=True,
+    ),
+    "unsuited-mode": Cause("This mode cannot express the case", "Nothing."),
+    "control-flow": Cause(
+        "The model's code depends on a tensor's values, which a graph gets only through to_static",
+        "Run it in to_static mode.",
+    ),
+    "flat-output": Cause(
+        "On made-up inputs the outputs are all but constant, so they say little",
+        "Give real inputs with --inputs.",
+        unchecked="its outputs are now all but constant",
+    ),
+    "not-decomposed": Cause(
+        "No operator of the call has a decomposition, so this is the same as PIR mode",
+        "Nothing.",
+        unchecked="nothing is decomposed any more",
+    ),
     "out-of-memory": Cause(
         "The card ran out of memory, also with no other case of pirmatrix's on it",
         "Free the card, or use a smaller case.",

@@ -9,6 +9,22 @@ class UsageError(Exception):
     """A wrong call or bad input. The command line prints the message and exits with 2."""
 
 
+class BuildFailed(Exception):
+    """A model's `build` raised what is this exception's cause."""
+
+
+class Unsuited(Exception):
+    """The mode cannot express the case, which is nobody's fault."""
+
+
+class NeedsConversion(Exception):
+    """A model's own code branches on a tensor's value."""
+
+
+class LoadRefused(Exception):
+    """A loader does not take the format of a saved model."""
+
+
 def misspelt(name: str, known: Collection[str]) -> str | None:
     """The known name that `name` is a slip of the hand for. Real names are often close, as `sinc` is to `sinh`."""
     for other in sorted(known) if name not in known else ():

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from .kernels import KernelTable
+from .modes import Ir
 from .results import Build
 
 
@@ -17,6 +18,7 @@ class Host:
     fused_functions: tuple[str, ...] = ()  # the public ones, by their dotted names
     notes: tuple[str, ...] = ()  # what the user should know before the run
     flags: dict[str, str] = field(default_factory=dict)  # the FLAGS_* in the workers' environment
+    default_ir: Ir = "pir"  # what `to_static` builds
 
     @property
     def lacks_avx512(self) -> bool:

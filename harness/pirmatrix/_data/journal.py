@@ -85,7 +85,8 @@ class Journal:
                 with contextlib.suppress(ValueError, RecursionError):  # a damaged line, whose job is run again
                     record = decoder.decode(line)
                     (job,) = {cell.job_id for cell in record.cells}
-                    if [cell.mode for cell in record.cells] == header.terms.get("modes"):
+                    # A model may have modes of its own.
+                    if record.cells[0].is_model or [it.mode for it in record.cells] == header.terms.get("modes"):
                         contents.cells.setdefault(job, record.cells)
                         contents.processors.add(record.avx512)
         return contents

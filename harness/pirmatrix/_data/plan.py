@@ -19,6 +19,19 @@ class Variation(msgspec.Struct, frozen=True, omit_defaults=True):
     outputs: dict[str, tuple[tuple[int, ...], str]] = {}  # for second derivatives, as the plain case showed them
 
 
+class OperatorCall(msgspec.Struct, frozen=True):
+    name: str
+    arguments: list[Any]
+
+
+class SavedModel(msgspec.Struct, frozen=True):
+    program: str
+    parameters: str
+    inputs: str  # a .npz file, if the user gave one
+    shapes: dict[str, tuple[int, ...]]
+    checksum: int  # of the three, so that a resumed run notices a change
+
+
 class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     op: str
     case: str
@@ -30,6 +43,11 @@ class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     variation: Variation | None = None
     arrays: dict[str, Any] = {}  # inputs in place of its own, by path
     grad: tuple[str, ...] | None = None  # in place of its op's
+    modes: tuple[str, ...] = ()  # in place of the run's
+    is_model: bool = False
+    training: bool = False
+    saved: SavedModel | None = None
+    operator: OperatorCall | None = None  # one operator of a model, from which the case is made
 
     @property
     def plain(self) -> "Job":
@@ -58,4 +76,7 @@ class Settings(msgspec.Struct, frozen=True):
             raise UsageError("the seed is a number that fits in 64 bits")
 
     def op_file_of(self, job: Job) -> str:
-        return "" if job.call else self.op_files[job.op]
+        return "" if job.call or job.saved else self.op_files.get(job.op, "")
+
+    def modes_of(self, job: Job) -> tuple[str, ...]:
+        return job.modes or self.modes

@@ -19,6 +19,7 @@ from .errors import UsageError
 from .files import blaming
 from .results import TORCH, Build
 from .results_file import decode
+from .traces import Trace
 from .trials import Subject
 
 SCHEMA = 1
@@ -62,6 +63,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     inputs: str = ""  # a digest
     modes: dict[str, list[RecordedTrial]] = {}
     lack: str = ""  # why it has no modes
+    trace: Trace | None = None  # of a model
 
 
 def recording_paths(against: Iterable[str]) -> list[Path]:

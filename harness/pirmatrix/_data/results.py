@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Struct
 
+from .modes import PIR
 from .source import Source, SourceKernel
 
 SCHEMA = 1
@@ -80,6 +81,26 @@ class Kernel(Struct, frozen=True):
     devices: dict[str, list[str]]
 
 
+class FirstDifference(Struct, omit_defaults=True):
+    """Where a fault starts. Whatever is not known is left out."""
+
+    layer: str = ""  # its dotted name in the model
+    op: str = ""
+    pass_: str = msgspec.field(default="", name="pass")  # without which the Predictor is right
+    phase: Phase = "forward"
+    note: str = ""  # for people: what else was seen
+    errors: list[tuple[str, float]] = []  # over the tolerance, from the model's inputs to its outputs
+
+    def __str__(self) -> str:
+        where = ", ".join(f"{noun} {name}" for noun, name in (("layer", self.layer), ("operator", self.op)) if name)
+        parts = [
+            where and f"It starts in {'the backward of ' * (self.phase == 'backward')}{where}.",
+            self.pass_ and f"The Predictor is right with {self.pass_} off.",
+            self.note,
+        ]
+        return " ".join(filter(None, parts))
+
+
 class Cell(Struct, omit_defaults=True):
     op: str
     case: str
@@ -102,6 +123,9 @@ class Cell(Struct, omit_defaults=True):
     not_judged: dict[str, str] = {}  # why a judge that should have had none, by judge
     without_gradient: list[str] = []  # the inputs that the result depends on, and that get no gradient in any mode
     runs_in: list[str] = []  # for a blocked cell, the default modes that can run it, reported or not
+    is_model: bool = False
+    on_pir: bool = False  # for a model: its mode is one of PIR's on this build
+    first_difference: FirstDifference | None = None
 
     @property
     def job_id(self) -> str:
@@ -110,6 +134,11 @@ class Cell(Struct, omit_defaults=True):
     @property
     def id(self) -> str:
         return f"{self.op}[{self.case}-{self.dtype}-{self.mode}]"
+
+    @property
+    def is_pir(self) -> bool:
+        """Whether it counts toward its op's status."""
+        return self.mode == PIR or self.on_pir
 
     @property
     def failed(self) -> bool:
@@ -158,6 +187,9 @@ class Selection(Struct, omit_defaults=True):
     vary: list[str] = []
     order: int = 1
     against: list[str] = []
+    models: list[str] = []
+    input_shapes: list[str] = []
+    inputs: str = ""
 
 
 class Refusal(Struct, frozen=True):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from .dtypes import Array
+from .modes import Ir
 from .programs import Node
 from .results import Phase
 
@@ -52,8 +53,9 @@ class Failure:
 
     type: str
     text: str
-    origin: Literal["paddle", "harness", "op-bug", "executor", "stand-in", "policy"] = "paddle"
+    origin: Literal["paddle", "harness", "op-bug", "executor", "stand-in", "policy", "unsuited", "loader"] = "paddle"
     is_check: bool = False  # Paddle's Python code raised it on purpose
+    is_direct: bool = False  # it was raised by the very function that the user's code called
 
     @property
     def is_opaque(self) -> bool:
@@ -92,6 +94,11 @@ class Trial:
     nodes: list[Node] = field(default_factory=list)  # in a dry run, the program's operators
     translated: list[Node] | Failure | None = None  # in a dry run, a legacy program's after translation to PIR
     broken_properties: list[str] = field(default_factory=list)
+    ir: Ir | None = None  # in a mode that leaves it to the build: the one that ran
+    passes: list[str] = field(default_factory=list)  # the Predictor's
+    decomposed_ops: list[str] = field(default_factory=list)
+    unknown_ops: list[str] = field(default_factory=list)  # of a saved model that failed: those that the build lacks
+    untranslated_ops: list[str] = field(default_factory=list)  # and those that it cannot translate to PIR
     executed: bool = False
     failure: Failure | None = None
     death: Death | None = None

@@ -14,8 +14,8 @@ from .._data.results import TORCH, Cell, Results
 from .._data.results_file import read_results
 from .._sources.calls.lists import job_of, jobs_in
 from .._sources.calls.syntax import BadCall
-from .._sources.op import Op
-from .._sources.op_files import find_ops
+from .._sources.op_files import Definition, find_ops
+from .._sources.saved.cases import saved_jobs
 from .._sources.selection import jobs_of, with_variations
 from .._sources.variations import AXES
 
@@ -30,13 +30,13 @@ class Stored:
 
     @property
     def ops_paths(self) -> list[Path]:
-        return list(map(self._located, self.results.selection.ops_paths))
+        return list(map(self.located, self.results.selection.ops_paths))
 
     @property
     def against(self) -> list[str]:
-        return [judge if judge == TORCH else str(self._located(judge)) for judge in self.results.selection.against]
+        return [judge if judge == TORCH else str(self.located(judge)) for judge in self.results.selection.against]
 
-    def _located(self, path: str) -> Path:
+    def located(self, path: str) -> Path:
         """Paths are stored as typed, so from another folder they are looked for beside the file."""
         return Path(path) if Path(path).exists() else self.path.parent / path
 
@@ -84,7 +84,15 @@ def find_call(cell_id: str, lists: Sequence[Path], stored: Stored | None, lines:
     return _among([job for job in jobs if job.op == _op_of(cell_id) or job.call in lines], cell_id, {})
 
 
-def _among(jobs: list[Job], cell_id: str, ops: Mapping[str, Op]) -> tuple[Job, str]:
+def find_saved(
+    cell_id: str, models: Sequence[Path], shapes: Sequence[str], inputs: Path | None
+) -> tuple[Job, str] | None:
+    """As `find_job`, if the cell is of one of these saved models."""
+    jobs = [it for it in saved_jobs(list(map(str, models)), shapes, str(inputs or "")) if it.op == _op_of(cell_id)]
+    return _among(jobs, cell_id, {}) if jobs else None
+
+
+def _among(jobs: list[Job], cell_id: str, ops: Mapping[str, Definition]) -> tuple[Job, str]:
     varied = [job for job in jobs if cell_id.startswith(f"{job.op}[{job.case}+")]
     jobs = jobs + [it for job in varied for it in with_variations(job, ops, AXES, order=2)]
     cells = {f"{job.id[:-1]}-{mode}]": (job, mode) for job in jobs for mode in MODES}

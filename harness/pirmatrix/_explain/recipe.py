@@ -22,8 +22,8 @@ from .syntax_trees import Unquotable
 
 # What the rest of a script calls its own.
 _RESERVED = (
-    "absent arrays cotangents direction executor expected got "
-    "function grad grads out outline place startup trainable used values"
+    "absent arrays cotangents direction executor expected got function given grad grads "
+    "name out outline parts place predictor prefix program specs startup trainable used values"
 )
 
 

@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from msgspec import structs
+
 from .._data.modes import LEGACY, MODES, PIR
 from .._data.plan import Job
 from .._data.results import Cell, Finding
@@ -12,6 +14,7 @@ from .._judging.cells import Judgement
 from .._judging.compare import NUMERIC_KINDS, Fault
 from .._judging.observations import OpBug, WorkerDied
 from .._judging.status import is_fault
+from .._locating import locate
 from .._run.job_runner import JobRunner
 from .._workers.requests import Observe
 from . import passes
@@ -27,7 +30,8 @@ _NO_FILL, _ZERO_FILL = 0, 255  # glibc fills fresh memory with the complement of
 class Rerun:
     def __init__(self, runner: JobRunner, job: Job, mode: str) -> None:
         self.runner, self.host, self.settings = runner, runner.host, runner.settings
-        judged = dict(zip(self.settings.modes, runner.judge(job), strict=True))
+        job = structs.replace(job, modes=tuple(dict.fromkeys([*job.modes, mode]))) if job.modes else job
+        judged = dict(zip(self.settings.modes_of(job), runner.judge(job), strict=True))
         cells = {name: it.cell if isinstance(it, Judgement) else it for name, it in judged.items()}
         self.cell, self.others = cells.pop(mode), list(cells.values())
         self.seen = next((it.seen for it in judged.values() if isinstance(it, Judgement)), None)
@@ -35,6 +39,7 @@ class Rerun:
         self.trials = self.seen.by_mode if self.seen else {}
         # The finding that gave the cell its outcome. For a blocked cell, that is the one that blocks it.
         faults = own.faults if isinstance(own := judged[mode], Judgement) else []
+        self.location = locate(own) if isinstance(own, Judgement) else None
         self.fault = min(faults, key=lambda fault: _rank(fault.finding), default=None)
 
     @property
@@ -45,7 +50,7 @@ class Rerun:
 
     @cached_property
     def listings(self) -> dict[str, Listing]:
-        return {mode: self._listing(mode) for mode in (LEGACY, PIR)} if self.seen else {}
+        return {mode: self._listing(mode) for mode in (LEGACY, PIR)} if self.seen and not self.job.is_model else {}
 
     @cached_property
     def pass_search(self) -> passes.Search | None:

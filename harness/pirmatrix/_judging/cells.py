@@ -9,7 +9,7 @@ from .._data.plan import Job
 from .._data.results import INDEPENDENT_JUDGES, OUTCOMES, REFERENCE, Cell, Compared, Evidence, Finding, Outcome, Phase
 from .._data.text import listed, printable, without_numbers
 from .._data.trials import Trial
-from . import dry_run, validity
+from . import dry_run, models, validity
 from .compare import NUMERIC_KINDS, Comparison, Fault, TrialCheck
 from .exceptions import Diagnosis, FailedTrial, diagnose, fallen_back, kernel_named, missing_pir_op, summary
 from .expected import Expectation
@@ -26,7 +26,19 @@ def worst(outcomes: Iterable[Outcome]) -> Outcome:
 
 
 def unrun_cell(job: Job, mode: str, cause: str) -> Cell:
-    return Cell(job.op, job.case, job.dtype, mode, "not-run", "none", [], [cause], forward="not-run", call=job.call)
+    return Cell(
+        job.op,
+        job.case,
+        job.dtype,
+        mode,
+        "not-run",
+        "none",
+        [],
+        [cause],
+        forward="not-run",
+        call=job.call,
+        is_model=job.is_model,
+    )
 
 
 def rejected_cell(job: Job, mode: str) -> Cell:
@@ -48,7 +60,17 @@ def internal_error_cell(job: Job, mode: str, trace: str) -> Cell:
 
 def _unjudged_cell(job: Job, mode: str, outcome: Outcome, cause: str, finding: Finding) -> Cell:
     identity = job.op, job.case, job.dtype, mode
-    return Cell(*identity, outcome, "none", [finding], [cause], outcome, call=job.call, compared=Compared())
+    return Cell(
+        *identity,
+        outcome,
+        "none",
+        [finding],
+        [cause],
+        outcome,
+        call=job.call,
+        compared=Compared(),
+        is_model=job.is_model,
+    )
 
 
 class Judgement:
@@ -76,8 +98,14 @@ class Judgement:
             self._note_next_blockers()
         if seen.dry_run:
             self._inspect_graphs()
-        if seen.case.fused and forward.finished and forward.ops and not set(forward.ops) & set(seen.case.fused):
+        if seen.case.fused and forward.finished and forward.ops and set(forward.ops).isdisjoint(seen.case.fused):
             self._note("decomposed")
+        if MODES[mode].decomposes and forward.finished and not any(it.decomposed_ops for it in self.trials):
+            self._unchecked.append("not-decomposed")
+        if forward.finished and models.is_flat(seen, forward):
+            self._unchecked.append("flat-output")
+        cell.is_model = job.is_model
+        cell.on_pir = job.is_model and "pir" in (MODES[mode].executor, forward.ir or seen.ir_of(mode))
         self._note_stand_ins()
         self._note_fallbacks()
         self._conclude()
@@ -241,7 +269,7 @@ class Judgement:
         cell.forward = worst(outcomes["forward"])
         if "backward" in outcomes:
             cell.backward = worst(outcomes["backward"])
-        elif self.seen.case.differentiable and not self.trials[0].has_result:
+        elif self.seen.case.differentiable and MODES[self.mode].has_backward and not self.trials[0].has_result:
             cell.backward = "not-run"
         cell.outcome = worst(outcome for found in outcomes.values() for outcome in found)
         for cause in () if cell.failed else self._unchecked:

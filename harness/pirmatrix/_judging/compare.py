@@ -16,7 +16,7 @@ from .._data.text import listed
 from .._data.trials import Subject, Tensor, Trial
 from .expected import Expectation, Target
 from .observations import CONTIGUOUS, Observations, Paddle
-from .tolerance import FLOAT32_ATTRIBUTE, Deviation, deviation, is_zero
+from .tolerance import FLOAT32_ATTRIBUTE, Deviation, at_depth, deviation, is_zero
 
 _NUMERIC_KIND = {"output": "value", "gradient": "grad", "input": "input-changed"}
 NUMERIC_KINDS = (*_NUMERIC_KIND.values(), "property")
@@ -78,7 +78,7 @@ class TrialCheck:
             self.check_output(Subject("output", path), tensor)
         for path in trial.grads if trial.finished else ():
             self.check_gradient(Subject("gradient", path))
-        if trial.finished and trial.executed and not trial.variant.trainable:
+        if trial.finished and trial.executed and not trial.variant.trainable and MODES[self.mode].has_backward:
             for path in self.seen.case.inputs:
                 self.check_input(Subject("input", path))
 
@@ -101,7 +101,7 @@ class TrialCheck:
         is_settled = any(it.judge in (REFERENCE, TORCH) or it.free == "uninitialised" for it in targets)
         if is_settled or self.seen.case.has_reference or not dtypes.is_inexact(value):
             return
-        is_bad = ~np.isfinite(dtypes.widen(value))
+        is_bad = ~np.isfinite(value)
         is_told = any(
             fault.subject == subject or fault.finding.kind == "not-finite"
             for fault in self.result.faults
@@ -232,7 +232,7 @@ class TrialCheck:
         own = dtypes.precision(dtypes.name_of(value))
         # Which dtype a result has is for each library to say.
         precision = dtypes.coarsest([self.seen.case.precision, own if target.judge == TORCH else target.dtype]) or own
-        found = deviation(value, target, precision)
+        found = deviation(value, target, precision, at_depth(precision, self.seen.case.depth))
         if found.needs_slack and precision == "float64" and self.may_have_float32_attribute(subject, value):
             found = deviation(value, target, precision, FLOAT32_ATTRIBUTE)
         self.result.errors[subject] = max(self.result.errors.get(subject, 0.0), found.ratio)
@@ -321,7 +321,7 @@ def judge_title(judge: str) -> str:
 def _has_ordinary_inputs(case: Case, _: Paddle) -> bool:
     """Nothing that it is given is empty, zero, infinite or NaN."""
     leaves = [leaf for _, leaf in tree.leaves(case.arguments, "") if isinstance(leaf, float | complex | str)]
-    arrays = [dtypes.widen(array) for array in case.arrays.values()]
+    arrays = [dtypes.widen(array) for array in case.inputs.values()]
     is_plain = all(
         array.size and np.isfinite(array).all() and (array.all() or not dtypes.is_inexact(array)) for array in arrays
     )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from .._data.host import Host
-from .._data.modes import DYNAMIC, LEGACY, MODES
+from .._data.modes import DYNAMIC, LEGACY
 from .._data.results import Kernel, Outcome
 from .._data.text import listed, shortened
 from .._data.trials import Failure, Trial
@@ -122,6 +122,12 @@ def fallen_back(name: str, dtype: str, host: Host) -> Diagnosis:
     return Diagnosis("blocked", "cpu-fallback", f"Paddle falls back to the CPU for {kernel.name}{reason}", kernel)
 
 
+def failed_operator(failure: Failure) -> str:
+    """If an executor or a kernel's lookup names it."""
+    found = filter(None, (pattern.search(failure.text) for pattern in (*_NO_KERNEL, _FAILED_OPERATOR)))
+    return next((match[match.re.groupindex.get("name", 1)].rstrip("_") for match in found), "")
+
+
 def missing_pir_op(failure: Failure) -> str | None:
     match = _NO_PIR_OP.search(failure.text)
     return match[1] if match else None
@@ -132,6 +138,8 @@ def _our_side(failed: FailedTrial) -> Diagnosis | None:
         return Diagnosis("mismatch", None, shortened(str(failed.failure), 400))
     if failed.failure.origin == "policy":
         return Diagnosis("not-run", "not-a-tensor-api", failed.failure.text)
+    if failed.failure.origin == "unsuited":
+        return Diagnosis("not-run", "unsuited-mode", failed.failure.text)
     if failed.failure.origin == "executor":
         return Diagnosis("error", "wrong-executor", str(failed.failure))
     return None
@@ -196,7 +204,7 @@ def _absent(failed: FailedTrial) -> Diagnosis | None:
 
 
 def _missing_from_legacy(failed: FailedTrial) -> Diagnosis | None:
-    if MODES[failed.mode].ir != "legacy":
+    if failed.seen.ir_of(failed.mode) != "legacy":
         return None
     if _RETIRED.search(failed.failure.text):
         return Diagnosis("blocked", "legacy-retired", f"legacy support is retired: {summary(failed.failure)}")
@@ -216,7 +224,7 @@ def _missing_from_pir(failed: FailedTrial) -> Diagnosis | None:
         return Diagnosis(
             "blocked", "no-pir-op", f"PIR has no operator {match[1]}", kernel_named(match[1], failed.seen.host)
         )
-    if MODES[failed.mode].ir != "pir":
+    if failed.seen.ir_of(failed.mode) != "pir":
         return None
     if match := _NO_PIR_GRAD.search(text):
         name = listed(failed.trial.ops_without_backward) or match[1] or "an operator"

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar, cast
 
 from .._data.case import Case, CaseInfo
 from .._data.host import Host
-from .._data.modes import DEFAULT_MODES, LEGACY, PIR
+from .._data.modes import DEFAULT_MODES, LEGACY, MODES, PIR, TRANSLATED, Ir
 from .._data.plan import Job, Settings
 from .._data.recording import Entry
 from .._data.trials import Death, Trial, Variant
@@ -56,7 +56,18 @@ class Observations:
     @property
     def default_modes(self) -> tuple[str, ...]:
         """Those that a rule may ask about."""
+        if self.case.saved_ir:
+            return (LEGACY, TRANSLATED) if self.case.saved_ir == "legacy" else (PIR,)
         return (LEGACY, PIR) if self.dry_run else DEFAULT_MODES
+
+    @property
+    def first_mode(self) -> str:
+        """The one that says what the call should do, if it can: dynamic mode, wherever there is one."""
+        return self.default_modes[0]
+
+    def ir_of(self, mode: str) -> Ir | None:
+        """What the Python function builds."""
+        return self.host.default_ir if MODES[mode].converts else MODES[mode].ir
 
     def trials(self, mode: str) -> list[Trial]:
         """The forward trial first. There are none for a mode that a dry run leaves out."""

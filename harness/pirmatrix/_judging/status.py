@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from .._data.causes import blocks_pir
-from .._data.modes import PIR
 from .._data.results import EVIDENCE, INDEPENDENT_JUDGES, REFERENCE, VARIATION_MARK, Cell, OpVerdict, Shards, Status
 from .strength import strength_of
 
@@ -27,7 +26,7 @@ def is_fault(cell: Cell) -> bool:
 
 
 def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) -> OpVerdict:
-    pir = [cell for cell in cells if cell.mode == PIR]
+    pir = [cell for cell in cells if cell.is_pir]
     gaps = _gaps(cells, device)
     counted = [cell for cell in pir if _is_meant_to_run(cell) and cell.job_id not in gaps]
     status, causes = _status(cells, pir, counted)
@@ -43,7 +42,9 @@ def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) ->
         faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
         gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
         has_reference=not any(
-            cell.call or cell.against not in ("", REFERENCE) for cell in cells if VARIATION_MARK not in cell.case
+            cell.call or cell.is_model or cell.against not in ("", REFERENCE)
+            for cell in cells
+            if VARIATION_MARK not in cell.case
         ),
         judges=[judge for judge in INDEPENDENT_JUDGES if any(judge in cell.judges for cell in pir)],
         wiring=_wiring(counted),
@@ -54,7 +55,8 @@ def _is_meant_to_run(cell: Cell) -> bool:
     """A call that this release lacks, or that no mode accepts, says nothing of PIR."""
     is_refused = cell.outcome == "blocked" and not {"rejected", "no-second-derivative"}.isdisjoint(cell.causes)
     is_rejected = is_refused and not any(map(blocks_pir, cell.causes))
-    return cell.outcome != "absent" and not is_rejected
+    is_unsuited = cell.outcome == "not-run" and not {"unsuited-mode", "control-flow"}.isdisjoint(cell.causes)
+    return cell.outcome != "absent" and not is_rejected and not is_unsuited
 
 
 def _wiring(counted: Sequence[Cell]) -> Literal["verified", "faulty"] | None:
@@ -111,7 +113,7 @@ def _ran(cell: Cell) -> bool:
 def _gaps(cells: Sequence[Cell], device: str) -> set[str]:
     """The jobs that no mode can run for want of their dtype, if PIR gets further in another dtype."""
     ran = {cell.job_id for cell in cells if cell.runs_in or (cell.compared is None and _ran(cell))}
-    pir = [cell for cell in cells if cell.mode == PIR and _is_meant_to_run(cell)]
+    pir = [cell for cell in cells if cell.is_pir and _is_meant_to_run(cell)]
     candidates = {cell.job_id: cell.dtype for cell in pir if _lacks_dtype(cell, device) and cell.job_id not in ran}
     working = {cell.dtype for cell in pir if cell.job_id not in candidates}
     return {job for job, dtype in candidates.items() if working - {dtype}}

@@ -15,6 +15,7 @@ TOLERANCES = {"bfloat16": 2**-5, "float16": 2**-8, "float32": 3e-5, "float64": 1
 FLOAT32_ATTRIBUTE = 1e-7  # what rounding a scalar such as epsilon to float32 does to a float64 result
 MAX_SLACK = 0.25  # of an element's size: beyond it, a match would say nothing
 MAX_ROUNDED_OTHERWISE = 1 / 8  # of a float8 array: the elements that may be one step off
+MAX_IN_MODEL = 1e-3  # however deep, so that a layer which is 1% off shows
 MAX_RATIO = 1e9
 CLUSTER = 30  # sizes within this factor of the median are alike
 
@@ -37,6 +38,13 @@ def deviation(got: Array, target: Target, precision: str | None, tolerance: floa
         target.compared[key] = _deviation(got, target, precision, tolerance)
     found: Deviation = target.compared[key]
     return found
+
+
+def at_depth(precision: str | None, depth: int) -> float | None:
+    """The tolerance for a model of `depth` tensors, in which rounding errors add up. None: the precision's own."""
+    if precision is None or depth <= 1:
+        return None
+    return max(TOLERANCES[precision], min(TOLERANCES[precision] * depth**0.5, MAX_IN_MODEL))
 
 
 def allowance(target: Target, precision: str, tolerance: float) -> tuple[Array, Array]:

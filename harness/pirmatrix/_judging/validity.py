@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from .._data.modes import DYNAMIC, LEGACY, MODES, PIR
+from .._data.modes import DYNAMIC, LEGACY, PIR
 from .._data.trials import Trial
-from . import dry_run
+from . import dry_run, models
 from .exceptions import NO_MEMORY, Diagnosis, FailedTrial, by_rule, diagnose, summary
 from .observations import CONTIGUOUS, Observations
 
@@ -22,11 +22,13 @@ _DYNAMIC_ONLY = re.compile(
 
 def diagnose_call(failed: FailedTrial) -> Diagnosis:
     found, seen, failure = diagnose(failed), failed.seen, failed.failure
+    if of_model := models.diagnose(failed):
+        return of_model
     if failure.origin not in ("paddle", "harness") or found.cause in ("op-bug", "out-of-memory", "unsupported-card"):
         return found
     if seen.case.order == 2 and _NO_SECOND_DERIVATIVE.search(failure.text):
         eager = seen.trial(DYNAMIC, failed.trial.variant)
-        cause = "no-pir-grad" if MODES[failed.mode].ir == "pir" and _got_through(eager) else "no-second-derivative"
+        cause = "no-pir-grad" if seen.ir_of(failed.mode) == "pir" and _got_through(eager) else "no-second-derivative"
         return Diagnosis("blocked", cause, f"an operator has no second derivative: {summary(failure)}")
     if refusal := _refusal_of_edge(seen):
         return refusal
@@ -38,10 +40,10 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
             return Diagnosis("blocked", "rejected", f"every mode raises: {summary(witness.failure)}")
         if found.outcome == "error" and reason and reason.cause in ("no-kernel", "unimplemented", "dtype-rejected"):
             return replace(reason, message=f"{reason.message}\nThis mode raised {summary(failure)}")
-    is_building = MODES[failed.mode].ir and not failed.trial.variant.trainable
+    is_building = seen.ir_of(failed.mode) and not failed.trial.variant.trainable
     if is_building and (_DYNAMIC_ONLY.search(failure.text) or _hands_values_to_python(seen)):
         return Diagnosis("blocked", "dynamic-only", f"the API is for dynamic mode only: {summary(failure)}")
-    if MODES[failed.mode].ir == "pir" and _READS_VALUES.search(failure.text):
+    if seen.ir_of(failed.mode) == "pir" and _READS_VALUES.search(failure.text):
         message = f"the Python function needs a tensor's values, which a graph does not have: {summary(failure)}"
         return Diagnosis("blocked", "no-pir-api", message)
     return found
@@ -57,7 +59,7 @@ def _refusal_of_edge(seen: Observations) -> Diagnosis | None:
 
 def _refused_by_all(failed: FailedTrial) -> FailedTrial | None:
     """The refusal that speaks for all modes, unless something vouches for the call."""
-    seen, modes, speaker = failed.seen, failed.seen.default_modes, LEGACY if failed.seen.dry_run else DYNAMIC
+    seen, modes, speaker = failed.seen, failed.seen.default_modes, failed.seen.first_mode
     if seen.case.has_reference and seen.case.is_ordinary:
         return None
     if (
@@ -79,12 +81,12 @@ def _refused_by_all(failed: FailedTrial) -> FailedTrial | None:
 def unusable_result(seen: Observations, mode: str) -> Diagnosis | None:
     """Some APIs do not raise in a graph that they cannot serve, and hand back something else, as `item` does."""
     own = seen.trials(mode)[0]
-    if MODES[mode].ir == "legacy" and own.structure == "None" and set(own.ops) <= {"cast"}:  # ours, of float8
+    if seen.ir_of(mode) == "legacy" and own.structure == "None" and set(own.ops) <= {"cast"}:  # ours, of float8
         message = "legacy support is retired: the function builds nothing and returns None"
         return Diagnosis("blocked", "legacy-retired", message)
     if own.finished and (refusal := _refusal_of_edge(seen)):
         return refusal
-    if mode == DYNAMIC or seen.dry_run or not own.finished or not _hands_values_to_python(seen):
+    if mode == DYNAMIC or seen.dry_run or seen.case.saved_ir or not own.finished or not _hands_values_to_python(seen):
         return None
     if own.has_result and own.returned == seen.trials(DYNAMIC)[0].returned:
         return None

@@ -1,6 +1,7 @@
 """Describing the installed Paddle."""
 
 import platform
+from dataclasses import replace
 
 import numpy as np
 import paddle
@@ -22,7 +23,9 @@ def describe_host(settings: Settings) -> Host:
         )
     fused = paddle.incubate.nn.functional
     functions = tuple(sorted(f"{fused.__name__}.{name}" for name in set(fused.__all__)))
-    return Host(build, chosen.name, kernels, _has_avx512(), platform.machine() == "x86_64", chosen.cards, functions)
+    is_x86 = platform.machine() == "x86_64"
+    host = Host(build, chosen.name, kernels, _has_avx512(), is_x86, chosen.cards, functions)
+    return replace(host, default_ir="pir" if paddle.framework.use_pir_api() else "legacy")
 
 
 def _for_plugin(table: dict[str, Devices], name: str) -> dict[str, Devices]:

@@ -102,20 +102,53 @@ def pir() -> Iterator[None]:
         yield
 
 
+def executor_of(ir: str | None) -> contextlib.AbstractContextManager[None]:
+    return flags({_PIR_EXECUTOR_FLAG: ir == "pir"})
+
+
 @contextlib.contextmanager
-def to_static_on_pir(place: Any) -> Iterator[None]:
-    """Dynamic mode, in which `to_static` builds PIR programs."""
+def converted_source_removed() -> Iterator[None]:
+    """`to_static` writes the rewritten source to the user's cache, and removes it at an exit that never comes."""
     from paddle.jit.dy2static.utils import get_temp_dir
 
     try:
-        if paddle.framework.use_pir_api():
-            yield
-        else:
-            with pir(), paddle.base.dygraph.guard(place):
-                yield
+        yield
     finally:
-        # It writes the rewritten source to the user's cache, to be removed at an exit that workers never reach.
         shutil.rmtree(get_temp_dir(), ignore_errors=True)
+
+
+@contextlib.contextmanager
+def training_flags_kept() -> Iterator[None]:
+    """A layer's `eval` switches the whole process's tracer."""
+    tracer = paddle.base.framework._dygraph_tracer()
+    before = tracer._train_mode
+    try:
+        yield
+    finally:
+        tracer._train_mode = before
+
+
+@contextlib.contextmanager
+def decomposing() -> Iterator[None]:
+    core._set_prim_all_enabled(True)
+    try:
+        yield
+    finally:
+        core._set_prim_all_enabled(False)
+
+
+def decompose(program: Any, values: Sequence[Any]) -> list[Any]:
+    from paddle.decomposition import decomp
+
+    return list(decomp.decompose(program, list(values)))
+
+
+def refilled(own: Any, tensor: Any, stop_gradient: bool) -> Any:
+    """A layer's own parameter or buffer, now with the tensor's memory and no gradient."""
+    own.clear_gradient(False)
+    tensor._share_underline_tensor_to(own)
+    own.stop_gradient = stop_gradient
+    return own
 
 
 @contextlib.contextmanager
@@ -193,7 +226,7 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
         # Paddle's own conversion to NumPy refuses a tensor that has sequence offsets.
         fetched = executor.run(graph.main, feed=graph.feed, fetch_list=list(values), scope=scope, return_numpy=False)
         arrays = [from_paddle(np.asarray(tensor)) if tensor._is_initialized() else None for tensor in fetched]
-        _release(executor, scope, graph.feed)
+        release(executor, scope, graph.feed)
         return arrays
 
     def run_alone(value: Any) -> Array | None:
@@ -216,7 +249,7 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
         return fetched
 
 
-def _release(executor: Any, scope: Any, fed: Iterable[str]) -> None:
+def release(executor: Any, scope: Any, fed: Iterable[str]) -> None:
     """Paddle never frees a scope, and frees a PIR executor with its threads only when Python's collector runs."""
     for cache in vars(executor._executor_cache).values():
         cache.cache_clear()
@@ -229,6 +262,23 @@ def op_names(program: Any) -> list[str]:
         names = [op.name() for op in program.global_block().ops]
         return [plain_name(name) for name in names if name.startswith("pd_op.") and name != "pd_op.data"]
     return [op.type for op in program.global_block().ops]
+
+
+def value_name(value: Any) -> Any:
+    """What identifies a value in either IR."""
+    return value_key(value) if isinstance(value, core.pir.Value) else value.name
+
+
+def dataflow(program: Any) -> Iterator[tuple[str, list[Any], dict[Any, Any]]]:
+    """Each operator's name, the names of its operands, and its results by their names."""
+    block = program.global_block()
+    for op in block.ops:
+        if is_pir_program(program):
+            operands = [value_key(it) for it in op.operands_source() if not is_absent_operand(it)]
+            yield plain_name(op.name()), operands, {value_key(it): it for it in op.results() if not is_absent(it)}
+        else:
+            slots = sorted(op.output_names, key=lambda slot: slot not in ("Out", "Y", "Output"))
+            yield op.type, op.input_arg_names, {it: block.var(it) for slot in slots for it in op.output(slot)}
 
 
 def plain_name(pir_name: str) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 
 import paddle
 
-from .._data.errors import misspelt
+from .._data.errors import LoadRefused, NeedsConversion, Unsuited, misspelt
 from .._data.trials import Failure
 from .._sources.calls.policy import NotCalled
 from .runners import WrongExecutor
@@ -25,6 +25,7 @@ _LIBRARIES = ("<", *(sysconfig.get_path(name) for name in ("stdlib", "purelib", 
 _BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got an unexpected keyword argument '(\w+)'|takes|missing|got multiple)")
 # Paddle's compiled functions leave no frame, so they are known by what they raise.
 _FROM_CPP = (RuntimeError, OSError, MemoryError, SystemError, NotImplementedError)
+_UNSUITED = re.compile(r"(?s).*Unsuited: ")  # after the frames that `to_static` adds
 _PADDLES_WORDS = re.compile(r"paddle|Tensor|Value\b|Variable|::|^\([A-Z]\w+\) |incompatible function|^\w+\(\): |\[Hint")
 
 
@@ -34,6 +35,12 @@ def failure_of(error: Exception) -> Failure:
         return Failure("wrong executor", text, "executor")
     if isinstance(error, NotCalled):
         return Failure("", text, "policy")
+    if isinstance(error, LoadRefused):
+        return Failure("", text, "loader")
+    if isinstance(error, NeedsConversion):
+        return Failure("TypeError", "bool(Tensor) is not supported in static graph mode", is_direct=True)
+    if isinstance(error, Unsuited):
+        return Failure("", _UNSUITED.sub("", text).strip(), "unsuited")
     frames = list(traceback.walk_tb(error.__traceback__))
     caller = next((frame for frame, _ in frames if not _file(frame).startswith(_OURS)), frames[0][0])
     # An installed package of ops lies among the libraries.
@@ -44,7 +51,8 @@ def failure_of(error: Exception) -> Failure:
     if hint or not (_file(frame).startswith(_PADDLE) or (frame is frames[-1][0] and _is_from_paddle(error, frame))):
         where = "" if _package(frame) in ("paddle", "pirmatrix") else f" ({Path(_file(frame)).name}:{line})"
         return Failure(kind, text + where + f". Did you mean {hint}?" * bool(hint), "op-bug")
-    return Failure(kind, text, is_check=_is_raise_statement(error))
+    is_direct = len(frames) > 1 and _package(frames[-2][0]) not in ("paddle", "pirmatrix")
+    return Failure(kind, text, is_check=_is_raise_statement(error), is_direct=is_direct)
 
 
 def _is_from_paddle(error: Exception, frame: FrameType) -> bool:

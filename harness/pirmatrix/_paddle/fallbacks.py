@@ -1,9 +1,7 @@
 """Noticing the kernels that Paddle runs on the CPU when it was asked for a device. It does so quietly in every mode."""
 
 import contextlib
-import os
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -15,6 +13,7 @@ from .._data.host import Host
 from .._data.programs import kernel_dtype
 from .._data.trials import Trial
 from . import compat
+from .output import captured
 from .programs import legacy_dtypes
 
 _REFUSED = re.compile(r"kernel with key \([^,]+, [^,]+, (?P<dtype>\w+)\) of kernel `(?P<name>\w+)`")
@@ -82,6 +81,11 @@ def in_program(program: Any, trial: Trial) -> Iterator[None]:
             yield
 
 
+def note_legacy(program: Any, trial: Trial) -> None:
+    """For a legacy program that has run."""
+    trial.fallbacks.update(_missing_from_device(program, _host) if _host else ())
+
+
 @contextlib.contextmanager
 def _recording(missing: dict[str, str], trial: Trial, host: Host) -> Iterator[None]:
     """A kernel that the device lacks fell back if the CPU has it, or if the run got through regardless."""
@@ -116,18 +120,12 @@ def _missing_from_device(program: Any, host: Host) -> Iterator[tuple[str, str]]:
 @contextlib.contextmanager
 def lowered_programs(programs: list[str]) -> Iterator[None]:
     """Adds to `programs` on exit. PIR tells which kernels it chose only by printing the lowered program."""
-    with tempfile.TemporaryFile() as log:
-        stdout = os.dup(1)
-        os.dup2(log.fileno(), 1)
-        try:
-            with compat.flags({"FLAGS_print_ir": True}):
-                yield
-        finally:
-            os.dup2(stdout, 1)
-            os.close(stdout)
-            log.seek(0)
-            printed = log.read().decode(errors="replace").split(_LOWERED)[1:]
-            programs += [program.partition("\nIR ")[0] for program in printed]
+    log: list[str] = []
+    try:
+        with captured(1, log), compat.flags({"FLAGS_print_ir": True}):
+            yield
+    finally:
+        programs += [program.partition("\nIR ")[0] for program in "".join(log).split(_LOWERED)[1:]]
 
 
 def chosen_kernels(program: str) -> Iterator[tuple[str, str, str]]:

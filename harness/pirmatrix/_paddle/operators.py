@@ -26,7 +26,7 @@ _TYPES = {
 
 def operators() -> list[Operator]:
     bound = {name.rstrip("_") for name in dir(core.pir.ops) if not name.startswith("_")}
-    return join_operators(compat.kernel_table(), core.get_all_op_names(), _pir_operators(), bound)
+    return join_operators(compat.kernel_table(), core.get_all_op_names(), pir_operators(), bound)
 
 
 def signatures(operator: Operator) -> Iterator[StandInSignature]:
@@ -52,7 +52,7 @@ def _typed(kinds: dict[str, Kind]) -> dict[str, str]:
     return {name: type_of(kind.name) for name, kind in kinds.items()}
 
 
-def _pir_operators() -> set[str]:
+def pir_operators() -> set[str]:
     """Python cannot ask PIR's registry, but each operator's name is a string in the library. So is some debris."""
     library = Path(paddle.base.libpaddle.__file__)
     with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:

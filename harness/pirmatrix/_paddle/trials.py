@@ -47,7 +47,8 @@ class TrialRunner:
 
     def _run(self, case: Case, mode: str, variant: Variant, cotangents: dict[str, Array], seed: int | None) -> Trial:
         trial, request = Trial(variant), runners.Request(case, MODES[mode], self.place, cotangents, self.dry_run)
-        runner = importlib.import_module(f"{runners.__name__}.{request.mode.runner}")
+        name = "loaded" if case.saved and request.mode.executor else request.mode.runner
+        runner = importlib.import_module(f"{runners.__name__}.{name}")
         try:
             if seed is not None:
                 paddle.seed(seed)

@@ -44,7 +44,7 @@ class Suite:
 
     def tests(self) -> Iterator[Test]:
         for job in self._jobs:
-            for mode in self.settings.modes:
+            for mode in self.settings.modes_of(job):
                 yield Test(str(_key(job, mode)), functools.partial(self._grade, job, mode))
         for key in self._vanished():
             yield _settled(

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .._data.causes import CAUSES, blocks_pir
-from .._data.modes import PIR
 from .._data.results import Cell, Kernel, OpVerdict
 from .._data.source import SourceKernel
 from .._data.text import listed
@@ -71,7 +70,7 @@ def rank_blockers(ops: Sequence[OpVerdict], cells: Mapping[str, Sequence[Cell]],
 
 
 def _holdups(op: OpVerdict, cells: Sequence[Cell], device: str) -> Iterator[tuple[str, Kernel | None]]:
-    pir = [cell for cell in cells if cell.mode == PIR and not _is_gap(op, cell, device)]
+    pir = [cell for cell in cells if cell.is_pir and not _is_gap(op, cell, device)]
     named = op.causes or dict.fromkeys(cause for cell in pir for cause in cell.causes)
     for cause in [cause for cause in named if blocks_pir(cause) or cause not in CAUSES] or ["unexplained"]:
         kernels = [kernel for cell in pir if cause in cell.causes for kernel in _kernels(cell, cause)]

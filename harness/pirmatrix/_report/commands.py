@@ -23,6 +23,9 @@ def _run_options(results: Results, cell: Cell) -> list[str]:
     return [
         *(f"--ops={path}" for path in selection.ops_paths),
         *(f"--calls={path}" for path in selection.calls),
+        *(f"--model={path}" for path in selection.models),
+        *(f"--input={shape}" for shape in selection.input_shapes),
+        *([f"--inputs={selection.inputs}"] if selection.inputs else []),
         *(f"--call={line}" for line in _lines(results, cell)),
         *(f"--against={judge}" for judge in selection.against),
         f"--device={results.device}",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from .._data.modes import MODES, PIR
+from .._data.modes import MODES
 from .._data.results import EVIDENCE, Cell, OpVerdict, Results
 from .._data.text import counted, listed, printable, shortened
 from .._judging.status import verdicts
@@ -131,7 +131,7 @@ def _run(label: str, given: Results) -> Run:
 def _completed_verdicts(results: Results) -> dict[str, OpVerdict]:
     """The file's statuses stand. What a sparse file leaves out is read from its cells, but never "migrated"."""
     ops = {op.name: op for op in results.ops}
-    pir = summary.cells_by_op(cell for cell in results.cells if cell.mode == PIR)
+    pir = summary.cells_by_op(cell for cell in results.cells if cell.is_pir)
     for derived in verdicts(results.cells, results.device):
         op = ops.get(derived.name)
         if op is None:

@@ -163,11 +163,12 @@ def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
     """What qualifies a status, most important first."""
     said = [*op.causes, *([f"wiring {op.wiring}"] if op.wiring else [])]
     said += filter(None, [source.op_note(op)])
-    others = ", ".join(mode for mode in op.faulty_modes if mode != PIR)
+    on_pir = {PIR, *(cell.mode for cell in cells if cell.is_pir)}
+    others = ", ".join(mode for mode in op.faulty_modes if mode not in on_pir)
     if op.status == "diverged":
         if others:
             said.append(f"also {others}")
-        elif any(cell.mode != PIR for cell in cells):
+        elif any(not cell.is_pir for cell in cells):
             said.append("PIR alone")
     elif op.faulty_modes:
         said.append(f"faults: {', '.join(map(mode_title, op.faulty_modes))}")
@@ -188,7 +189,7 @@ def failure_groups(cells: Iterable[Cell]) -> list[Group]:
     def rank(group: Group) -> tuple[bool, bool, int]:
         kind = group.finding.kind
         order = KINDS.index(kind) if kind in KINDS else len(KINDS)
-        return not is_fault(group.cell), group.cell.mode != PIR, order
+        return not is_fault(group.cell), not group.cell.is_pir, order
 
     members: dict[tuple[str, ...], list[tuple[Cell, Finding]]] = defaultdict(list)
     for cell in cells:
@@ -211,7 +212,7 @@ def blocked_groups(cells: Iterable[Cell]) -> list[Group]:
         if cell.outcome != "absent" and (finding := _blocker(cell)):
             key = (cell.op, finding.kind, *cell.causes[:1], cell.kernel.name if cell.kernel else "")
             members[key].append((cell, finding))
-    return sorted(map(_group, members.values()), key=lambda group: group.cell.mode != PIR)
+    return sorted(map(_group, members.values()), key=lambda group: not group.cell.is_pir)
 
 
 def _blocker(cell: Cell) -> Finding | None:
@@ -222,5 +223,5 @@ def _blocker(cell: Cell) -> Finding | None:
 
 
 def _group(members: Sequence[tuple[Cell, Finding]]) -> Group:
-    cell, finding = min(members, key=lambda member: member[0].mode != PIR)
+    cell, finding = min(members, key=lambda member: not member[0].is_pir)
     return Group(cell, finding, list({member.id: member for member, _ in members}.values()))

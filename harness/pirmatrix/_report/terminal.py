@@ -115,6 +115,7 @@ def _print_group(console: Console, group: summary.Group, style: str) -> None:
         rest += group.finding.detail.splitlines()[-DETAIL_LINES:]
     if group.cell.call and not group.finding.blocks:
         console.print(plain(f"  {shortened(group.cell.call, 300)}", "dim"), soft_wrap=True)
+    rest += [str(group.cell.first_difference)] if group.cell.first_difference and not group.finding.blocks else []
     for text in rest:
         console.print(plain(f"  {text.strip()}"), soft_wrap=True)
 

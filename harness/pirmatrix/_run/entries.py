@@ -17,6 +17,7 @@ from .._judging.cells import Judgement
 from .._judging.compare import NUMERIC_KINDS
 from .._judging.judges.recording import inputs_digest
 from .._judging.observations import OpBug
+from .._locating import trace_to_record
 
 _OF_VALUES = (*NUMERIC_KINDS, "missing-grad", "shape", "dtype", "structure")
 
@@ -29,14 +30,16 @@ def entry_of(job: Job, judged: Sequence[Judgement]) -> Entry:
     known = {it.mode: it for it in judged if it.seen.recorded is None}
     try:
         modes = {
-            it: known.get(it) or Judgement(seen, it) for it in dict.fromkeys([*DEFAULT_MODES, *seen.settings.modes])
+            it: known.get(it) or Judgement(seen, it)
+            for it in dict.fromkeys([*DEFAULT_MODES, *seen.settings.modes_of(job)])
         }
         inputs = seen.in_worker(inputs_digest)
     except OpBug:
         return entry_of(job, ())
     faults = (fault.finding for mode in DEFAULT_MODES for fault in modes[mode].faults)
     is_disputed = any(finding.kind == "structure" and not finding.blocks for finding in faults)
-    return Entry(job.id, inputs, {mode: list(_trials(it, is_disputed)) for mode, it in modes.items()})
+    trials = {mode: list(_trials(it, is_disputed)) for mode, it in modes.items()}
+    return Entry(job.id, inputs, trials, trace=trace_to_record(seen))
 
 
 def _trials(judged: Judgement, has_disputed_structure: bool) -> Iterator[RecordedTrial]:

@@ -20,6 +20,7 @@ from .._judging.cells import Judgement, internal_error_cell, op_bug_cell, reject
 from .._judging.compare import NUMERIC_KINDS
 from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, Observations, OpBug, Paddle, WorkerDied
+from .._locating import locate
 from .._workers.card_lock import CardLock
 from .._workers.requests import Compute, Observe, Request
 from .._workers.supervisor import Supervisor
@@ -76,17 +77,21 @@ class JobRunner:
         try:
             if job.variation and job.variation.kind == "second_order":
                 if not (outputs := self._differentiable_outputs(job.plain, job.variation.path)):
-                    return [rejected_cell(job, mode) for mode in self.settings.modes]
+                    return [rejected_cell(job, mode) for mode in self.settings.modes_of(job)]
                 job = msgspec.structs.replace(job, variation=msgspec.structs.replace(job.variation, outputs=outputs))
             seen = self._observations(job)
         except OpBug as bug:
-            return [op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes]
+            return [op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes_of(job)]
 
         def observe_again(mode: str) -> list[Trial]:
             return self.observe_afresh(replace(_request(job, mode, seen.case), perturb=OTHER_JUNK))
 
         again = replace(seen, observe=observe_again, by_mode={})
-        return [_judged(seen, again, mode) for mode in self.settings.modes]
+        judged = [_judged(seen, again, mode) for mode in self.settings.modes_of(job)]
+        for found in judged:
+            if isinstance(found, Judgement) and (location := locate(found)) and location.is_known:
+                found.cell.first_difference = location.difference
+        return judged
 
     def _differentiable_outputs(self, job: Job, only: str) -> dict[str, tuple[tuple[int, ...], str]]:
         """The shape and dtype of each, if dynamic mode has a first derivative other than zero: by `only`, if given."""
@@ -101,7 +106,7 @@ class JobRunner:
 
     def _observations(self, job: Job) -> Observations:
         """What nearly every job needs is asked for at once, so that the worker need not wait."""
-        modes = [] if self.settings.dry_run else list(dict.fromkeys([DYNAMIC, *self.settings.modes]))
+        modes = [] if self.settings.dry_run else list(dict.fromkeys([DYNAMIC, *self.settings.modes_of(job)]))
         ahead: list[Request] = [Compute(job, reference.evaluate), *(Observe(job, mode) for mode in modes)]
         case: CaseInfo = self._compute(Compute(job, _info), ahead)
 

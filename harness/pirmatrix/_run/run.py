@@ -96,7 +96,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             cluster.start(settings, code, len(remaining), recordings.read, plan.record is not None)
             from .scheduler import schedule  # only now, so that pytest loads while the nodes import Paddle
 
-            listener.selected(len(jobs) * len(settings.modes), checkpoint.finished_cells())
+            listener.selected(sum(len(settings.modes_of(job)) for job in jobs), checkpoint.finished_cells())
             for path, header in recordings.headers.items():
                 if header.seed != settings.seed:
                     listener.warn(f"{path} was recorded with --seed {header.seed}, so its inputs are not this run's.")
@@ -108,7 +108,8 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
         cells = [
             cell
             for job in jobs
-            for cell in checkpoint.cells.get(job.id) or [unrun_cell(job, m, "interrupted") for m in settings.modes]
+            for cell in checkpoint.cells.get(job.id)
+            or [unrun_cell(job, m, "interrupted") for m in settings.modes_of(job)]
         ]
         # Each shard may have been given only its own part of a recording, so just the recorded build counts.
         recorded = sorted(set(map(digest, recordings.headers.values())))

@@ -11,6 +11,7 @@ import tomli
 from .._data.dtypes import NAMES as DTYPES
 from .._data.errors import UsageError, suggestion
 from .._data.files import read_text
+from .models.model import Model
 from .op import Op
 
 SCHEMA = 2  # which reserves the key `grad`
@@ -28,18 +29,20 @@ class CaseTable:
     extended: bool = False
     unknown_dims: bool = False
     grad: tuple[str, ...] | None = None  # in place of the op's
+    training: bool = False
 
 
 DEFAULT_CASES = (CaseTable("default"),)
 
 
-def read_cases(path: Path, op: Op) -> tuple[CaseTable, ...]:
+def read_cases(path: Path, op: Op | Model) -> tuple[CaseTable, ...]:
     return _CaseFile(path, op).cases()
 
 
 class _CaseFile:
-    def __init__(self, path: Path, op: Op) -> None:
+    def __init__(self, path: Path, op: Op | Model) -> None:
         self.path, self.op = path, op
+        self.switches = (*SWITCHES, "training") if isinstance(op, Model) else SWITCHES
         self.text = read_text(path, MAX_BYTES)
 
     def cases(self) -> tuple[CaseTable, ...]:
@@ -68,10 +71,10 @@ class _CaseFile:
             self.fail(f"{name!r} must be a table, written [cases.{name}]", name)
         if not CASE_NAME.fullmatch(name):
             self.fail(f"a case's name is made of letters, digits, '_', '.' and '-', not {name!r}", name)
-        for switch in SWITCHES:
+        for switch in self.switches:
             if not isinstance(table.get(switch, False), bool):
                 self.fail(f"{switch} must be true or false", name, switch)
-        parameters = {key: value for key, value in table.items() if key not in ("dtypes", *SWITCHES)}
+        parameters = {key: value for key, value in table.items() if key not in ("dtypes", *self.switches)}
         # In format 1 it may be a parameter of `inputs`.
         is_reserved = self.schema > 1 or not _takes(self.op, "grad")
         grad = parameters.pop("grad", None) if is_reserved else None
@@ -79,7 +82,7 @@ class _CaseFile:
         if grad is not None and not (isinstance(grad, list) and all(isinstance(it, str) for it in grad)):
             self.fail('grad must be a list of arguments\' names, such as ["x"]', name, "grad")
         self.check_parameters(name, parameters)
-        switches = {switch: table.get(switch, False) for switch in SWITCHES}
+        switches = {switch: table.get(switch, False) for switch in self.switches}
         dtypes = self.dtypes(table, (name,)) or default_dtypes
         return CaseTable(name, parameters, dtypes, **switches, grad=None if grad is None else tuple(grad))
 
@@ -100,7 +103,7 @@ class _CaseFile:
         named = {p.name: p for p in accepted if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL) and p.name != "dtype"}
         for key, value in parameters.items():
             if key == "dtype" or not _takes(self.op, key):
-                hint = suggestion(key, [*named, "dtypes", "grad", *SWITCHES])
+                hint = suggestion(key, [*named, "dtypes", "grad", *self.switches])
                 self.fail(f"{self.op.name}'s inputs() has no parameter {key!r}.{hint}", case, key)
             if _nests_deeper(value, MAX_NESTING):
                 self.fail(f"{key} is nested deeper than the limit of {MAX_NESTING}", case, key)
@@ -119,7 +122,7 @@ class _CaseFile:
         raise UsageError(f"{self.path}:{line}: {message}")
 
 
-def _takes(op: Op, key: str) -> bool:
+def _takes(op: Op | Model, key: str) -> bool:
     accepted = list(inspect.signature(op.inputs).parameters.values())[1:]
     return any(p.kind is p.VAR_KEYWORD or (p.name == key and p.kind is not p.VAR_POSITIONAL) for p in accepted)
 

@@ -1,4 +1,4 @@
-"""From a job to its case. This is the last place that knows an op file from a call list."""
+"""From a job to its case. This is the last place that knows one source from another."""
 
 import copy
 import inspect
@@ -14,13 +14,26 @@ from .._data.case import Case, generator
 from .._data.plan import Job
 from .allowances import allowed_for
 from .calls.caller import case_of_line
+from .models.cases import case_of_model
+from .models.model import Model
 from .op import Op
+from .operator_call import case_of_operator
+from .saved.cases import case_of_saved
 from .variations import varied
 
 
-def make_case(job: Job, seed: int, ops: Mapping[str, Op]) -> Case:
+def make_case(job: Job, seed: int, ops: Mapping[str, Op | Model]) -> Case:
     key = f"{seed} {job.plain.id}"
-    case = case_of_line(job.call, key) if job.call else _case_of_op(ops[job.op], job, key)
+    if job.call:
+        case = case_of_line(job.call, key)
+    elif job.operator:
+        case = case_of_operator(job.operator, key)
+    elif job.saved:
+        case = case_of_saved(job, key)
+    elif isinstance(op := ops[job.op], Model):
+        case = case_of_model(op, job, key, _arguments(op, job, key))
+    else:
+        case = _case_of_op(op, job, key)
     case = varied(case, job.variation) if job.variation else case
     return case.with_arrays(job.arrays) if job.arrays else case
 
@@ -43,7 +56,7 @@ def _case_of_op(op: Op, job: Job, key: str) -> Case:
     )
 
 
-def _arguments(op: Op, job: Job, key: str) -> dict[str, Any]:
+def _arguments(op: Op | Model, job: Job, key: str) -> dict[str, Any]:
     parameters = copy.deepcopy(job.parameters)
     if job.cast and "dtype" in inspect.signature(op.inputs).parameters:
         parameters["dtype"] = job.dtype

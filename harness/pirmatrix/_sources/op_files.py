@@ -17,12 +17,15 @@ import numpy as np
 
 from .._data.errors import UsageError, suggestion
 from .case_files import DEFAULT_CASES, CaseTable, read_cases
+from .models.model import Model
 from .op import Op
+
+Definition = Op | Model
 
 
 @dataclass(frozen=True)
 class FoundOp:
-    op: Op
+    op: Definition
     cases: tuple[CaseTable, ...]
     op_file: str  # an absolute path, or an installed module's name
 
@@ -45,11 +48,11 @@ def find_ops(paths: Sequence[str | Path] = ()) -> dict[str, FoundOp]:
     return dict(sorted(by_name.items()))
 
 
-def ops_in(op_file: str) -> list[Op]:
+def ops_in(op_file: str) -> list[Definition]:
     """Whatever state the file sets stays set, so a worker takes one file only."""
     module = _import_file(Path(op_file)) if Path(op_file).is_absolute() else importlib.import_module(op_file)
     values = [value if isinstance(value, list | tuple) else [value] for value in vars(module).values()]
-    return [item for items in values for item in items if isinstance(item, Op)]
+    return [item for items in values for item in items if isinstance(item, Definition)]
 
 
 def _case_folders_of(source: Path) -> list[Path]:
@@ -69,12 +72,12 @@ def _op_files(folder: Path) -> list[Path]:
     return [file for file in _files_in(folder, ".py") if not file.name.startswith("_") and file.name != "conftest.py"]
 
 
-def _ops_in_package(package: types.ModuleType) -> list[tuple[Op, Path, str]]:
+def _ops_in_package(package: types.ModuleType) -> list[tuple[Definition, Path, str]]:
     files = _op_files(Path(package.__path__[0]))
     return [triple for file in files for triple in _read(file, f"{package.__name__}.{file.stem}")]
 
 
-def _ops_under(path: Path) -> list[tuple[Op, Path, str]]:
+def _ops_under(path: Path) -> list[tuple[Definition, Path, str]]:
     if not path.exists():
         raise UsageError(f"--ops {path}: no such file or folder")
     if not path.is_dir() and path.suffix.lower() != ".py":
@@ -82,7 +85,7 @@ def _ops_under(path: Path) -> list[tuple[Op, Path, str]]:
     files = _op_files(path) if path.is_dir() else [path]
     found = [triple for file in files for triple in _read(file, str(file.resolve()))]
     if not found:
-        raise UsageError(f"--ops {path}: found no Op at the top level of a Python file")
+        raise UsageError(f"--ops {path}: found no Op or Model at the top level of a Python file")
     if path.is_dir():
         _refuse_orphans([path / "cases"], [op.name for op, _, _ in found])
     return found
@@ -108,7 +111,7 @@ def _import_file(file: Path) -> types.ModuleType:
     return sys.modules[name]
 
 
-def _read(file: Path, op_file: str) -> list[tuple[Op, Path, str]]:
+def _read(file: Path, op_file: str) -> list[tuple[Definition, Path, str]]:
     """This process starts the workers and judges, so what the file sets in it is undone."""
     environment, folder, resolved = dict(os.environ), Path.cwd(), file.resolve()
     try:
@@ -128,7 +131,7 @@ def _read(file: Path, op_file: str) -> list[tuple[Op, Path, str]]:
         os.environ.update(environment)
 
 
-def _cases_of(op: Op, folders: Iterable[Path]) -> tuple[CaseTable, ...]:
+def _cases_of(op: Definition, folders: Iterable[Path]) -> tuple[CaseTable, ...]:
     for folder in folders:
         named = [file for file in _files_in(folder, ".toml") if file.stem.lower() == op.name.lower()]
         if named:

@@ -67,12 +67,14 @@ def variations_of(job: Job, case: CaseInfo, axes: Sequence[str], order: int) -> 
 
 
 def _variations(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Variation]:
-    shapes = {path: shape for path, (shape, _) in case.inputs.items()}
-    floats = [path for path, (shape, dtype) in case.inputs.items() if dtypes.precision(dtype) and all(shape)]
+    shapes = {path: shape for path, (shape, _) in case.inputs.items() if path not in case.state}
+    floats = [path for path, shape in shapes.items() if dtypes.precision(case.inputs[path][1]) and all(shape)]
     if "values" in axes:
         for path in floats[:MAX_VARIED]:
             yield from (Variation(kind, path) for kind in _VALUES if kind != "ties" or np.prod(shapes[path]) > 1)
-    if case.allowed.forward_only:  # a sparse operand's parts have to fit one another
+    if (
+        case.allowed.forward_only or case.saved_ir
+    ):  # a saved model declares its shapes, and a sparse operand's parts must fit
         return
     if "shapes" in axes and shapes:
         first = next(iter(shapes.values()))
@@ -87,7 +89,7 @@ def _variations(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Var
     if "layout" in axes and any(np.prod(shape) > 1 for shape in shapes.values()):
         yield from [] if case.allowed.sees_layout else [Variation("strided_inputs")]
         yield from [Variation("strided_cotangents")] if case.differentiable else []
-    if order == 2 and case.differentiable and not case.allowed.draw:
+    if order == 2 and case.differentiable and not case.allowed.draw and not case.state:
         yield Variation("second_order")
         alone = case.differentiable[:MAX_VARIED] if len(case.differentiable) > 1 else ()
         yield from (Variation("second_order", path) for path in alone)
@@ -108,7 +110,7 @@ def varied(case: Case, variation: Variation) -> Case:
         array = case.arrays[variation.path]
         return case.with_arrays({variation.path: _like(array, _VALUES[kind](dtypes.widen(array)))})
     first, arrays = next(iter(case.arrays.values())), {}
-    for path, array in case.arrays.items():
+    for path, array in case.inputs.items():
         if kind == "zero_dim":
             arrays[path] = np.array(array.flat[0]) if array.shape == first.shape else array
         else:  # every dimension of that size, since operands have to agree on some

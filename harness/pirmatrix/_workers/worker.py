@@ -16,6 +16,7 @@ import numpy as np
 import paddle
 
 from .._data.case import Case
+from .._data.errors import BuildFailed
 from .._data.files import cache_folder
 from .._data.host import Host
 from .._data.plan import Job, Settings
@@ -24,6 +25,7 @@ from .._judging import judges  # noqa: F401 (their functions run here, so the fo
 from .._paddle import compat, device, fallbacks, stand_ins
 from .._paddle.trials import TrialRunner
 from .._sources.cases import make_case
+from .._sources.op import Op
 from .._sources.op_files import ops_in
 from .requests import Compute, Done, Observe, Request
 
@@ -31,6 +33,7 @@ from .requests import Compute, Done, Observe, Request
 MAX_GROWTH_KIB = 2**17
 # A library that loads on first use takes its memory at once, and a new worker would only load it again.
 MIN_JUMP_KIB, MAX_JUMPS = 2**14, 4
+MODEL_COPIES = 32
 MAX_REQUESTS_ON_CPU = 5000  # 1,000 jobs in three modes. Elsewhere a new worker may cost an import
 MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during a case of limited size
 _M_PERTURB = -6
@@ -40,11 +43,12 @@ class Worker:
     def __init__(self, connection: Connection, settings: Settings, host: Host, seat: int, op_files: list[str]) -> None:
         self.connection, self.seed, self.is_on_card = connection, settings.seed, bool(host.cards)
         self.ops = {op.name: op for op_file in op_files for op in ops_in(op_file) if op.name in settings.op_files}
+        self.plain_ops = [op for op in self.ops.values() if isinstance(op, Op)]
         place = device.enter(host.device if host.cards else "cpu", host.card_for(seat))
         if host.cards:
             device.warm_up(host.device)
             fallbacks.watch(host)
-        self.runner = TrialRunner(place, settings.dry_run, stand_ins.prepare(list(self.ops.values()), host, settings))
+        self.runner = TrialRunner(place, settings.dry_run, stand_ins.prepare(self.plain_ops, host, settings))
         self.current: tuple[Job, Case] | None = None
         self.outbox: list[object] = []
         self.broken: dict[str, Failure] = {}  # the ops whose set-up failed
@@ -58,16 +62,21 @@ class Worker:
             if failure := self._answer(request):
                 self.outbox.append(failure)
             # After a failure, the requests that follow would run a broken op.
-            spent = bool(failure) or count >= most or _state() != clean or growth.kib() > MAX_GROWTH_KIB
+            spent = bool(failure) or count >= most or _state() != clean or growth.kib() > self._room_kib()
             self._tell(Done(spent))
             if spent:
                 return
 
+    def _room_kib(self) -> int:
+        """A model's copies and gradients are no leak, and a new worker would have to build it again."""
+        arrays = self.current[1].arrays.values() if self.current and self.current[0].is_model else ()
+        return MAX_GROWTH_KIB + MODEL_COPIES * sum(array.nbytes for array in arrays) // 1024
+
     def _set_up(self) -> None:
         """When the supervisor says so, since a worker that was started only for its notes needs none."""
         self.connection.recv()
-        for setup in dict.fromkeys(op.setup for op in self.ops.values() if op.setup):
-            ops = [op.name for op in self.ops.values() if op.setup == setup]
+        for setup in dict.fromkeys(op.setup for op in self.plain_ops if op.setup):
+            ops = [op.name for op in self.plain_ops if op.setup == setup]
             try:
                 with filelock.FileLock(cache_folder() / "setup.lock"):  # two builds in one folder would spoil it
                     setup(paddle)
@@ -90,6 +99,8 @@ class Worker:
             return self.broken[request.job.op]
         try:
             case = self._case_of(request.job)
+        except BuildFailed as error:
+            return _op_bug("build()", error.__cause__ or error)
         except Exception as error:
             return _op_bug("inputs()", error)
         if request.fingerprint not in ("", case.info.fingerprint):

@@ -24,6 +24,7 @@ from .gradients import slopes_along
 FEW_DIRECTIONS, MANY_DIRECTIONS = 2, 16
 MAX_GROUPS = 256  # of equal elements. An input with more is differenced along random directions only
 MAX_ELEMENTS = 2**20
+MAX_PARAMETERS = 2**16  # elements. Differences take some 150 forward passes of a model
 TOLERANCE = {"float64": 2e-5, "float32": 5e-4}
 SAME_RESULT = 2**-5  # how far a mode's outputs may be from those in float64, if they are of the same function
 
@@ -41,6 +42,8 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
     case = seen.case
     if (case.has_reference and case.is_ordinary) or case.allowed.draw or not trial.variant.trainable or seen.dry_run:
         return None
+    if sum(np.prod(case.inputs[path][0]) for path in case.state) > MAX_PARAMETERS:
+        return _skipped("the model is too large")
     if not seen.trials(DYNAMIC)[0].has_result:
         return _skipped("dynamic mode gives no result")
     try:

@@ -27,7 +27,9 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
 
 
 def _judging_modes(seen: Observations) -> tuple[str, ...]:
-    """PIR is never a judge."""
+    """PIR is a judge only of a model that was saved in it."""
+    if seen.case.saved_ir:
+        return (seen.first_mode,)
     return CONTIGUOUS if seen.case.is_strided else DYNAMIC, LEGACY
 
 

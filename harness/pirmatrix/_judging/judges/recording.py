@@ -20,7 +20,7 @@ from ..._data.results import RECORDING
 from ..._data.trials import Subject, Trial, Variant
 from ..expected import Expectation, Target
 from ..observations import Observations, OpBug, Paddle
-from ..tolerance import FLOAT32_ATTRIBUTE, Deviation, deviation
+from ..tolerance import FLOAT32_ATTRIBUTE, Deviation, at_depth, deviation
 from . import leeway
 
 
@@ -44,6 +44,8 @@ def inputs_digest(case: Case, _: Paddle) -> str:
     """Of all that the call and its backward are given. It is the same under every NumPy that draws the same."""
     cotangent = case.cotangent(tree.OUT, np.zeros(8))
     given = {"arguments": case.arguments, "cotangent": cotangent, "seed": case.paddle_seed, "strided": case.strided}
+    if case.saved and case.saved.parameters:
+        given["parameters"] = np.memmap(case.saved.parameters, mode="r") if case.saved.parameters.stat().st_size else ""
     return hashlib.sha256(f"{case.key} {tree.outline(given, _described)}".encode()).hexdigest()
 
 
@@ -150,4 +152,4 @@ def _deviation(seen: Observations, trial: Trial, subject: Subject, target: Targe
     if target.dtype not in (None, own) or dtypes.family(own) != dtypes.family(dtypes.name_of(target.value)):
         return None
     precision = dtypes.coarsest([seen.case.precision, target.dtype]) or dtypes.precision(own)
-    return deviation(tensor.value, target, precision)
+    return deviation(tensor.value, target, precision, at_depth(precision, seen.case.depth))

@@ -1,6 +1,7 @@
 """Build a program around the call, in the mode's IR, and run it on the mode's executor."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -55,7 +56,7 @@ def built(request: Request, trial: Trial) -> Iterator[Graph]:
     mode = request.mode
     with compat.pir() if mode.ir == "pir" else compat.legacy_ir(pir_executor=mode.executor == "pir"):
         graph = Graph(paddle.static.Program(), paddle.static.Program())
-        with compat.short_call_stacks():
+        with compat.short_call_stacks(), compat.decomposing() if mode.decomposes else contextlib.nullcontext():
             with paddle.utils.unique_name.guard(), paddle.static.program_guard(graph.main, graph.startup):
                 _build(graph, request, trial)
             yield graph
@@ -73,9 +74,13 @@ def _build(graph: Graph, request: Request, trial: Trial) -> None:
         if paddle.in_dynamic_mode():
             raise WrongExecutor("the call switched to dynamic mode")
     outputs = record_result(result, compat.is_graph_value, trial)
+    if request.mode.decomposes:
+        outputs = dict(zip(outputs, compat.decompose(graph.main, list(outputs.values())), strict=True))
+        trial.decomposed_ops = list(Counter(trial.ops) - Counter(left := compat.op_names(graph.main)))
+        trial.ops = left
     trial.outputs.update({path: graph.fetch(path, value) for path, value in outputs.items()})
     if not trainable:
-        graph.inputs = {path: compat.fetchable(value) for path, value in graph.inputs.items()}
+        graph.inputs = {path: compat.fetchable(graph.inputs[path]) for path in case.watched}
         return
     wanted = {path: outputs[path] for path in request.cotangents if path in outputs}
     trial.ops_without_backward = compat.ops_without_backward(graph.main, wanted.values())
@@ -87,6 +92,9 @@ def _build(graph: Graph, request: Request, trial: Trial) -> None:
     grads = gradients(list(used.values()), inputs, cotangents) if used else [None] * len(inputs)
     for path, grad in zip(trainable, grads, strict=True):
         trial.grads[path] = None if compat.is_absent(grad) else graph.fetch(f"d({path})", grad)
+    if request.mode.decomposes and any(trial.grads.values()):  # a gradient may be decomposed where its forward is not
+        left = compat.op_names(graph.main)
+        trial.decomposed_ops += [] if any(name.endswith("_grad") for name in left) else ["the backward"]
     trial.ops = compat.op_names(graph.main)
 
 

@@ -1,57 +1,74 @@
-"""Eager code that `paddle.jit.to_static` turns into one PIR program. Most users meet PIR this way."""
+"""Eager code that `paddle.jit.to_static` turns into one program. Most users meet PIR this way."""
 
+import contextlib
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import paddle
 
 from ..._data import tree
+from ..._data.case import Case
 from ..._data.trials import Trial
 from .. import compat, fallbacks
 from . import Request, WrongExecutor, eager
 
 
-@dataclass(eq=False)
-class _Steps:
+class Conversion:
     """Paddle rewrites the source of what it calls, lambdas apart. Only an op's own code is meant for that."""
 
-    note: Callable[[], None]
-    bind: Callable[[list[Any]], dict[str, Any]]
-    call: Callable[..., Any]
+    def __init__(self, case: Case, arguments: Mapping[str, Any]) -> None:
+        self.case, self.arguments, self.programs = case, arguments, list[Any]()
+        self.note: Callable[[], None] = lambda: self.programs.append(
+            None if paddle.in_dynamic_mode() else paddle.static.default_main_program()
+        )
+        self.bind: Callable[[list[Any]], dict[str, Any]] = lambda values: tree.substitute(
+            self.arguments, dict(zip(self.case.inputs, values, strict=True))
+        )
+        self.call = self.case.call
+
+    def specs(self, tensors: list[Any]) -> list[Any]:
+        """A layer's parameters are no inputs: the program takes them from the layer."""
+        return [
+            paddle.static.InputSpec(self.case.declared_shape(array), it.dtype, f"x{index}", it.stop_gradient)
+            for index, (array, it) in enumerate(zip(self.case.inputs.values(), tensors, strict=True))
+        ]
+
+    def check(self, trial: Trial) -> None:
+        """That there was a program, in the IR that this build's users get."""
+        trial.ir = "pir" if paddle.framework.use_pir_api() else "legacy"
+        kinds = {None if it is None else "pir" if compat.is_pir_program(it) else "legacy" for it in self.programs}
+        if kinds != {trial.ir}:
+            raise WrongExecutor(f"to_static did not turn the call into a {trial.ir} program")
+
+    @property
+    def ops(self) -> list[str]:
+        return [name for program in self.programs[:1] if program is not None for name in compat.op_names(program)]
 
 
 def run(request: Request, trial: Trial) -> None:
-    with compat.to_static_on_pir(request.place), fallbacks.in_pir_executor(trial):
+    on_pir = fallbacks.in_pir_executor(trial) if paddle.framework.use_pir_api() else contextlib.nullcontext()
+    with compat.converted_source_removed(), on_pir:
         eager.run_eagerly(functools.partial(_call_converted, request, trial), request, trial)
 
 
 def _call_converted(request: Request, trial: Trial, arguments: dict[str, Any]) -> Any:
-    case = request.case
+    conversion = Conversion(request.case, arguments)
     leaves = dict(leaf for name, value in arguments.items() for leaf in tree.leaves(value, name))
-    tensors = [leaves[path] for path in case.arrays]
-    specs = [
-        paddle.static.InputSpec(case.declared_shape(array), tensor.dtype, stop_gradient=tensor.stop_gradient)
-        for array, tensor in zip(case.arrays.values(), tensors, strict=True)
-    ]
-    programs: list[Any] = []
-    steps = _Steps(
-        note=lambda: programs.append(None if paddle.in_dynamic_mode() else paddle.static.default_main_program()),
-        bind=lambda values: tree.substitute(arguments, dict(zip(case.arrays, values, strict=True))),
-        call=case.call,
-    )
+    tensors = [leaves[path] for path in request.case.inputs]
     try:
         # On a build that has CINN, the default backend would run generated code in place of Paddle's kernels.
-        result = paddle.jit.to_static(_function, input_spec=[specs], backend=None, full_graph=True)(tensors, steps)
+        function = paddle.jit.to_static(converted, [conversion.specs(tensors)], backend=None, full_graph=True)
+        result = function(tensors, conversion)
     finally:
-        trial.ops = [name for program in programs[:1] if program is not None for name in compat.op_names(program)]
-    if not programs or not all(map(compat.is_pir_program, programs)):
-        raise WrongExecutor("to_static did not turn the call into a PIR program")
+        trial.ops = conversion.ops
+    conversion.check(trial)
+    if trial.ir == "legacy":
+        fallbacks.note_legacy(conversion.programs[0], trial)
     return result
 
 
-def _function(values: list[Any], steps: Any) -> Any:
+def converted(values: list[Any], conversion: Any) -> Any:
     """No closure, since 2.6 loses one in rewriting."""
-    steps.note()
-    return steps.call(paddle, **steps.bind(values))
+    conversion.note()
+    return conversion.call(paddle, **conversion.bind(values))

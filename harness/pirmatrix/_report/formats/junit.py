@@ -77,6 +77,7 @@ def _case(run: Run, package: str, cell: Cell) -> TestCase:
     result = kind(printable(message), cell.outcome)
     lines = [f"{finding.kind}: {finding.message}\n{finding.detail}".rstrip() for finding in telling]
     lines += [f"Source: {in_source}"] if in_source else []
+    lines += [str(cell.first_difference)] if cell.first_difference else []
     lines += [f"Call: {cell.call}"] if cell.call else []
     if cell.failed:
         lines += [f"Repeat: {repeat_command(run.results, cell)}", f"Explain: {explain_command(run.results, cell)}"]

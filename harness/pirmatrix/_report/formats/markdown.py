@@ -106,6 +106,7 @@ def _ops(report: Report, priority: int, noun: str, heading: str, names: Sequence
 
 def _finding(group: summary.Group) -> str:
     cell, message = group.cell, group.finding.message.replace("\n  worst", ", worst")
+    message += f" {cell.first_difference}" if cell.first_difference else ""
     tags = "; ".join(filter(None, [group.finding.kind, f"evidence: {cell.evidence}", group.extent]))
     return f"- {_code(cell.id)} {_text(message)} ({_text(tags)})" + (f" in {_code(cell.call)}" if cell.call else "")
 

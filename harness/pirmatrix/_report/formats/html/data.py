@@ -70,4 +70,5 @@ def _cell(run: Run, cell: Cell, pool: _Pool) -> list[Any]:
     fields = msgspec.to_builtins(common) | {"is_full": strength_of(cell.evidence, cell.causes).is_full}
     if in_source := run.source_of(cell):
         fields["source"] = printable(in_source)
+    fields |= {"starts": printable(str(cell.first_difference))} if cell.first_difference else {}
     return [pool(cell.case), pool(fields), pool(cell.graph), findings, pool(list(cell.errors)), *cell.errors.values()]

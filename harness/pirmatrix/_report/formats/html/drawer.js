@@ -79,6 +79,8 @@ function showCell(op, cell) {
     el("p", {}, el("span", { class: `mark ${style}` }, `${symbol} ${outcome} (${evidence})`), " ",
       el("span", { class: "soft" }, runs[cell.run].label)),
     cell.findings.map(findingView),
+    cell.common.starts && el("p", {}, el("b", {}, "First difference. "), cell.common.starts),
+    cell.common.first_difference?.errors && depthPlot(cell.common.first_difference),
     cell.subjects.length && errorPlot(cell),
     el("dl", {}, facts.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])),
     commandView("Repeat", runs[cell.run].repeat, fields),

@@ -41,3 +41,24 @@ function errorPlot({ subjects, ratios }) {
   const cut = all.length > rows.length ? ` These are the worst ${rows.length} of ${number(all.length)}.` : "";
   return [plot, el("p", { class: "soft" }, `Largest error over its tolerance, on a log scale. Above 1 is wrong.${cut}`)];
 }
+
+// A model's error over its tolerance, from its inputs on the left to its outputs on the right.
+function depthPlot({ errors, phase }) {
+  const decade = (ratio) => Math.min(Math.max(Math.log10(ratio), -4), MAX_DECADE);
+  const high = Math.max(1, ...errors.map(([, ratio]) => Math.ceil(decade(ratio))));
+  const [top, height] = [8, 130];
+  const x = (index) => `${14 + (82 * (index + 0.5)) / errors.length}%`;
+  const y = (value) => top + (height * (high - value)) / (high + 4);
+  const what = phase === "backward" ? "the gradient" : "the output";
+  const caption = `Error of ${what} over its tolerance at each depth, inputs on the left. Above 1 is wrong.`;
+  const plot = svg("svg", { class: "plot depth", height: height + 2 * top, role: "img", "aria-label": caption });
+  for (let value = -4; value <= high; value += 2) {
+    plot.append(
+      svg("line", { class: value ? "grid" : "limit", x1: "13%", x2: "97%", y1: y(value), y2: y(value) }),
+      svg("text", { class: "tick", x: "7%", y: y(value) + 4 }, value === -4 ? "≤1e-4" : value ? `1e${value}` : "1"),
+    );
+  }
+  errors.forEach(([label, ratio], index) => plot.append(svg("g", { class: ratio > 1 ? "bad" : "good" },
+    svg("circle", { cx: x(index), cy: y(decade(ratio)), r: 3 }, svg("title", {}, `${label || "model"}: ${ratioText(ratio)}`)))));
+  return [plot, el("p", { class: "soft" }, caption)];
+}

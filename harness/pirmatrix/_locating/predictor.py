@@ -1,0 +1,36 @@
+"""The part of the Predictor without which a fault goes away."""
+
+import bisect
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .._data.case import ALL_PASSES, ONEDNN, Case
+from .._data.modes import PREDICTOR
+from .._data.trials import Trial
+from .._judging.cells import Judgement
+from .._judging.observations import OpBug, Paddle
+from .search import Location, Search
+
+
+def find_cure(search: Search, found: Location) -> None:
+    """A single pass says more than oneDNN, which many passes go with."""
+    seen, difference = search.seen, found.difference
+
+    def is_cured(names: Sequence[str]) -> bool:
+        try:
+            trial = seen.in_worker(_without, tuple(names))
+        except OpBug:
+            return False
+        return Judgement(replace(seen, by_mode=seen.by_mode | {PREDICTOR: [trial]}), PREDICTOR).cell.outcome == "pass"
+
+    # Without the pass that places operators on oneDNN, none runs there.
+    passes = [name for name in search.fault.trial.passes if "placement" not in name]
+    if passes and is_cured(passes):
+        last = passes[bisect.bisect_left(range(1, len(passes)), True, key=lambda count: is_cured(passes[:count]))]
+        difference.pass_ = last if is_cured([last]) else ""
+    if not difference.pass_:
+        difference.pass_ = next((name for name in (ONEDNN, ALL_PASSES) if is_cured([name])), "")
+
+
+def _without(case: Case, paddle: Paddle, names: tuple[str, ...]) -> Trial:
+    return paddle.forward(replace(case, switched_off=names), PREDICTOR)

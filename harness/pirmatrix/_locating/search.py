@@ -1,0 +1,64 @@
+"""What the ways to look inside a model share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from .._data.results import RECORDING, FirstDifference
+from .._data.traces import Point, Trace, distance
+from .._judging.compare import Fault
+from .._judging.observations import Observations
+from .._judging.tolerance import TOLERANCES, at_depth
+
+MAX_PLOTTED = 200
+VANISHES = "The fault goes away when the values inside the model are fetched."
+
+
+@dataclass
+class Location:
+    difference: FirstDifference
+    operators: list[tuple[str, str]] = field(default_factory=list)  # the whole program's, each with its sublayer
+    suspects: list[int] = field(default_factory=list)  # places among those
+
+    @property
+    def is_known(self) -> bool:
+        return self.difference != FirstDifference(phase=self.difference.phase)
+
+    def note(self, text: str) -> None:
+        self.difference.note = f"{self.difference.note} {text}".strip()
+
+
+@dataclass(frozen=True)
+class Search:
+    seen: Observations
+    mode: str
+    fault: Fault
+
+    @property
+    def tolerance(self) -> float:
+        precision = self.seen.case.precision or "float32"
+        return at_depth(precision, self.seen.case.depth) or TOLERANCES[precision]
+
+    @property
+    def recorded(self) -> Trace | None:
+        """If it is the recording that the fault is against."""
+        entry = self.seen.recorded
+        return entry.trace if entry and self.fault.finding.judge == RECORDING else None
+
+    def errors(self, got: Trace, expected: Trace, of_gradients: bool = False) -> list[tuple[Point, float]]:
+        """Over the tolerance, at each point that both have."""
+        others = {point.key: point for point in expected.points}
+        pairs = [(it, other) for it in got.points if (other := others.get(it.key))]
+        if of_gradients:
+            return [
+                (a, distance(a.gradient or [0.0] * len(b.gradient), b.gradient) / self.tolerance)
+                for a, b in pairs
+                if b.gradient
+            ]
+        return [(a, distance(a.value, b.value) / self.tolerance) for a, b in pairs if a.value and b.value]
+
+
+def plotted(errors: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
+    """A long model is thinned to the worst of each stretch."""
+    points = [(label, float(f"{min(error, 1e9):.3g}")) for label, error in errors]
+    step = -(-len(points) // MAX_PLOTTED) or 1
+    return [max(points[start : start + step], key=lambda point: point[1]) for start in range(0, len(points), step)]

@@ -1,0 +1,60 @@
+"""A model and its inputs as a case. This runs in a worker, as it builds the layer."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from ..._data import dtypes, tree
+from ..._data.case import Allowed, Case, generator
+from ..._data.errors import BuildFailed
+from ..._data.plan import Job
+from .layer import HeldLayer
+from .model import Model
+from .state import built_with_state, tensors_of
+
+
+def case_of_model(model: Model, job: Job, key: str, inputs: Mapping[str, Any]) -> Case:
+    import paddle
+
+    try:
+        layer, arrays = built_with_state(paddle, model.build, lambda name: generator(key, f"parameter {name}"))
+    except Exception as error:
+        raise BuildFailed from error
+    try:
+        inspect.signature(layer.forward).bind(**inputs)
+    except TypeError as error:
+        raise TypeError(f"its keys do not fit {type(layer).__name__}.forward: {error}") from None
+
+    own, paths = tensors_of(layer), {name: f"self.{name}" if name in inputs else name for name in arrays}
+    state = {paths[name]: array for name, array in _in_dtype(layer, arrays, job.dtype).items()}
+    held = HeldLayer(layer, {paths[name]: tensor for name, tensor in own.items()}, job.training)
+    trained = [paths[name] for name, it in layer.named_parameters() if name in own and not it.stop_gradient]
+    floats = [tree.argument_of(path) for path, array in tree.arrays(inputs).items() if dtypes.is_inexact(array)]
+    arguments = {**inputs, **state}
+    grad = (*dict.fromkeys(floats), *trained) if job.grad is None else job.grad
+    if unknown := [name for name in grad if name not in arguments]:
+        raise KeyError(f"`grad` names {unknown[0]!r}, which is neither an input nor a parameter")
+    return Case(
+        key,
+        dtypes.coarsest(map(dtypes.name_of, tree.arrays(arguments).values())),
+        arguments,
+        lambda paddle, /, **given: held(paddle, **given),  # `to_static` rewrites all that it calls, lambdas apart
+        grad=grad,
+        allowed=Allowed(overwrite=tuple(path for path in state if path not in trained)),
+        unknown_axis=0 if job.unknown_dims else None,
+        layer=held,
+    )
+
+
+def _in_dtype(layer: Any, arrays: Mapping[str, Any], dtype: str) -> dict[str, Any]:
+    """The layer's main dtype becomes the cell's. As in mixed precision, batch norm keeps float32 beside a half."""
+    main = next((array.dtype for array in arrays.values() if dtypes.name_of(array) in dtypes.FLOATS), None)
+    norms = [part for part in layer.sublayers(include_self=True) if "BatchNorm" in type(part).__name__]
+    kept = {id(tensor) for part in norms for tensor in part.parameters()} if "16" in dtype else set()
+    own = tensors_of(layer)
+    return {
+        name: dtypes.narrow(array, dtype)
+        if dtype in dtypes.FLOATS and main is not None and array.dtype == main and id(own[name]) not in kept
+        else array
+        for name, array in arrays.items()
+    }

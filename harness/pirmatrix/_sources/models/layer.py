@@ -1,0 +1,90 @@
+"""A layer that is built once, in dynamic mode, and then called in every mode on the tensors that it is given."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..._data import tree
+from ..._data.errors import NeedsConversion
+
+_HOLDERS = ("_parameters", "_buffers")
+
+
+class HeldLayer:
+    def __init__(self, layer: Any, state: Mapping[str, Any], training: bool) -> None:
+        self.layer, self.state, self.training = layer, dict(state), training
+
+    def __call__(self, paddle: Any, /, **arguments: Any) -> Any:
+        """`arguments` are those of `forward`, and a tensor for each path of `state`."""
+        given = {path: arguments.pop(path) for path in self.state}
+        is_converting = paddle.base.dygraph.base.in_to_static_mode()
+        tensors = {id(self.state[path]): tensor for path, tensor in given.items()}
+        is_program = not paddle.in_dynamic_mode() and not is_converting
+        has_backward = not all(getattr(it, "stop_gradient", True) for _, it in tree.leaves([given, arguments], ""))
+        with self._changes_undone(), _no_branch_on_variables(paddle) if is_program else contextlib.nullcontext():
+            places = list(self._places())
+            for holder, key in places:
+                held = holder[key]
+                if is_program and isinstance(held, paddle.base.core.eager.Tensor) and not held._is_initialized():
+                    holder[key] = _scratch(paddle, held)
+                holder[key] = tensors.get(id(held), holder[key])
+            before = [holder[key] for holder, key in places]
+            for part in self.layer.sublayers(include_self=True):
+                part.training = self.training  # train() and eval() would also switch the whole process's tracer
+                # In eval mode an RNN's kernel keeps nothing for a backward. Without dropout it is the same function.
+                if has_backward and not self.training and hasattr(part, "could_use_cudnn"):
+                    part.training, part.dropout = True, 0.0
+            result = (paddle.jit.dy2static.Call(self.layer) if is_converting else self.layer)(**arguments)
+            for (holder, key), old in zip(places, before, strict=True):
+                # A buffer that `forward` replaces is updated state too. Conversion sees to that itself.
+                if holder[key] is not old and any(old is it for it in given.values()) and not is_converting:
+                    with paddle.no_grad():
+                        paddle.assign(holder[key], old)
+            return result
+
+    def _places(self) -> Iterator[tuple[Any, Any]]:
+        """Each container and key under which a sublayer may hold a tensor. Some keep theirs in a list as well."""
+        for part in self.layer.sublayers(include_self=True):
+            for name in _HOLDERS:
+                yield from ((getattr(part, name), key) for key in list(getattr(part, name)))
+            for held in vars(part).values():
+                yield from ((held, index) for index in range(len(held) if isinstance(held, list) else 0))
+
+    @contextlib.contextmanager
+    def _changes_undone(self) -> Iterator[None]:
+        """One call must not reach the next. Conversion, for one, replaces each `forward`."""
+        parts = self.layer.sublayers(include_self=True)
+        containers = [vars(part) for part in parts]
+        containers += [it for part in parts for it in vars(part).values() if isinstance(it, list | dict)]
+        copies = [container.copy() for container in containers]
+        try:
+            yield
+        finally:
+            for container, copy in zip(containers, copies, strict=True):
+                container.clear()
+                container.extend(copy) if isinstance(container, list) else container.update(copy)
+
+
+def _scratch(paddle: Any, like: Any) -> Any:
+    """For a buffer that holds nothing yet, such as an RNN's dropout state."""
+    value = paddle.cast(paddle.zeros([1], "int32"), "uint8" if "UINT8" in like.dtype.name else "float32")
+    value.stop_gradient = True
+    return value
+
+
+@contextlib.contextmanager
+def _no_branch_on_variables(paddle: Any) -> Iterator[None]:
+    """To Python a legacy variable is always true, so a model's `if` would silently take one branch."""
+
+    def refuse(_: Any) -> bool:
+        if sys._getframe(1).f_globals.get("__name__", "").partition(".")[0] == "paddle":
+            return True
+        raise NeedsConversion
+
+    variable = paddle.base.framework.Variable
+    variable.__bool__ = refuse
+    try:
+        yield
+    finally:
+        del variable.__bool__
