@@ -49,7 +49,7 @@ def measure(ops: dict[str, FoundOp], dtype: str, device: str, seeds: int, every_
     cases, left_out = 0, {}
     for name, found in ops.items():
         for table in (it for it in found.cases if every_case or dtype in it.dtypes):
-            job = Job(name, table.name, dtype, table.parameters, cast=True)
+            job = Job(name, table.name, dtype, table.parameters, cast=True, grad=table.grad)
             if reason := INEXPRESSIBLE.get((name, table.name)):
                 left_out[job.id] = reason
             elif name == "spherical_harmonics" and dtype != "float32":

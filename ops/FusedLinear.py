@@ -13,7 +13,7 @@ def call(paddle: Any, x: Any, weight: Any, bias: Any, transpose_weight: bool) ->
     in_features, out_features = weight.shape[::-1] if transpose_weight else weight.shape
     options = {"bias_attr": False if bias is None else None, "transpose_weight": transpose_weight}
     layer = built(paddle, lambda: paddle.incubate.nn.FusedLinear(in_features, out_features, **options))
-    replace_parameters(layer, [(layer.weight, weight), (layer.bias, bias)])
+    replace_parameters(layer, [layer.weight, layer.bias], [weight, bias])
     return layer(x)
 
 

@@ -32,7 +32,7 @@ def call(
     layer.training = False  # eval() would also switch the whole process's tracer.
     for name, tensors in parameters.items():
         if tensors is not None:
-            replace_parameters(layer, zip(getattr(layer, name), tensors, strict=True))
+            replace_parameters(layer, getattr(layer, name), tensors)
     if time_step is not None:
         forward["time_step"] = paddle.tensor.fill_constant([1], "int32", time_step, force_cpu=True)
     return layer(x, caches=cache_kvs, **forward)

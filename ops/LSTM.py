@@ -65,7 +65,7 @@ def call(
     cells = [cell for layer in lstm for cell in ((layer.cell_fw, layer.cell_bw) if bidirectional else (layer.cell,))]
     for name, tensors in parameters.items():
         if tensors is not None:
-            replace_parameters(lstm, zip([getattr(cell, name) for cell in cells], tensors, strict=True))
+            replace_parameters(lstm, [getattr(cell, name) for cell in cells], tensors)
     out, (h, c) = lstm(x, None if h0 is None else (h0, c0), lengths)
     return out, h, c
 

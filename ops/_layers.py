@@ -1,6 +1,6 @@
 """Running a layer on given tensors in place of its parameters, so that their gradients can be compared."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 
@@ -12,13 +12,14 @@ def built(paddle: Any, make: Callable[[], Any]) -> Any:
         return make()
 
 
-def replace_parameters(layer: Any, pairs: Iterable[tuple[Any, Any]]) -> None:
-    """For each (parameter, tensor), put the tensor wherever the layer or a sublayer holds that parameter.
+def replace_parameters(layer: Any, parameters: Sequence[Any], given: Sequence[Any]) -> None:
+    """Put each given tensor wherever the layer or a sublayer holds its parameter.
 
     A tensor of `None` leaves the parameter as the layer made it.
     """
     tensors = {}
-    for parameter, tensor in pairs:
+    for index, parameter in enumerate(parameters):  # the zip of `to_static` takes no `strict`
+        tensor = given[index]
         if tensor is None:
             continue
         made = None if parameter is None else list(parameter.shape)

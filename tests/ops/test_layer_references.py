@@ -70,7 +70,7 @@ def test_lstm(op: Any, arguments: dict[str, Any]) -> None:
 def test_a_replaced_parameter_gets_the_gradient() -> None:
     layer, weight = paddle.nn.Linear(2, 3), paddle.ones([2, 3])
     weight.stop_gradient = False
-    replace_parameters(layer, [(layer.weight, weight), (layer.bias, None)])
+    replace_parameters(layer, [layer.weight, layer.bias], [weight, None])
     layer(paddle.ones([4, 2])).sum().backward()
     np.testing.assert_array_equal(weight.grad.numpy(), np.full((2, 3), 4))
 
@@ -78,4 +78,4 @@ def test_a_replaced_parameter_gets_the_gradient() -> None:
 def test_a_parameter_of_another_shape_is_refused() -> None:
     layer = paddle.nn.Linear(2, 3)
     with pytest.raises(ValueError, match=r"shape \[2, 3\], not \[3, 2\]"):
-        replace_parameters(layer, [(layer.weight, paddle.ones([3, 2]))])
+        replace_parameters(layer, [layer.weight], [paddle.ones([3, 2])])

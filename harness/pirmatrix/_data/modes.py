@@ -53,7 +53,7 @@ _PIR = Mode(
 _FUNCTION = ("def function({names}):", "    return {call}")
 _SAVING = (
     *_FUNCTION,
-    "given = dict(zip(sorted(arrays), [{names}]))",
+    "given = {{'x%d' % index: tensor for index, tensor in enumerate([{names}])}}",
     "specs = [paddle.static.InputSpec.from_tensor(tensor, name) for name, tensor in given.items()]",
     "prefix = tempfile.mkdtemp() + '/model'",
     "paddle.jit.save(paddle.jit.to_static(function, specs, full_graph=True), prefix)",

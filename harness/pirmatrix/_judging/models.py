@@ -18,13 +18,6 @@ _READS_VALUES = re.compile(
     r"|only can be called by `paddle.Tensor` in dynamic|only support '\w+\(\)' in dynamic|__\w+__ returned non-"
     r"|argument must be a string.*not 'Variable'|can not convert to numpy"
 )
-_LOADERS = {
-    "legacy": "load_inference_model in legacy mode",
-    "translated": "the same with the PIR executor",
-    "pir": "load_inference_model",
-    "saved": "jit.load",
-    "predictor": "the Predictor",
-}
 
 
 def diagnose(failed: FailedTrial) -> Diagnosis | None:
@@ -53,8 +46,8 @@ def is_flat(seen: Observations, forward: Trial) -> bool:
 def _refused(failed: FailedTrial) -> Diagnosis:
     seen = failed.seen
     assert seen.case.saved_ir is not None
-    working = [_LOADERS[mode] for mode in MODES_OF_FILE[seen.case.saved_ir] if seen.trials(mode)[0].finished]
-    others = f"These run it: {listed(working)}." if working else "No other loader runs it."
+    working = [mode for mode in MODES_OF_FILE[seen.case.saved_ir] if seen.trials(mode)[0].finished]
+    others = f"It loads and runs in {listed(working)} mode." if working else "No other loader runs it."
     return Diagnosis("blocked", "load-refused", f"{failed.failure.text}. {others}")
 
 
