@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from .._data.errors import UsageError
 from .._data.modes import MODES
-from .._data.text import counted, split
+from .._data.text import split
 from .options import (
     CallLines,
     CallLists,
@@ -21,7 +21,6 @@ from .options import (
     SavedModels,
     SourceFolder,
     Verbose,
-    make_console,
 )
 
 DEFAULT_OUT = Path("results.json")
@@ -136,28 +135,9 @@ def run(
         machines = machines_of(tx or (), workers)
         results = run(Plan(selection, settings, machines, shard, path, resume, record, source), printer)
 
-    from .._data.recording import recording_paths
-    from .._report import terminal
+    from .run_output import print_run
 
-    console = make_console()
-    console.print()
-    terminal.print_matrix(console, results, everything=verbose)
-    terminal.print_findings(console, results, everything=verbose)
-    terminal.print_source(console, results)
-    if not (ops or names or calls or call or model):
-        terminal.print_uncovered(console, results)
-    console.print()
-    console.print(terminal.headline(results), terminal.plain(f"Results: {path}", "dim"), sep=". ")
-    if recording_paths(settings.against):
-        printer.compared(results.cells)
-    if record and results.complete:
-        console.print(terminal.plain(f"Recorded in {record}", "dim"), soft_wrap=True)
-    elif record:
-        printer.warn(f"{record} was not written.")
-    if results.refused:
-        printer.warn(f"{counted(len(results.refused), 'line')} of the calls could not be run.")
-    if printer.can_resume:
-        printer.warn("To carry on, repeat the command with --resume.")
+    print_run(results, path, record, printer, verbose)
     if not results.complete:
         raise UsageError(f"the run is incomplete: {printer.why_stopped}")
     if strict and any(cell.failed for cell in results.cells):
