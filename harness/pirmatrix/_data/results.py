@@ -190,6 +190,16 @@ class Selection(Struct, omit_defaults=True):
     models: list[str] = []
     input_shapes: list[str] = []
     inputs: str = ""
+    all: bool = False  # the built-in ops and the catalogue
+
+
+class Namespace(Struct, frozen=True, omit_defaults=True):
+    """The public functions and layers that the build has in one module, by their last names."""
+
+    name: str
+    public: list[str]
+    left_out: dict[str, list[str]] = {}  # those that are no tensor computation, by reason
+    ops: dict[str, list[str]] = {}  # for each that ops of other names test, those ops
 
 
 class Refusal(Struct, frozen=True):
@@ -228,6 +238,7 @@ class Results(Struct, kw_only=True):
     shards: Shards | None = None
     selection: Selection = msgspec.field(default_factory=Selection)
     uncovered: list[str] = []  # the build's public fused functions that no op in the registry tests
+    namespaces: list[Namespace] = []  # only of a run that asked for the whole API
     refused: list[Refusal] = []
     source: Source | None = None
     ops: list[OpVerdict]

@@ -1,0 +1,58 @@
+"""How much of the build's public API a run tested, by namespace."""
+
+from dataclasses import dataclass
+
+from .._data.results import Namespace, Results
+
+
+@dataclass(frozen=True)
+class NamespaceCoverage:
+    """Counts of APIs, each within the one before. Names are dotted in full."""
+
+    namespace: str
+    total: int  # the public functions and layers, less those that are left out
+    tested: int  # some cell of it was run
+    compared: int  # PIR's values were compared on the build's own kernels, whether or not they agree
+    migrated: int  # every op that tests it is `migrated`
+    untested: list[str]
+    left_out: dict[str, str]  # why, by name
+
+
+def coverage(results: Results) -> list[NamespaceCoverage]:
+    """Empty unless the run asked for the whole API and no shard is missing."""
+    if not results.namespaces or (results.shards and results.shards.missing):
+        return []
+    ran, compared = set(), set()
+    for cell in results.cells:
+        if "interrupted" not in cell.causes:
+            ran.add(cell.op)
+        is_compared = cell.outcome in ("pass", "mismatch") and "self-compared" not in cell.causes
+        if cell.is_pir and is_compared and cell.evidence == "kernel":
+            compared.add(cell.op)
+    migrated = {op.name for op in results.ops if op.status == "migrated"}
+    return [_counted(namespace, ran, compared, migrated) for namespace in results.namespaces]
+
+
+def namespace_of(op_name: str) -> str:
+    """Empty for an op that is not named by its API, such as a built-in one or a saved model."""
+    return op_name.rpartition(".")[0] if op_name.startswith("paddle.") else ""
+
+
+def _counted(namespace: Namespace, ran: set[str], compared: set[str], migrated: set[str]) -> NamespaceCoverage:
+    prefix = f"{namespace.name}."
+    reasons = {name: why for why, names in namespace.left_out.items() for name in names}
+    ops = {
+        prefix + name: ran.intersection([prefix + name, *namespace.ops.get(name, ())])
+        for name in namespace.public
+        if name not in reasons
+    }
+    judged = [its_ops for its_ops in ops.values() if its_ops & compared]
+    return NamespaceCoverage(
+        namespace.name,
+        total=len(ops),
+        tested=sum(map(bool, ops.values())),
+        compared=len(judged),
+        migrated=sum(its_ops <= migrated for its_ops in judged),
+        untested=[name for name, its_ops in ops.items() if not its_ops],
+        left_out={prefix + name: reasons[name] for name in sorted(reasons)},
+    )
