@@ -16,9 +16,8 @@ def done(tmp_path_factory):
 @pytest.mark.parametrize("mode", ["translated", "to_static"])
 def test_right_code_passes_and_wrong_code_does_not(done, mode):
     cell = done.cell("right", mode)
-    crashes = (RELEASE, mode) == ("2.6.2", "to_static")  # as it does without pirmatrix
-    assert (cell["forward"], cell["backward"], cell["evidence"]) == ("pass", "crash" if crashes else "pass", "kernel")
-    assert done.kinds("wrong_in_a_graph", mode) == {"value", "crash" if crashes else "grad"}
+    assert (cell["forward"], cell["backward"], cell["evidence"]) == ("pass", "pass", "kernel")
+    assert done.kinds("wrong_in_a_graph", mode) == {"value", "grad"}
 
 
 @pytest.mark.per_build

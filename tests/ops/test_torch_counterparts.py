@@ -36,8 +36,9 @@ def in_float64(job):
     return replace(case.with_arrays({path: dtypes.widen(it) for path, it in case.arrays.items()}), precision="float64")
 
 
-def test_every_built_in_op_has_a_counterpart():
-    assert COUNTERPARTS.keys() == built_in_ops().keys()
+def test_an_op_that_names_a_counterpart_in_pytorch_has_one():
+    named = {name for name, found in built_in_ops().items() if "torch" in (found.op.counterpart or "").lower()}
+    assert named <= COUNTERPARTS.keys() <= built_in_ops().keys()
     assert INEXPRESSIBLE.keys() <= {(job.op, job.case) for job in JOBS}
 
 

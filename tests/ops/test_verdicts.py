@@ -9,6 +9,7 @@ from parameterized import parameterized
 import pirmatrix
 from pirmatrix._sources.op_files import find_ops
 from support import IS_GPU_BUILD, MODES, RELEASE, ROOT, run
+from support import pirmatrix as command
 
 ROPE, TRANSFORMER = "fused_rotary_position_embedding", "fused_multi_transformer"
 on_latest = pytest.mark.skipif(RELEASE != "3.3.1", reason="a fault of 3.3.1")
@@ -36,16 +37,10 @@ def matrix(tmp_path_factory):
     return run(tmp_path_factory.mktemp("matrix"), *sorted(OPS - EXPANDED))
 
 
-def test_no_cell_ends_in_an_unexplained_error(matrix):
-    unexplained = {
-        (cell["op"], cell["case"], cell["mode"])
-        for cell in matrix.results["cells"]
-        # What oneDNN does with bfloat16 depends on the processor.
-        if cell["outcome"] in ("error", "timeout") and cell["dtype"] != "bfloat16"
-        if "partial-backward" not in cell.get("causes", ())
-    }
-    # Paddle's shape inference for this backward reads operands that are absent.
-    assert unexplained <= {("fused_bias_dropout_residual_layer_norm", "bare", "pir")}
+@pytest.mark.skipif(IS_GPU_BUILD, reason="its baseline is of a dry run")
+def test_no_cell_is_worse_than_in_the_baseline(matrix):
+    gated = command("gate", matrix.path, "--baseline", BASELINE, *(f"--only={name}" for name in OPS - EXPANDED))
+    assert gated.returncode == 0, gated.stdout
 
 
 @on_latest
@@ -61,10 +56,8 @@ def test_a_decomposed_op_is_not_migrated(matrix):
     assert matrix.verdict("fused_dropout_add") == ("unverified", ["decomposed"])
 
 
-def test_covered_functions_are_not_counted_as_uncovered(matrix):
-    names = {name.rpartition(".")[2] for name in matrix.results["uncovered"]}
-    assert "block_multihead_attention" in names
-    assert not names & {ROPE, TRANSFORMER, "fused_feedforward"}
+def test_no_fused_function_is_left_uncovered(matrix):
+    assert matrix.results["uncovered"] == []
 
 
 @with_stand_ins

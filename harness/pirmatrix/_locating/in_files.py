@@ -48,14 +48,14 @@ def find(search: Search, found: Location) -> None:
 
 def files_of(case: Case, runner: Any, folder: str) -> SavedFiles:
     """This runs in a worker. A case that is no saved model is saved in `folder`."""
-    from .._paddle.exporting import export
+    from .._paddle.runners.exporting import export
 
     return case.saved or export(case, runner.place, Path(folder), Trial(FORWARD))
 
 
 def fetch(case: Case, runner: Any, files: SavedFiles, mode: str, count: int, values: Sequence[str]) -> Trial:
     """This runs in a worker: the program's first `count` operators, with these values as its outputs."""
-    from .._paddle.exporting import as_saved
+    from .._paddle.runners.exporting import as_saved
 
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, files.program.name)

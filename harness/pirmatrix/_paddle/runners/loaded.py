@@ -6,8 +6,8 @@ from paddle.base import core
 
 from ..._data.errors import Unsuited
 from ..._data.trials import Trial
-from .. import compat, exporting, fallbacks, loading
-from . import Request, WrongExecutor
+from .. import compat, fallbacks, loading
+from . import Request, WrongExecutor, exporting
 
 
 def run(request: Request, trial: Trial) -> None:

@@ -9,9 +9,9 @@ from paddle import inference
 
 from ..._data.case import ALL_PASSES, ONEDNN, Case
 from ..._data.trials import Trial
-from .. import compat, exporting, fallbacks, loading
+from .. import compat, fallbacks, loading
 from ..output import captured
-from . import Request
+from . import Request, exporting
 
 _PASS = re.compile(r"--- Running (PIR|IR) pass \[(\w+)\]")
 

@@ -6,8 +6,8 @@ import paddle
 
 from ..._data.trials import Trial
 from ..._sources.saved.files import read_graph
-from .. import compat, exporting, fallbacks, loading
-from . import Request, WrongExecutor
+from .. import compat, fallbacks, loading
+from . import Request, WrongExecutor, exporting
 
 
 def run(request: Request, trial: Trial) -> None:

@@ -9,15 +9,15 @@ from typing import Any
 
 import paddle
 
-from .._data import dtypes, tree
-from .._data.case import Case, SavedFiles
-from .._data.errors import Unsuited
-from .._data.trials import Tensor, Trial
-from .._sources.saved.files import find_files
-from . import compat
-from .runners import eager
-from .runners.result import record_result
-from .runners.to_static import Conversion, converted
+from ..._data import dtypes, tree
+from ..._data.case import Case, SavedFiles
+from ..._data.errors import Unsuited
+from ..._data.trials import Tensor, Trial
+from ..._sources.saved.files import find_files
+from .. import compat
+from . import eager
+from .result import record_result
+from .to_static import Conversion, converted
 
 
 class _Saved(paddle.nn.Layer):  # type: ignore[misc]
