@@ -83,6 +83,21 @@ class Files:
         ]
         return self.write(ops, cells, name, **{"build": {"version": "3.0.0"}, "uncovered": ["paddle.moe"]} | fields)
 
+    def releases(self):
+        """Two runs in which every op keeps its status, and all but one have a changed cell."""
+        cell, wrong = self.cell, {"outcome": "mismatch", "message": "out: got 1, expected 2", "mode": "legacy"}
+        ops = [self.op(name) for name in ("alike", "dropped", "fixed", "grown", "slipped")]
+        both = [cell("alike"), cell("alike", **wrong), cell("dropped"), cell("fixed"), cell("grown")]
+        both += [cell("slipped", case="known", **wrong)]
+        old = [cell("dropped", case="second"), cell("fixed", **wrong), cell("slipped", evidence="stand-in")]
+        old += [cell("slipped", case="second", mode="legacy")]
+        new = [cell("fixed", mode="legacy"), cell("grown", case="second"), cell("slipped")]
+        new += [cell("slipped", case="second", **wrong)]
+        return [
+            self.write(ops, both + cells, f"{version}.json", build={"version": version})
+            for version, cells in (("3.0.0", old), ("3.3.1", new))
+        ]
+
     def large(self, op_count, cell_count=50_000):
         """A third of the ops each are migrated, diverged, and blocked by a kernel of their own."""
         ops = [

@@ -82,13 +82,18 @@ def read_baseline(path: Path) -> Baseline:
     if annotated is None:
         return _expanded(path, text, decode(path, text, _File, WHAT, SCHEMA))
     run = decode(path, text, Results, WHAT)
-    baseline = Baseline(run.build, run.device, run.selection.full, run.seed, run.flags, {}, list(shortfalls(run)))
+    baseline = baseline_of(run)
     for index, (cell, note) in enumerate(zip(run.cells, annotated, strict=True)):
-        record = record_of(cell, run.seed)._replace(reason=note.reason)
+        records = baseline.cells[key_of(cell)]
+        record = records[run.avx512] = records[run.avx512]._replace(reason=note.reason)
         if problem := _unknown_value([cell.mode], [cell.dtype], record):
             raise UsageError(f"{path}:{line_of(text, 'cells', index)}: {problem}")
-        baseline.cells[key_of(cell)] = {run.avx512: record}
     return baseline
+
+
+def baseline_of(run: Results) -> Baseline:
+    cells = {key_of(cell): {run.avx512: record_of(cell, run.seed)} for cell in run.cells}
+    return Baseline(run.build, run.device, run.selection.full, run.seed, run.flags, cells, list(shortfalls(run)))
 
 
 def check_baseline(path: Path, baseline: Baseline, device: str, *, must_be_whole: bool = True) -> None:

@@ -13,6 +13,7 @@ from .._judging.status import verdicts
 from .._run.merge import merge
 from . import source, summary
 from .blockers import NO_KERNEL_CAVEAT, Blocker, rank_blockers
+from .changes import DIRECTIONS, CellChange, changes_between, changes_text
 
 MISSING = "not in this run"
 EVIDENCE_LEGEND = {
@@ -33,6 +34,18 @@ class Run:
     counts: dict[str, int]  # by status, and "not covered"
     blockers: list[Blocker]
     warnings: list[str]  # why the counts are not the whole answer
+    changes: dict[str, list[CellChange]]  # by op, since the run before this one. The first run has none
+
+    @property
+    def all_changes(self) -> list[CellChange]:
+        return [change for changes in self.changes.values() for change in changes]
+
+    @property
+    def changes_headline(self) -> str:
+        """Such as "86 cells changed in 9 ops: 28 worse, 58 better"."""
+        if not (changes := self.all_changes):
+            return "No cell changed"
+        return f"{counted(len(changes), 'cell')} changed in {counted(len(self.changes), 'op')}: {changes_text(changes)}"
 
     @property
     def score(self) -> str:
@@ -89,8 +102,8 @@ class Run:
 @dataclass(frozen=True)
 class Report:
     runs: list[Run]
-    op_names: list[str]  # of all runs, those that most need attention first
-    changed: set[str]  # the ops whose status is not the same in every run
+    op_names: list[str]  # of all runs, those that most need attention first: worse cells, then other changes
+    changed: set[str]  # the ops whose status is not the same in every run. `Run.changes` has the changed cells
 
     @property
     def caveat(self) -> str:
@@ -101,17 +114,23 @@ class Report:
 def build_report(files: Mapping[str, Results]) -> Report:
     """`files` are by name, which tells two runs apart if nothing in them does."""
     merged = merge(files.values())
-    runs = [_run(label, results) for label, results in zip(_labels(merged, files), merged, strict=True)]
+    runs = list(map(_run, _labels(merged, files), merged, [None, *merged]))
     statuses: dict[str, list[str]] = {}
     for run in runs:
         for op in run.ops.values():
             statuses.setdefault(op.name, []).append(op.status)
     moved = {name for name, seen in statuses.items() if len(set(seen)) > 1}
-    names = sorted(statuses, key=lambda name: (name not in moved, summary.ATTENTION.index(statuses[name][-1]), name))
+
+    def rank(name: str) -> tuple[bool, int, int, str]:
+        shared = [run.changes[name] for run in runs if name in run.changes and len(statuses[name]) == len(runs)]
+        direction = min((DIRECTIONS.index(changes[0].direction) for changes in shared), default=len(DIRECTIONS))
+        return direction > 0, 0 if name in moved else direction + 1, summary.ATTENTION.index(statuses[name][-1]), name
+
+    names = sorted(statuses, key=rank)
     return Report(runs, names, moved | {name for name, seen in statuses.items() if len(seen) < len(runs)})
 
 
-def _run(label: str, given: Results) -> Run:
+def _run(label: str, given: Results, earlier: Results | None) -> Run:
     ops = _completed_verdicts(given)
     results = msgspec.structs.replace(given, ops=list(ops.values()))
     cells = summary.cells_by_op(results.cells)
@@ -125,6 +144,7 @@ def _run(label: str, given: Results) -> Run:
         summary.status_counts(results) | {"not covered": len(results.uncovered)},
         rank_blockers(results.ops, cells, results.device),
         _warnings(given),
+        changes_between(earlier, given) if earlier else {},
     )
 
 
