@@ -34,8 +34,36 @@ def test_to_static_rewrites_the_call(done):
 
 
 @pytest.mark.parametrize(
-    "cell", ["wrong_when_translated[default-float64-translated]", "wrong_in_a_graph[default-float64-to_static]"]
+    "cell",
+    [
+        "wrong_when_translated[default-float64-translated]",
+        *(f"wrong_in_a_graph[default-float64-{mode}]" for mode in ("to_static", "saved", "predictor", "prim")),
+    ],
 )
 def test_their_faults_get_scripts(tmp_path, cell):
     shown = pirmatrix("explain", cell, "--ops", OPS, "--device", "cpu", cwd=tmp_path)
     assert "it shows the fault" in shown.stdout, shown.stdout + shown.stderr
+
+
+@pytest.fixture(scope="module")
+def deployed(tmp_path_factory):
+    lines = ['paddle.nn.functional.gelu(Tensor([2, 3],"float32"), )', 'paddle.tanh(Tensor([2, 3],"float32"), )']
+    options = "--ops", OPS, *(f"--call={line}" for line in lines), "--modes", "saved,predictor,prim", "-n", "1"
+    return run(tmp_path_factory.mktemp("deployed"), "right", "wrong_in_a_graph", "paddle.*", *options)
+
+
+@pytest.mark.per_build
+@pytest.mark.parametrize("mode", ["saved", "predictor"])
+def test_a_deployed_call_has_its_forward_judged(deployed, mode):
+    for op in ("right", "paddle.tanh"):
+        cell = deployed.cell(op, mode)
+        assert (cell["outcome"], cell["evidence"], cell.get("backward")) == ("pass", "kernel", None)
+    assert deployed.kinds("wrong_in_a_graph", mode) == {"value"}
+
+
+def test_prim_shows_that_it_decomposed_the_call(deployed):
+    gelu = deployed.cell("paddle.nn.functional.gelu", "prim")
+    assert (gelu["outcome"], gelu["backward"], "erf" in gelu["graph"]) == ("pass", "pass", True)
+    assert "gelu" not in gelu["graph"]
+    assert deployed.cell("paddle.tanh", "prim")["causes"] == ["not-decomposed"]
+    assert deployed.kinds("wrong_in_a_graph", "prim") == {"value", "grad"}

@@ -108,13 +108,20 @@ def executor_of(ir: str | None) -> contextlib.AbstractContextManager[None]:
 
 @contextlib.contextmanager
 def converted_source_removed() -> Iterator[None]:
-    """`to_static` writes the rewritten source to the user's cache, and removes it at an exit that never comes."""
+    """`to_static` writes the rewritten source to the user's cache, and removes it at an exit that never comes.
+
+    After a trace that raised it also keeps that program's values under its `id`, which a later program may get.
+    """
     from paddle.jit.dy2static.utils import get_temp_dir
 
     try:
         yield
     finally:
         shutil.rmtree(get_temp_dir(), ignore_errors=True)
+        for package in ("dy2static", "pir_dy2static"):
+            if module := sys.modules.get(f"paddle.jit.{package}.parameter_recorder"):
+                module._global_parameter_recorder.__init__()
+                module._global_inplace_map.__init__()
 
 
 @contextlib.contextmanager

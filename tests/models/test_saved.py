@@ -1,0 +1,110 @@
+"""`--model`, and the walkthrough in docs/models.md."""
+
+import re
+import shlex
+import shutil
+
+import numpy as np
+import pytest
+
+from support import RELEASE, ROOT, Run, pirmatrix, refusal, run, write
+
+on_3 = pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 saves no .json")
+
+
+@pytest.fixture(scope="module")
+def done(exported, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved")
+    shutil.copytree(exported / "legacy/net", folder / "old")
+    program = shutil.copytree(folder / "old", folder / "foreign") / "inference.pdmodel"
+    program.write_bytes(program.read_bytes().replace(b"\x04relu", b"\x04rxlu").replace(b"\x07softmax", b"\x07softmxx"))
+    models = [*(exported / name for name in ("net", "words", "saturated", "upsampling")), "old/inference", program]
+    return run(folder, *(f"--model={path}" for path in models), "-n", "1")
+
+
+def outcomes(done, model):
+    return {cell["mode"]: cell["outcome"] for cell in done.cells(model)}
+
+
+@on_3
+@pytest.mark.per_build
+@pytest.mark.parametrize("model", ["net", "words"])
+def test_a_json_model_runs_in_every_mode_that_suits_it(done, model):
+    assert outcomes(done, model) == dict.fromkeys(("pir", "saved", "predictor"), "pass")
+    assert done.verdict(model) == ("migrated", [])
+
+
+@pytest.mark.per_build
+def test_a_loaders_refusal_names_the_loaders_that_work(done):
+    saved = "pass" if RELEASE.startswith("2.") else "blocked"
+    assert outcomes(done, "old") == {"legacy": "pass", "translated": "pass", "saved": saved, "predictor": "pass"}
+    if saved == "blocked":
+        assert "runs in legacy, translated and predictor mode" in done.message("old", "saved")
+        assert done.verdict("old") == ("blocked", ["load-refused"])
+
+
+@pytest.mark.parametrize("mode", ["legacy", "translated", "predictor"])
+def test_every_operator_that_the_build_lacks_is_named(done, mode):
+    assert done.cell("foreign", mode)["outcome"] == "blocked"
+    assert {"rxlu", "softmxx"} <= set(done.message("foreign", mode).split())
+
+
+def test_flat_outputs_are_no_evidence_unless_the_inputs_are_real(done, exported, tmp_path):
+    assert done.ops["saturated"]["status"] == "unverified"
+    assert "flat-output" in done.cell("saturated", "predictor")["causes"]
+    np.savez(tmp_path / "real.npz", x=np.random.default_rng(0).normal(size=(1, 3, 4, 5)) * 100)
+    real = run(tmp_path, "--model", exported / "saturated", "--inputs", "real.npz", "-n", "1")
+    assert real.verdict("saturated") == ("migrated", [])
+    assert real.cell("saturated", "predictor")["compared"]["elements"] == 20
+
+
+@pytest.mark.skipif(RELEASE != "3.3.1", reason="a fault of 3.3.1")
+def test_the_predictors_fault_in_interpolate_is_placed(done):
+    assert outcomes(done, "upsampling") == {"pir": "pass", "saved": "pass", "predictor": "error"}
+    difference = done.cell("upsampling", "predictor")["first_difference"]
+    assert (difference["op"], difference["pass"]) == ("nearest_interp", "oneDNN")
+    assert done.ops["upsampling"]["status"] == "diverged"
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:-9])
+
+
+@pytest.mark.parametrize(
+    ("damage", "options", "message"),
+    [
+        (lambda it: (it / "inference.pdiparams").unlink(), [], "inference.pdiparams, is missing"),
+        (lambda it: cut_short(it / "inference.pdiparams"), [], "cut short, damaged"),
+        (lambda it: cut_short(it / "inference.pdmodel"), [], "damaged, or not a program"),
+        (lambda it: (it / "inference.pdmodel").unlink(), [], "found no .pdmodel or .json"),
+        (lambda it: None, ["--input", "image=1,3,8,8"], "no input 'image'"),
+        (lambda it: None, ["--input", "x=3,8,8"], "[3, 8, 8] does not fit"),
+        (lambda it: None, ["--input", "x"], "a name and whole numbers"),
+        (lambda it: np.savez(it / "x.npz", x=np.array([{}])), ["--inputs", "net/x.npz"], "not a .npz file of plain"),
+    ],
+)
+def test_a_mistake_is_one_message(exported, tmp_path, damage, options, message):
+    damage(shutil.copytree(exported / "legacy/net", tmp_path / "net"))
+    assert message in refusal(pirmatrix("run", "--model", "net", *options, cwd=tmp_path))
+
+
+def test_another_models_parameters_are_refused(exported, tmp_path):
+    shutil.copy(exported / "words/inference.pdiparams", shutil.copytree(exported / "net", tmp_path / "net"))
+    assert "not the parameters of" in refusal(pirmatrix("run", "--model", "net", cwd=tmp_path))
+
+
+def test_the_walkthrough(exported, tmp_path):
+    page = (ROOT / "docs/models.md").read_text(encoding="utf-8")
+    name, source = re.search(r"`(\S+)`:\n\n```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE).groups()
+    write(tmp_path / name, source)
+    shutil.copytree(exported / "legacy/net", tmp_path / "exported")
+    commands = [
+        pirmatrix(*shlex.split(line), cwd=tmp_path) for line in re.findall(r"^pirmatrix (.+)", page, re.MULTILINE)
+    ]
+    assert [it.returncode for it in commands] == [0] * 4, [it.stderr for it in commands]
+
+    new = Run(commands[1], tmp_path / "new.json")
+    assert new.verdict("classifier") == ("migrated", [])
+    for cell in new.cell("classifier", "to_static"), new.cell("exported", "predictor"):
+        assert (cell["outcome"], "recording" in cell["judges"]) == ("pass", True)
+    assert "classifier" in (tmp_path / "upgrade.html").read_text(encoding="utf-8")
