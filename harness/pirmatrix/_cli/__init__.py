@@ -5,7 +5,7 @@ import gc
 import io
 import os
 import sys
-from typing import Any, TextIO
+from typing import Annotated, Any, TextIO
 
 import typer
 
@@ -32,6 +32,23 @@ app.command()(report)
 app.command()(gate)
 app.command()(explain)
 app.command()(kernels)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from .._run.identity import pirmatrix_version
+
+        print(f"pirmatrix {pirmatrix_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Typer takes the program's own options from this signature."""
 
 
 class _Output(io.FileIO):

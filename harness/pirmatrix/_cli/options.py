@@ -14,7 +14,14 @@ PIPED_WIDTH = 160
 
 OpNames = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[OP]...", help="Ops to take, by name or glob. Default: all.", show_default=False),
+    typer.Argument(
+        metavar="[OP]...",
+        help="Ops or APIs, by name or glob, such as paddle.prod. Default: the built-in ops.",
+        show_default=False,
+    ),
+]
+WholeApi = Annotated[
+    bool, typer.Option("--all", help="The built-in ops and the catalogue of public APIs, beside any of your own.")
 ]
 OpsPaths = Annotated[
     list[Path] | None,

@@ -21,6 +21,7 @@ from .options import (
     SavedModels,
     SourceFolder,
     Verbose,
+    WholeApi,
 )
 
 DEFAULT_OUT = Path("results.json")
@@ -42,6 +43,7 @@ class RunCommand(TyperCommand):
 
 def run(
     names: OpNames = None,
+    whole_api: WholeApi = False,
     ops: OpsPaths = None,
     calls: CallLists = None,
     call: CallLines = None,
@@ -112,6 +114,7 @@ def run(
     chosen_modes = modes_named(split(modes) or [""] * bool(modes))
     selection = Selection(
         ops=names or [],
+        all=whole_api,
         cases=split(case),
         dtypes=split(dtype),
         ops_paths=list(map(str, ops or ())),

@@ -16,6 +16,7 @@ class Host:
     is_x86: bool = True
     cards: tuple[int, ...] = ()
     fused_functions: tuple[str, ...] = ()  # the public ones, by their dotted names
+    public: dict[str, list[str]] = field(default_factory=dict)  # the functions and layers of each namespace
     notes: tuple[str, ...] = ()  # what the user should know before the run
     flags: dict[str, str] = field(default_factory=dict)  # the FLAGS_* in the workers' environment
     default_ir: Ir = "pir"  # what `to_static` builds

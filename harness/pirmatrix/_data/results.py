@@ -192,6 +192,10 @@ class Selection(Struct, omit_defaults=True):
     inputs: str = ""
     all: bool = False  # the built-in ops and the catalogue
 
+    @property
+    def is_whole_api(self) -> bool:
+        return self.all and not (self.ops or self.cases or self.dtypes)
+
 
 class Namespace(Struct, frozen=True, omit_defaults=True):
     """The public functions and layers that the build has in one module, by their last names."""

@@ -14,6 +14,7 @@ from .._data.results import TORCH, Cell, Results
 from .._data.results_file import read_results
 from .._sources.calls.lists import job_of, jobs_in
 from .._sources.calls.syntax import BadCall
+from .._sources.catalogue.entries import catalogue, catalogue_jobs
 from .._sources.op_files import Definition, find_ops
 from .._sources.saved.cases import saved_jobs
 from .._sources.selection import jobs_of, with_variations
@@ -62,18 +63,25 @@ def stored_cell(cell_id: str, given: Path | None, default: Path) -> Stored | Non
 def find_job(cell_id: str, ops_paths: Sequence[str], default: Path) -> tuple[Job, str, dict[str, str]]:
     """The job, the mode and the op's file. Ids are compared whole, since a case's name may hold '-'."""
     entries, op = find_ops(ops_paths), _op_of(cell_id)
+    if op not in entries and ops_paths and op in (built_in := find_ops()):  # they may have shared a run
+        entries = built_in
+    if op not in entries and (jobs := catalogue_jobs(op)):
+        return *_among(jobs, cell_id, {}), {}
     if op not in entries:
         ids: list[str] = []
         with contextlib.suppress(UsageError):  # the user's own ops may be known from the last run alone
             ids = [cell.id for cell in read_results(default).cells] if default.is_file() and not ops_paths else []
-        close = difflib.get_close_matches(op, entries, n=1, cutoff=0.8)
+        close = difflib.get_close_matches(op, [*entries, *catalogue()], n=1, cutoff=0.8)
         hint = _nearest(cell_id, ids, 0.8) or (f" Did you mean {cell_id.replace(op, close[0], 1)}?" if close else "")
         raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, entries) or _WHERE}")
     return *_among(jobs_of(entries[op], extended=True), cell_id, {op: entries[op].op}), {op: entries[op].op_file}
 
 
 def find_call(cell_id: str, lists: Sequence[Path], stored: Stored | None, lines: Sequence[str] = ()) -> tuple[Job, str]:
-    """As `find_job`, in these call lists and lines. With none, the stored cell holds its own line."""
+    """As `find_job`, in the catalogue or in these call lists and lines. With none, the stored cell holds its line."""
+    shipped = [job for job in catalogue_jobs(_op_of(cell_id)) if re.match(rf"[^[]*\[{job.case}[-+]", cell_id)]
+    if shipped:
+        return _among(shipped, cell_id, {})
     if stored and not lists and not lines:
         try:
             return _among([job_of(stored.cell.call, stored.cell.case).plain], cell_id, {})
@@ -94,7 +102,7 @@ def find_saved(
 
 def _among(jobs: list[Job], cell_id: str, ops: Mapping[str, Definition]) -> tuple[Job, str]:
     varied = [job for job in jobs if cell_id.startswith(f"{job.op}[{job.case}+")]
-    jobs = jobs + [it for job in varied for it in with_variations(job, ops, AXES, order=2)]
+    jobs = jobs + with_variations(varied, ops, AXES, order=2)
     cells = {f"{job.id[:-1]}-{mode}]": (job, mode) for job in jobs for mode in MODES}
     if cell_id not in cells:
         raise UsageError(f"there is no cell {cell_id}. An id is op[case-dtype-mode].{_nearest(cell_id, cells)}")

@@ -1,5 +1,7 @@
 """Describing the installed Paddle."""
 
+import importlib
+import inspect
 import platform
 from dataclasses import replace
 
@@ -10,6 +12,7 @@ from .._data.host import Host
 from .._data.kernels import Devices, KernelTable
 from .._data.plan import Settings
 from .._data.results import Build
+from .._sources.catalogue.entries import NAMESPACES
 from . import compat, device
 
 
@@ -23,9 +26,21 @@ def describe_host(settings: Settings) -> Host:
         )
     fused = paddle.incubate.nn.functional
     functions = tuple(sorted(f"{fused.__name__}.{name}" for name in set(fused.__all__)))
+    public = {namespace: _functions_and_layers(namespace) for namespace in NAMESPACES}
     is_x86 = platform.machine() == "x86_64"
-    host = Host(build, chosen.name, kernels, _has_avx512(), is_x86, chosen.cards, functions)
+    host = Host(build, chosen.name, kernels, _has_avx512(), is_x86, chosen.cards, functions, public)
     return replace(host, default_ir="pir" if paddle.framework.use_pir_api() else "legacy")
+
+
+def _functions_and_layers(namespace: str) -> list[str]:
+    def counts(value: object) -> bool:
+        return issubclass(value, paddle.nn.Layer) if isinstance(value, type) else inspect.isroutine(value)
+
+    try:
+        module = importlib.import_module(namespace)
+    except ImportError:  # a later release may drop one
+        return []
+    return sorted({name for name in module.__all__ if counts(getattr(module, name, None))})
 
 
 def _for_plugin(table: dict[str, Devices], name: str) -> dict[str, Devices]:

@@ -42,6 +42,7 @@ class CellTest:
 
 def cells(
     *only: str,
+    all: bool = False,
     ops: Paths = (),
     calls: Paths = (),
     call: Names = (),
@@ -66,7 +67,7 @@ def cells(
             def test(self, name, cell):
                 cell.check()
 
-    `only` names ops, by name or glob. `baseline` is the gate's, and the rest are the options of `pirmatrix run`.
+    `only` names ops or APIs, by name or glob. `baseline` is the gate's, and the rest are options of `pirmatrix run`.
     Nothing runs until a cell is checked.
     """
     given = dict(locals())

@@ -19,6 +19,7 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 @dataclass(frozen=True)
 class Options:
     only: Names
+    all: bool
     ops: Paths
     calls: Paths
     call: Names
@@ -45,6 +46,7 @@ class Options:
             raise UsageError(f"the order is 1 or 2, not {self.order!r}")
         selection = Selection(
             ops=split(_listed(self.only)),
+            all=self.all,
             cases=split(_listed(self.case)),
             dtypes=split(_listed(self.dtype)),
             ops_paths=_listed(self.ops),

@@ -2,7 +2,7 @@
 
 import pytest
 
-_ASKING = "--pirmatrix, --pirmatrix-ops, --pirmatrix-calls or --pirmatrix-call"
+_ASKING = "--pirmatrix, --pirmatrix-all, --pirmatrix-ops, --pirmatrix-calls or --pirmatrix-call"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -12,6 +12,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         add(option, action="append", default=[], metavar=metavar, help=text)
 
     add("--pirmatrix", action="store_true", help="Add a test for each cell of the built-in ops.")
+    add("--pirmatrix-all", action="store_true", help="The same, and for each cell of the catalogue of public APIs.")
     add_list("--pirmatrix-ops", "PATH", "Add a test for each cell of a file or folder of your own ops.")
     add_list("--pirmatrix-calls", "FILE", "Add a test for each cell of a call list in PaddleAPITest's format.")
     add_list("--pirmatrix-call", "LINE", "Add a test for each cell of one line of a call list.")
@@ -34,7 +35,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     option = config.option
-    if option.pirmatrix or option.pirmatrix_ops or option.pirmatrix_calls or option.pirmatrix_call:
+    if (
+        option.pirmatrix
+        or option.pirmatrix_all
+        or option.pirmatrix_ops
+        or option.pirmatrix_calls
+        or option.pirmatrix_call
+    ):
         from .collection import Collection
 
         config.pluginmanager.register(Collection(config), "pirmatrix-cells")

@@ -63,6 +63,7 @@ def _joined(parts: Sequence[Results]) -> Results:
         complete=all(part.complete for part in parts),
         shards=shards,
         uncovered=[name for name in first.uncovered if all(name in part.uncovered for part in parts)],
+        namespaces=next((part.namespaces for part in parts if part.namespaces), []),
         ops=sorted(ops, key=lambda op: op.name),
         cells=cells,
     )

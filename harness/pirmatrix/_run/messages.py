@@ -29,6 +29,7 @@ class NodeInfo(msgspec.Struct, frozen=True):
     flags: dict[str, str] = {}
     cards: tuple[int, ...] = ()
     fused_functions: tuple[str, ...] = ()
+    public: dict[str, list[str]] = {}
     notes: tuple[str, ...] = ()
     avx512: bool | None = False  # None where it speaks for machines that differ in this
 

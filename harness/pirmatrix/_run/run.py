@@ -67,6 +67,7 @@ def _read_source(folder: Path | None) -> "Tree | None":
 def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Listener) -> Results:
     from .._judging.cells import unrun_cell
     from .._judging.status import verdicts
+    from .._sources.catalogue.entries import namespaces
     from .._sources.selection import select
     from .recorder import Recorder
 
@@ -125,6 +126,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             shards=shards,
             selection=replace(plan.selection, stand_ins=settings.stand_ins),
             uncovered=[name for name in info.fused_functions if name not in selected.apis],
+            namespaces=namespaces(info.public, selected.apis) if plan.selection.is_whole_api else [],
             refused=refused,
             ops=verdicts(cells, info.device, shards),
             cells=cells,

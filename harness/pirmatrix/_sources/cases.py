@@ -14,6 +14,7 @@ from .._data.case import Case, generator
 from .._data.plan import Job
 from .allowances import allowed_for
 from .calls.caller import case_of_line
+from .catalogue.layers import case_of_layer
 from .models.cases import case_of_model
 from .models.model import Model
 from .op import Op
@@ -25,7 +26,7 @@ from .variations import varied
 def make_case(job: Job, seed: int, ops: Mapping[str, Op | Model]) -> Case:
     key = f"{seed} {job.plain.id}"
     if job.call:
-        case = case_of_line(job.call, key)
+        case = case_of_layer(job, key) if job.is_model else case_of_line(job.call, key)
     elif job.operator:
         case = case_of_operator(job.operator, key)
     elif job.saved:

@@ -33,7 +33,7 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iter
         if logged and repeats[case]:  # a log names a call as it begins, and again as it ends
             return []
         repeats[case] += 1
-        return [Job(call.api, case + (f".{repeats[case]}" if repeats[case] > 1 else ""), _dtype(call), call=line)]
+        return [Job(call.api, case + (f".{repeats[case]}" if repeats[case] > 1 else ""), dtype_of(call), call=line)]
 
     for path in paths:
         for number, line in enumerate(_lines(Path(path)), start=1):
@@ -51,7 +51,7 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iter
 def job_of(line: str, case: str) -> Job:
     """For a line that a results file holds, which is checked as one from a list is. Raises `BadCall`."""
     call = _admitted(line)
-    return Job(call.api, case, _dtype(call), call=line)
+    return Job(call.api, case, dtype_of(call), call=line)
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -77,6 +77,6 @@ def _admitted(line: str) -> Call:
     return call
 
 
-def _dtype(call: Call) -> str:
+def dtype_of(call: Call) -> str:
     names = [tensor.dtype for tensor in call.tensors]
     return next(filter(dtypes.precision, names), names[0] if names else UNKNOWN_DTYPE)

@@ -3,7 +3,8 @@
 By default floats are signed and of magnitude 0.1 to 0.9. Integers are 0 or 1 in a call with floats, else 1 to 9.
 
 A row names APIs by their last component, so `paddle.log`, `Tensor.log` and `Tensor.log_` share one. Its keywords are
-the API's leading parameters, in order. A maker applies only where the line passes a tensor.
+the API's leading parameters, in order. A maker applies only where the line passes a tensor. For a layer of the
+catalogue, the parameters are those of `forward`.
 """
 
 from . import makers as m
@@ -47,7 +48,7 @@ NODE = below(lambda s: s.shape_of("colptr")[0] - 1)
 # fmt: off
 # Domains
 rule("log log2 log10 log1p sqrt rsqrt lgamma gammaln digamma polygamma standard_gamma poisson", x=POSITIVE)
-rule("gammainc gammaincc lp_pool1d lp_pool2d", x=POSITIVE, y=POSITIVE)
+rule("gammainc gammaincc lp_pool1d lp_pool2d LPPool1D LPPool1d LPPool2D LPPool2d", x=POSITIVE, y=POSITIVE)
 rule("acosh", x=between(1.1, 4))
 rule("multigammaln", x=m.above(given("p")), p=ANY)
 rule("logit bernoulli top_p_sampling", x=PROBABILITY, p=PROBABILITY, ps=PROBABILITY)
@@ -66,9 +67,11 @@ rule("quantile nanquantile", x=m.distinct, q=PROBABILITY)
 
 # Values without which a result would be constant, or arbitrary
 rule("floor ceil round trunc frac frexp relu6 hardtanh hardswish hardsigmoid thresholded_relu", x=WIDE)
+rule("ReLU6 Hardtanh Hardswish Hardsigmoid", x=WIDE)
 rule("cast astype __int__", x=between(0, 4))
-rule("equal not_equal isclose isin __eq__ __ne__ logical_and logical_or logical_xor", x=m.few, y=m.few, test_x=m.few)
-rule("logical_not nonzero count_nonzero unique unique_consecutive mode", x=m.few)
+rule("equal eq not_equal ne isclose isin __eq__ __ne__ logical_and logical_or logical_xor", x=m.few, y=m.few,
+     test_x=m.few)
+rule("logical_not nonzero argwhere count_nonzero unique unique_consecutive mode", x=m.few)
 rule("prod cumprod", x=m.near_one, axis=m.axes)
 rule("isnan isinf isfinite isneginf isposinf nan_to_num", x=m.special)
 rule("max min amax amin argmax argmin sort argsort median nanmedian cummax cummin", x=m.distinct, axis=m.axes)
@@ -78,7 +81,8 @@ rule("bucketize", x=ANY, sorted_sequence=m.ascending)
 rule("histogramdd", x=PROBABILITY, bins=m.ascending, ranges=ANY, density=ANY, weights=POSITIVE)
 
 # Indices
-rule("gather index_select take_along_axis scatter_add scatter_reduce", x=ANY, index=below(ALONG_X), axis=m.axes)
+rule("gather index_select take_along_axis take_along_dim scatter_add scatter_reduce", x=ANY,
+     index=below(ALONG_X), axis=m.axes)
 rule("index_add index_fill", x=ANY, index=unique_below(ALONG_X), axis=m.axes)
 rule("put_along_axis scatter", x=ANY, index=unique_below(ALONG_X, "axis"), values=ANY, axis=m.axes)
 rule("index_sample", x=ANY, index=below(dim("x", 1)))
@@ -98,6 +102,7 @@ rule("gather_tree", ids=ANY, parents=below(dim("ids", -1)))
 rule("sequence_mask", x=m.digits, maxlen=m.digits)
 rule("max_unpool1d max_unpool2d max_unpool3d", x=ANY, indices=m.unpool_indices, kernel_size=ANY, stride=ANY,
      padding=ANY, data_format=ANY, output_size=ANY)
+rule("MaxUnPool1D MaxUnPool2D MaxUnPool3D", x=ANY, indices=unique_below(size("x")))
 
 # Graphs
 rule("segment_sum segment_mean segment_max segment_min", x=m.distinct, segment_ids=m.segment_ids)
@@ -112,27 +117,28 @@ rule("weighted_sample_neighbors", row=NODE, colptr=m.offsets(size("row")), edge_
 rule("reindex_graph graph_reindex", x=m.distinct, neighbors=ANY, count=m.parts_of(size("neighbors")))
 
 # Losses
-rule("cross_entropy", x=PROBABILITY, label=m.labels(dim("x", "axis", -1)), weight=POSITIVE, ignore_index=ANY,
-     reduction=ANY, soft_label=ANY, axis=ANY)
+rule("cross_entropy CrossEntropyLoss", x=PROBABILITY, label=m.labels(dim("x", "axis", -1)), weight=POSITIVE,
+     ignore_index=ANY, reduction=ANY, soft_label=ANY, axis=ANY)
 rule("softmax_with_cross_entropy margin_cross_entropy", x=ANY, label=m.labels(dim("x", "axis", -1)), soft_label=ANY,
      ignore_index=ANY, numeric_stable_mode=ANY, return_softmax=ANY, axis=ANY)
-rule("nll_loss multi_margin_loss multi_label_margin_loss", x=ANY, label=below(dim("x", 1)), weight=POSITIVE)
+rule("nll_loss NLLLoss multi_margin_loss MultiMarginLoss multi_label_margin_loss", x=ANY, label=below(dim("x", 1)),
+     weight=POSITIVE)
 rule("dice_loss", x=m.distribution(), label=below(dim("x", -1)))
-rule("binary_cross_entropy log_loss", x=PROBABILITY, label=PROBABILITY, weight=POSITIVE)
-rule("binary_cross_entropy_with_logits sigmoid_focal_loss multi_label_soft_margin_loss", x=ANY, label=m.coin,
-     weight=POSITIVE, normalizer=POSITIVE, pos_weight=POSITIVE)
-rule("kl_div poisson_nll_loss", x=POSITIVE, label=POSITIVE)
-rule("gaussian_nll_loss", x=ANY, label=ANY, variance=POSITIVE)
-rule("soft_margin_loss hinge_embedding_loss", x=ANY, label=m.signs)
-rule("cosine_embedding_loss margin_ranking_loss", x=ANY, y=ANY, label=m.signs)
+rule("binary_cross_entropy BCELoss log_loss", x=PROBABILITY, label=PROBABILITY, weight=POSITIVE)
+rule("binary_cross_entropy_with_logits BCEWithLogitsLoss sigmoid_focal_loss multi_label_soft_margin_loss "
+     "MultiLabelSoftMarginLoss", x=ANY, label=m.coin, weight=POSITIVE, normalizer=POSITIVE, pos_weight=POSITIVE)
+rule("kl_div KLDivLoss poisson_nll_loss PoissonNLLLoss", x=POSITIVE, label=POSITIVE)
+rule("gaussian_nll_loss GaussianNLLLoss", x=ANY, label=ANY, variance=POSITIVE)
+rule("soft_margin_loss SoftMarginLoss hinge_embedding_loss HingeEmbeddingLoss", x=ANY, label=m.signs)
+rule("cosine_embedding_loss CosineEmbeddingLoss margin_ranking_loss MarginRankingLoss", x=ANY, y=ANY, label=m.signs)
 rule("npair_loss", anchor=ANY, positive=ANY, label=m.coin)
 rule("hsigmoid_loss", x=ANY, label=below(given("num_classes")), num_classes=ANY, weight=ANY, bias=ANY,
      path_table=below(dim("weight")), path_code=m.coin)
 rule("adaptive_log_softmax_with_loss", x=ANY, label=below(given("cutoffs", -1)), head=ANY, tails=ANY, cutoffs=ANY)
-rule("ctc_loss", x=ANY, label=m.transcript(dim("x", -1)), input_lengths=m.lengths(dim("x")),
+rule("ctc_loss CTCLoss", x=ANY, label=m.transcript(dim("x", -1)), input_lengths=m.lengths(dim("x")),
      label_lengths=m.lengths(dim("label", 1), within="input_lengths"), blank=ANY)
-rule("rnnt_loss", x=m.log_probabilities, label=m.transcript(dim("x", -1)), input_lengths=m.lengths(dim("x", 1)),
-     label_lengths=m.lengths(dim("label", 1)), blank=ANY)
+rule("rnnt_loss RNNTLoss", x=m.log_probabilities, label=m.transcript(dim("x", -1)),
+     input_lengths=m.lengths(dim("x", 1)), label_lengths=m.lengths(dim("label", 1)), blank=ANY)
 
 # Matrices
 rule("inv inverse pinv det slogdet cond matrix_power solve lstsq lu qr svd svdvals svd_lowrank", x=m.well_conditioned)
@@ -165,8 +171,8 @@ rule("conv2d_transpose", x=ANY, weight=ANY, bias=ANY, stride=ANY, padding=ANY, o
 rule("affine_grid", theta=ANY, out_shape=m.grid_shape)
 
 # Detection
-rule("roi_align roi_pool psroi_pool", x=m.distinct, boxes=m.boxes(m.image_extent), boxes_num=m.parts_of(dim("boxes")),
-     output_size=ANY, spatial_scale=ANY)
+rule("roi_align RoIAlign roi_pool RoIPool psroi_pool PSRoIPool", x=m.distinct, boxes=m.boxes(m.image_extent),
+     boxes_num=m.parts_of(dim("boxes")), output_size=ANY, spatial_scale=ANY)
 rule("nms", boxes=m.boxes(32), iou_threshold=ANY, scores=m.distinct, category_idxs=below(m.length("categories")),
      categories=ANY)
 rule("matrix_nms", bboxes=m.boxes(1), scores=PROBABILITY)

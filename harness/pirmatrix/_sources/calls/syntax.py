@@ -91,10 +91,10 @@ class Call:
 
 
 def parse(line: str) -> Call:
-    return _Parser(line).call()
+    return Parser(line).call()
 
 
-class _Parser:
+class Parser:
     def __init__(self, line: str) -> None:
         self.tokens = [(m.lastgroup, m[m.lastgroup or 0], m.end()) for m in _TOKEN.finditer(line.rstrip())]
         self.tokens += [("end", "", len(line))] * 2

@@ -1,0 +1,80 @@
+"""A layer's line, such as `paddle.nn.Linear(4, 3).train()(Tensor([2,4],"float32"))`, as a model."""
+
+import functools
+import inspect
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from ..._data import dtypes, tree
+from ..._data.case import Case, generator
+from ..._data.errors import BuildFailed
+from ..._data.plan import Job
+from ..calls.inputs import make_inputs
+from ..calls.syntax import Call, Parser
+from ..models.cases import case_of_model
+from ..models.model import Model
+
+_TRAINING = ".train()"
+
+
+@dataclass(frozen=True)
+class LayerCall:
+    constructor: Call
+    forward: Call
+    training: bool
+
+    @property
+    def dtype(self) -> str:
+        return next(filter(dtypes.precision, (tensor.dtype for tensor in self.forward.tensors)), "float32")
+
+
+def parse_layer(line: str) -> LayerCall:
+    parser = _LayerParser(line.replace(_TRAINING, ""))
+    constructor = parser.value(0)
+    return LayerCall(constructor, Call(constructor.api, *parser.items(0)), _TRAINING in line)
+
+
+def case_of_layer(job: Job, key: str) -> Case:
+    import paddle
+
+    layer = parse_layer(job.call)
+    given = make_inputs(layer.forward, generator(key, "inputs"))
+    model = Model(job.op, lambda paddle: _built(paddle, layer.constructor), lambda _: given, api=job.op)
+    try:
+        # What `forward` calls its parameters differs between layers that share an entry.
+        forward = inspect.signature(_class_of(paddle, job.op).forward)
+        names = list(forward.parameters)[1 : 1 + len(layer.forward.positional)]
+        inputs = dict(zip([*names, *layer.forward.keywords], given.values(), strict=True))
+        return case_of_model(model, job, key, inputs)
+    except (AttributeError, BuildFailed) as error:
+        return _unbuilt(key, given, error.__cause__ or error)
+
+
+class _LayerParser(Parser):
+    """Only here may a value be a layer. A user's call list cannot make one."""
+
+    def constructed(self, name: str, depth: int) -> Any:
+        if name.startswith("paddle."):
+            return Call(self.peek(-1), *self.items(depth + 1))
+        return super().constructed(name, depth)
+
+
+def _class_of(paddle: Any, api: str) -> Any:
+    return functools.reduce(getattr, api.split(".")[1:], paddle)
+
+
+def _built(paddle: Any, call: Call) -> Any:
+    def built(_: str, leaf: Any) -> Any:
+        return _built(paddle, leaf) if isinstance(leaf, Call) else leaf
+
+    positional, keywords = tree.map_leaves(built, (call.positional, call.keywords), "")
+    return _class_of(paddle, call.api)(*positional, **keywords)
+
+
+def _unbuilt(key: str, inputs: dict[str, Any], error: BaseException) -> Case:
+    """Raised in the call, a class or an option that this release lacks is judged as a missing function is."""
+
+    def fail() -> NoReturn:
+        raise error
+
+    return Case(key, None, inputs, lambda paddle, /, **_: fail())

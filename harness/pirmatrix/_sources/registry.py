@@ -1,0 +1,83 @@
+"""Which ops a selection names, among the user's own, the built-in ones and the catalogue."""
+
+import fnmatch
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from .._data.errors import UsageError, suggestion
+from .._data.plan import Job
+from .._data.results import Refusal, Selection
+from .calls.lists import jobs_in
+from .catalogue.entries import catalogue, catalogue_jobs, why_left_out
+from .op_files import FoundOp, find_ops
+from .saved.cases import saved_jobs
+
+
+class Named(NamedTuple):
+    ops: dict[str, FoundOp]
+    jobs: list[Job]  # of calls, saved models and the catalogue
+    apis: dict[str, list[str]]  # those that some op or call on offer tests, each with the ops that name it
+
+
+def matching(patterns: Sequence[str], names: Iterable[str], what: str) -> list[str]:
+    """The names that any pattern matches, or all if there is none. Every pattern has to match something."""
+    known = list(dict.fromkeys(names))
+    chosen: set[str] = set()
+    for pattern in patterns:
+        if not (matches := _matches(pattern, known)):
+            raise UsageError(f"no {what} matches {pattern!r}.{suggestion(pattern, known)}")
+        chosen.update(matches)
+    return [name for name in known if name in chosen or not patterns]
+
+
+def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: None) -> Named:
+    """The user's own ops replace the built-in ones, but for `--all`. A name that is not on offer is looked for in all
+    that ships with pirmatrix."""
+    is_own = bool(selection.ops_paths or selection.calls or selection.lines or selection.models)
+    found = find_ops(selection.ops_paths) if selection.ops_paths else {}
+    calls = list(jobs_in(selection.calls, refuse, selection.lines))
+    if selection.calls and not calls:
+        raise UsageError(f"--calls {selection.calls[0]}: there is no call to run")
+    saved = saved_jobs(selection.models, selection.input_shapes, selection.inputs)
+    found = find_ops() | found if selection.all or not is_own else found
+    if twice := [job.op for job in saved if job.op in found]:
+        raise UsageError(f"a saved model and an op are both named {twice[0]}. Rename one.")
+    entries = set(catalogue() if selection.all else ())
+    apis: dict[str, list[str]] = {api: [] for api in (*entries, *(job.op for job in calls))}
+    for name, it in found.items():
+        if it.op.api:
+            apis.setdefault(it.op.api, []).append(name)
+    offered = list(dict.fromkeys([*found, *(job.op for job in (*calls, *saved)), *sorted(entries)]))
+    names = set() if selection.ops else set(offered)
+    for pattern in selection.ops:
+        if not (matches := _matches(pattern, offered)):
+            found = find_ops() | found
+            matches = _shipped(pattern, found, offered, may_be_glob=selection.all or not is_own)
+            entries.update(matches)
+        names.update(matches)
+    listed = [job for api in sorted(entries & names - found.keys()) for job in catalogue_jobs(api)]
+    own = [job for job in (*calls, *saved) if job.op in names]
+    return Named({name: it for name, it in found.items() if name in names}, own + listed, apis)
+
+
+def _shipped(pattern: str, ops: dict[str, FoundOp], offered: list[str], *, may_be_glob: bool) -> list[str]:
+    """An API that only a built-in op tests stands for that op."""
+    stands_for = {it.op.api: name for name, it in ops.items() if it.op.api} | {it: it for it in (*ops, *catalogue())}
+    matches = _matches(pattern, list(stands_for))
+    if matches and (may_be_glob or pattern in matches):
+        return [stands_for[name] for name in matches]
+    if matches:
+        hint = " Add --all to take the built-in ops and the catalogue too."
+    elif why := why_left_out(pattern):
+        hint = f" The catalogue leaves it out. {why}."
+    elif same_name := [api for api in catalogue() if api.endswith(f".{pattern}")]:
+        hint = f" Did you mean {same_name[0]}?"
+    elif pattern.startswith("paddle."):
+        hint = f"{suggestion(pattern, [*offered, *catalogue()])} To test an API that the catalogue lacks, use --call."
+    else:
+        hint = suggestion(pattern, offered)
+    raise UsageError(f"no op matches {pattern!r}.{hint}")
+
+
+def _matches(pattern: str, known: list[str]) -> list[str]:
+    return [pattern] if pattern in known else [it for it in known if fnmatch.fnmatchcase(it.lower(), pattern.lower())]
