@@ -47,7 +47,7 @@ def test_their_faults_get_scripts(tmp_path, cell):
 
 @pytest.fixture(scope="module")
 def deployed(tmp_path_factory):
-    lines = ['paddle.nn.functional.gelu(Tensor([2, 3],"float32"), )', 'paddle.tanh(Tensor([2, 3],"float32"), )']
+    lines = ['paddle.nn.functional.gelu(Tensor([2, 3],"float32"), )', 'paddle.argmax(Tensor([2, 3],"float32"), )']
     options = "--ops", OPS, *(f"--call={line}" for line in lines), "--modes", "saved,predictor,prim", "-n", "1"
     return run(tmp_path_factory.mktemp("deployed"), "right", "wrong_in_a_graph", "paddle.*", *options)
 
@@ -55,7 +55,7 @@ def deployed(tmp_path_factory):
 @pytest.mark.per_build
 @pytest.mark.parametrize("mode", ["saved", "predictor"])
 def test_a_deployed_call_has_its_forward_judged(deployed, mode):
-    for op in ("right", "paddle.tanh"):
+    for op in ("right", "paddle.argmax"):
         cell = deployed.cell(op, mode)
         assert (cell["outcome"], cell["evidence"], cell.get("backward")) == ("pass", "kernel", None)
     assert deployed.kinds("wrong_in_a_graph", mode) == {"value"}
@@ -65,5 +65,5 @@ def test_prim_shows_that_it_decomposed_the_call(deployed):
     gelu = deployed.cell("paddle.nn.functional.gelu", "prim")
     assert (gelu["outcome"], gelu["backward"], "erf" in gelu["graph"]) == ("pass", "pass", True)
     assert "gelu" not in gelu["graph"]
-    assert deployed.cell("paddle.tanh", "prim")["causes"] == ["not-decomposed"]
+    assert deployed.cell("paddle.argmax", "prim")["causes"] == ["not-decomposed"]
     assert deployed.kinds("wrong_in_a_graph", "prim") == {"value", "grad"}

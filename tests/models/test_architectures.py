@@ -36,13 +36,14 @@ def test_the_encoder_meets_only_paddles_fault_in_layer_norm(done):
 def test_that_fault_shows_with_paddle_alone():
     script = """
 import paddle
-x, cotangent, grads = paddle.randn([2, 8]), paddle.randn([2, 8]), []
-x.stop_gradient = False
+values, cotangent, grads = paddle.randn([2, 8]), paddle.randn([2, 8]), []
 for frozen in (False, True):
+    x = paddle.to_tensor(values, stop_gradient=False)
     norm = paddle.nn.LayerNorm(8)
     norm.weight.set_value(paddle.arange(8.0, dtype="float32"))
     norm.weight.stop_gradient = norm.bias.stop_gradient = frozen
-    grads += paddle.grad(norm(x), x, cotangent)
+    norm(x).backward(cotangent)
+    grads.append(x.grad)
 print(float((grads[0] - grads[1]).abs().max()))
 """
     assert float(subprocess.check_output([sys.executable, "-c", script], stderr=subprocess.DEVNULL)) > 0.1

@@ -6,11 +6,12 @@ from support import RELEASE, SPECIMENS, pirmatrix, run, write
 
 MODELS = SPECIMENS / "models.py"
 ON_PIR = ("pir", "to_static")
-pytestmark = pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6's to_static loses the specimens' closures")
 
 
 @pytest.fixture(scope="module")
 def done(tmp_path_factory):
+    if RELEASE.startswith("2."):
+        pytest.skip("2.6's to_static loses the specimens' closures")
     return run(tmp_path_factory.mktemp("models"), "--ops", MODELS, "-n", "1")
 
 
@@ -48,6 +49,14 @@ def test_control_flow_is_not_blamed_on_modes_that_cannot_express_it(done):
     assert done.verdict("branching") == ("migrated", [])
 
 
+@pytest.mark.per_build
+def test_no_static_mode_takes_a_branch_without_a_value(tmp_path):
+    done = run(tmp_path, "branching", "--ops", MODELS, "--modes", "legacy,pir", "-n", "1")
+    assert [(cell["outcome"], cell["causes"]) for cell in done.cells("branching")] == [
+        ("not-run", ["control-flow"])
+    ] * 2
+
+
 def test_loaded_weights_are_kept(done):
     assert done.verdict("loaded") == ("migrated", [])
 
@@ -71,11 +80,10 @@ def test_a_recording_places_a_change_that_every_mode_shares(tmp_path):
     source = """
         from pirmatrix import Model
 
-        model = Model(
-            "net",
-            lambda paddle: paddle.nn.Sequential(paddle.nn.Linear(4, 4), paddle.nn.LeakyReLU({}), paddle.nn.Linear(4, 2)),
-            lambda rng: dict(input=rng.normal(size=(3, 4)).astype("float32")),
-        )
+        def build(paddle):
+            return paddle.nn.Sequential(paddle.nn.Linear(4, 4), paddle.nn.LeakyReLU({}), paddle.nn.Linear(4, 2))
+
+        model = Model("net", build, lambda rng: dict(input=rng.normal(size=(3, 4)).astype("float32")))
         """
     options = "--ops", "net.py", "--modes", "pir", "-n", "1"
     write(tmp_path / "net.py", source.format(0.1))

@@ -99,7 +99,7 @@ def test_the_walkthrough(exported, tmp_path):
     write(tmp_path / name, source)
     shutil.copytree(exported / "legacy/net", tmp_path / "exported")
     commands = [
-        pirmatrix(*shlex.split(line), cwd=tmp_path) for line in re.findall(r"^pirmatrix (.+)", page, re.MULTILINE)
+        pirmatrix(*shlex.split(line), cwd=tmp_path) for line in re.findall(r"^pirmatrix (.+ --.+)", page, re.MULTILINE)
     ]
     assert [it.returncode for it in commands] == [0] * 4, [it.stderr for it in commands]
 

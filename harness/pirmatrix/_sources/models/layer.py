@@ -75,16 +75,19 @@ def _scratch(paddle: Any, like: Any) -> Any:
 
 @contextlib.contextmanager
 def _no_branch_on_variables(paddle: Any) -> Iterator[None]:
-    """To Python a legacy variable is always true, so a model's `if` would silently take one branch."""
+    """To Python a legacy variable is always true, as is 2.6's PIR value, so an `if` would silently take one branch."""
 
     def refuse(_: Any) -> bool:
         if sys._getframe(1).f_globals.get("__name__", "").partition(".")[0] == "paddle":
             return True
         raise NeedsConversion
 
-    variable = paddle.base.framework.Variable
-    variable.__bool__ = refuse
+    kinds = {paddle.base.framework.Variable, paddle.pir.Value, getattr(paddle.pir, "OpResult", paddle.pir.Value)}
+    always_true = [kind for kind in kinds if not hasattr(kind, "__bool__")]
+    for kind in always_true:
+        kind.__bool__ = refuse
     try:
         yield
     finally:
-        del variable.__bool__
+        for kind in always_true:
+            del kind.__bool__
