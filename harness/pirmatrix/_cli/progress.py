@@ -2,19 +2,21 @@
 
 import contextlib
 import sys
-from collections import Counter
+import threading
+import time
 
 from .._data.plan import Settings
-from .._data.results import RECORDING, Cell, Refusal
+from .._data.results import Cell, Refusal
 from .._data.text import counted, printable
 from .._run.messages import Listener, NodeInfo
-from .options import make_console
 
 MAX_REFUSALS = 100
+LOG_SECONDS = 30
 
 
 class ProgressPrinter(Listener, contextlib.ExitStack):
     why_stopped, can_resume = "", False
+    lines_printed = 0  # other than those of progress
 
     def __init__(self, settings: Settings, verbose: bool) -> None:
         super().__init__()
@@ -31,36 +33,50 @@ class ProgressPrinter(Listener, contextlib.ExitStack):
         # Only now, so that rich loads while the nodes import Paddle.
         from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-        self._total, self._failures = total, sum(cell.failed for cell in resumed)
-        console = self._console = make_console()
+        from .._report.terminal import console_for
+
+        self._total, self._done, self._failures = total, len(resumed), sum(cell.failed for cell in resumed)
+        console = self._console = console_for(sys.stdout)
         columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-        self._bar = Progress(
-            *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
-        )
+        self._bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
         self._task = self._bar.add_task("", total=total, completed=len(resumed))
 
     def started(self, info: NodeInfo) -> None:
         where = info.device + (":" + ",".join(map(str, info.cards)) if info.cards else "")
         where += ", dry run" if self._settings.dry_run else ""
         facts = f"commit {info.build.commit[:10]}, seed {self._settings.seed}, {counted(self._total, 'cell')}"
-        self._console.print(printable(f"{info.build} on {where}"), style="bold", end=" ", soft_wrap=True)
-        self._console.print(printable(f"({facts})"), style="dim", soft_wrap=True)
-        self.enter_context(self._bar)
+        self._say(f"{info.build} on {where} ({facts})", "bold")
+        if self._console.is_terminal and not self._console.is_dumb_terminal:
+            self.enter_context(self._bar)
+        else:
+            # A thread, as a log should not fall silent while a cell hangs.
+            ended = threading.Event()
+            logger = threading.Thread(target=self._log_progress, args=(ended,), daemon=True)
+            logger.start()
+            self.callback(logger.join)
+            self.callback(ended.set)
 
     def finished(self, cells: list[Cell]) -> None:
+        self._done += len(cells)
         self._failures += sum(cell.failed for cell in cells)
         self._bar.update(self._task, advance=len(cells), description=f"{self._failures} failed  {cells[0].op}")
 
     def warn(self, text: str) -> None:
-        self._console.print(printable(text), style="yellow", soft_wrap=True)
-
-    def compared(self, cells: list[Cell]) -> None:
-        """Say what the recording judged. scripts/gate copies the lines that start like these."""
-        left = [cell for cell in cells if RECORDING not in cell.judges]
-        tally = f"Recording: {len(cells) - len(left):,} of {counted(len(cells), 'cell')} compared."
-        self._console.print(tally, style="yellow" if left else "", soft_wrap=True)
-        for why, count in Counter(it.not_judged.get(RECORDING, "this run has no result") for it in left).most_common():
-            self.warn(f"Recording: {counted(count, 'cell')} not compared: {why}.")
+        self._say(text, "yellow")
 
     def stopped(self, why: str, can_resume: bool) -> None:
         self.why_stopped, self.can_resume = why, can_resume
+
+    def _log_progress(self, ended: threading.Event) -> None:
+        start = time.monotonic()
+        while not ended.wait(LOG_SECONDS):
+            minutes, seconds = divmod(round(time.monotonic() - start), 60)
+            done = f"{self._done:,}/{counted(self._total, 'cell')} done ({100 * self._done // max(self._total, 1)}%)"
+            self._console.print(f"{minutes}:{seconds:02}  {done}, {self._failures:,} failed")
+
+    def _say(self, text: str, style: str) -> None:
+        from .._report.terminal import paragraph, print_lines
+
+        lines = paragraph(text, self._console.width, style)
+        self.lines_printed += len(lines)
+        print_lines(self._console, lines)

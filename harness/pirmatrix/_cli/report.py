@@ -3,13 +3,14 @@
 import io
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
 from .._data.errors import UsageError
 from .._data.text import printable
 from .._report import formats
+from .options import Verbose
 
 
 def report(
@@ -26,6 +27,7 @@ def report(
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The file to write. Default: print it.")] = None,
+    verbose: Verbose = False,
 ) -> None:
     """Show how many ops are migrated, what blocks the rest, and on what evidence."""
     from .._data.files import check_writable, write_atomically
@@ -42,14 +44,24 @@ def report(
     for path in paths:
         if journal := unfinished_run(path):
             print(printable(f"Warning: the latest run to {path} has not finished: {journal} exists."), file=sys.stderr)
+
+    def write(file: TextIO) -> None:
+        if name == "terminal":
+            from .._report.formats import terminal
+
+            terminal.write(content, file, paths, verbose=verbose)
+        else:
+            formats.load(name).write(content, file)
+
     if out is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding=None if name == "terminal" else "utf-8", errors="replace")
-        formats.load(name).write(content, sys.stdout)
+        write(sys.stdout)
     else:
-        text = io.StringIO()
-        formats.load(name).write(content, text)
-        write_atomically(out, text.getvalue().encode())
+        with io.TextIOWrapper(data := io.BytesIO(), "utf-8", newline="") as text:
+            write(text)
+            text.flush()
+            write_atomically(out, data.getvalue())
 
 
 def _format_name(given: str | None, out: Path | None) -> str:

@@ -1,33 +1,55 @@
 """What `pirmatrix run` prints when the run has ended."""
 
+import sys
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from .._data.recording import recording_paths
-from .._data.results import Results
+from .._data.results import RECORDING, Cell, Results
 from .._data.text import counted
-from .._report import terminal
-from .options import make_console
+from .._report.model import build_report
+from .._report.overview import MAX_EXTRA_LINES, overview
+from .._report.terminal import Line, console_for, paragraph, print_lines
+from .._report.topics import entries
+from .._report.totals import next_commands, totals
 from .progress import ProgressPrinter
+
+PROGRESS_LINES = 3  # kept free for the log of a run of ordinary length
 
 
 def print_run(results: Results, path: Path, record: Path | None, printer: ProgressPrinter, verbose: bool) -> None:
-    asked = results.selection
-    console = make_console()
-    console.print()
-    terminal.print_matrix(console, results, everything=verbose)
-    terminal.print_findings(console, results, everything=verbose)
-    terminal.print_source(console, results)
-    if not (asked.ops_paths or asked.ops or asked.calls or asked.lines or asked.models):
-        terminal.print_uncovered(console, results)
-    console.print()
-    console.print(terminal.headline(results), terminal.plain(f"Results: {path}", "dim"), sep=". ")
-    if recording_paths(asked.against):
-        printer.compared(results.cells)
-    if record and results.complete:
-        console.print(terminal.plain(f"Recorded in {record}", "dim"), soft_wrap=True)
-    elif record:
-        printer.warn(f"{record} was not written.")
-    if results.refused:
-        printer.warn(f"{counted(len(results.refused), 'line')} of the calls could not be run.")
+    console = console_for(sys.stdout)
+    width = console.width
+    report = build_report({str(path): results})
+    (run,) = report.runs
+    tail: list[Line] = [[]]
+    for text, style in _notes(results, record):
+        tail += paragraph(text, width, style)
+    tail += totals(run, f"{counted(len(run.ops), 'op')}: {run.counts['migrated']:,} migrated", width)
+    tail += paragraph(f"Results: {path}", width, "dim")
     if printer.can_resume:
-        printer.warn("To carry on, repeat the command with --resume.")
+        tail += paragraph("To carry on, repeat the command with --resume.", width, "yellow")
+    elif path.is_file():
+        worst = (entry.faults[0] for members in entries(report).values() for entry in members if entry.faults)
+        tail += next_commands([path], width, verbose=verbose, fault=next(worst, None))
+    room = MAX_EXTRA_LINES - PROGRESS_LINES - printer.lines_printed - len(tail)
+    print_lines(console, [*overview(report, width, room, verbose=verbose), *tail])
+
+
+def _notes(results: Results, record: Path | None) -> Iterator[tuple[str, str]]:
+    """Each with its style."""
+    if recording_paths(results.selection.against):
+        yield from _compared(results.cells)
+    if record:
+        yield (f"Recorded in {record}", "dim") if results.complete else (f"{record} was not written.", "yellow")
+    if results.refused:
+        yield f"{counted(len(results.refused), 'line')} of the calls could not be run.", "yellow"
+
+
+def _compared(cells: list[Cell]) -> Iterator[tuple[str, str]]:
+    """What the recording judged. scripts/gate copies the lines that start like these."""
+    left = [cell for cell in cells if RECORDING not in cell.judges]
+    yield f"Recording: {len(cells) - len(left):,} of {counted(len(cells), 'cell')} compared.", "yellow" if left else ""
+    for why, count in Counter(it.not_judged.get(RECORDING, "this run has no result") for it in left).most_common():
+        yield f"Recording: {counted(count, 'cell')} not compared: {why}.", "yellow"

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .._data.modes import PIR, mode_title
+from .._data.modes import DYNAMIC, LEGACY, PIR, mode_title
 from .._data.results import (
     DIFFERENCES,
     EVIDENCE,
@@ -24,6 +24,8 @@ from .._judging.exceptions import lacking
 from .._judging.status import is_fault
 from .._judging.strength import strength_of
 from . import source
+from .blockers import Blocker
+from .coverage import NamespaceCoverage
 
 CHECKED, GRADIENTS_CHECKED, MODES_AGREE = _INDEPENDENCE = (
     "checked independently",
@@ -31,6 +33,10 @@ CHECKED, GRADIENTS_CHECKED, MODES_AGREE = _INDEPENDENCE = (
     "where only the modes agree",
 )
 ATTENTION = ("diverged", "blocked", "unverified", "migrated", "absent")
+REACHES = ("pir_alone", "pir_uncompared", "every_mode", "some_modes", "other_modes")  # of a fault, by `faults_by_reach`
+COVERAGE_COLUMNS = ("tested", "compared", "migrated")
+COVERAGE_LEGEND = "Compared: the values under PIR came from Paddle's own kernels, and were checked."
+_STAND_IN_NOTES = {"verified": "passes with a stand-in", "faulty": "fails with a stand-in"}
 
 
 @dataclass(frozen=True)
@@ -99,10 +105,14 @@ def status_totals(results: Results) -> dict[str, str]:
 
 
 def independence_counts(results: Results) -> str:
+    return f" ({parts})" if (parts := independence_parts(results)) else ""
+
+
+def independence_parts(results: Results) -> str:
     """For the migrated ops, unless all were checked independently."""
     counts = Counter(independence(op) for op in results.ops if op.status == "migrated")
     parts = (f"{counts[kind]} {kind}" for kind in _INDEPENDENCE if counts[kind])
-    return f" ({', '.join(parts)})" if counts.keys() - {CHECKED} else ""
+    return ", ".join(parts) if counts.keys() - {CHECKED} else ""
 
 
 def independence(op: OpVerdict) -> str:
@@ -161,7 +171,7 @@ def status_with_evidence(op: OpVerdict) -> str:
 
 def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
     """What qualifies a status, most important first."""
-    said = [*op.causes, *([f"wiring {op.wiring}"] if op.wiring else [])]
+    said = [*op.causes, *([_STAND_IN_NOTES[op.wiring]] if op.wiring else [])]
     said += filter(None, [source.op_note(op)])
     on_pir = {PIR, *(cell.mode for cell in cells if cell.is_pir)}
     others = ", ".join(mode for mode in op.faulty_modes if mode not in on_pir)
@@ -172,24 +182,77 @@ def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
             said.append("PIR alone")
     elif op.faulty_modes:
         said.append(f"faults: {', '.join(map(mode_title, op.faulty_modes))}")
-    if op.gaps:
-        said.append(f"gap: {', '.join(op.gaps)}")
+    return said + check_notes(op)
+
+
+def check_notes(op: OpVerdict) -> list[str]:
+    """What was not checked."""
+    said = []
     if not op.has_reference:
         said.append("no reference")
         if op.judges:
             said.append(f"{'gradients ' * (independence(op) != CHECKED)}checked by {listed(op.judges)}")
         elif op.status == "migrated":
             said.append("only the modes agree")
+    if op.gaps:
+        said.append(f"no mode runs {' or '.join(op.gaps)}")
     return said
+
+
+def faults_by_reach(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
+    """One op's faulty cells, by which modes are wrong in the same case and dtype. The keys are of `REACHES`."""
+    faults = [cell for cell in cells if is_fault(cell)]
+    outside: dict[str, list[Cell]] = defaultdict(list)
+    for cell in cells if faults else ():
+        # An op's further modes may run on PIR too, so they neither clear it nor share its blame.
+        if not cell.is_pir and (cell.is_model or cell.mode in (DYNAMIC, LEGACY)):
+            outside[cell.job_id].append(cell)
+    found: dict[str, list[Cell]] = defaultdict(list)
+    for cell in faults:
+        others = outside[cell.job_id]
+        if not cell.is_pir:
+            reach = "other_modes"
+        elif not any(map(is_fault, others)):
+            reach = "pir_alone" if others else "pir_uncompared"
+        else:
+            reach = "some_modes" if any(it.outcome == "pass" for it in others) else "every_mode"
+        found[reach].append(cell)
+    return found
+
+
+def kind_rank(finding: Finding) -> int:
+    return KINDS.index(finding.kind) if finding.kind in KINDS else len(KINDS)
+
+
+def by_sentence(blockers: Iterable[Blocker]) -> dict[str, list[Blocker]]:
+    """Blockers under the reason and next step that they share."""
+    found: dict[str, list[Blocker]] = defaultdict(list)
+    for blocker in blockers:
+        found[f"{', '.join(blocker.causes)}: {blocker.why} Next: {blocker.next_step}"].append(blocker)
+    return found
+
+
+def coverage_rows(found: Sequence[NamespaceCoverage]) -> list[list[str]]:
+    """A namespace, and n/m for each of `COVERAGE_COLUMNS`. The last row is for all of them."""
+    counts = {it.namespace: (it.total, it.tested, it.compared, it.migrated) for it in found}
+    rows = [*counts.items(), ("All", tuple(map(sum, zip(*counts.values(), strict=True))))]
+    return [[name, *(f"{count}/{total}" for count in parts)] for name, (total, *parts) in rows]
+
+
+def left_out(found: Iterable[NamespaceCoverage]) -> dict[str, list[str]]:
+    """The APIs that are not counted, by reason."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for namespace in found:
+        for name, why in namespace.left_out.items():
+            names[why].append(name)
+    return names
 
 
 def failure_groups(cells: Iterable[Cell]) -> list[Group]:
     """Worst first: Paddle's faults before an op's own, PIR's before other modes', then by kind."""
 
     def rank(group: Group) -> tuple[bool, bool, int]:
-        kind = group.finding.kind
-        order = KINDS.index(kind) if kind in KINDS else len(KINDS)
-        return not is_fault(group.cell), not group.cell.is_pir, order
+        return not is_fault(group.cell), not group.cell.is_pir, kind_rank(group.finding)
 
     members: dict[tuple[str, ...], list[tuple[Cell, Finding]]] = defaultdict(list)
     for cell in cells:

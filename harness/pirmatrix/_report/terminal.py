@@ -1,22 +1,44 @@
-"""The matrix and the findings, for a terminal."""
+"""Lines of text that fit a terminal's width. They are plain lists, as rich is slow to lay out thousands."""
 
-import itertools
+import os
+import shlex
+import shutil
+import sys
+import textwrap
 from collections.abc import Iterable, Sequence
+from typing import TextIO
 
+from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.text import Text
 
-from .._data.modes import mode_title
-from .._data.results import FAILURES, Cell, OpVerdict, Results
-from .._data.text import counted, printable, shortened
-from . import source, summary
+from .._data.text import printable
 
-TALLY_WIDTH = 6
-MODE_WIDTH = 2 * TALLY_WIDTH + 2
-MAX_ROWS = 50
-MAX_GROUPS = 25
+Line = list[Segment]
+
 DETAIL_LINES = 4
+MIN_WIDTH = 20
 STATUS_STYLES = {"migrated": "green", "diverged": "bold red", "blocked": "yellow", "unverified": "cyan"}
+_CUT = "..."  # a terminal for Chinese may draw "…" two columns wide
+
+
+def console_for(file: TextIO) -> Console:
+    """COLUMNS decides the width, then the terminal, which a pipe leaves on standard error. Otherwise it is 80."""
+    width = 80
+    for descriptor in (0, 2, 1) if file is sys.stdout else ():
+        if os.isatty(descriptor):
+            width = os.get_terminal_size(descriptor).columns or width
+    if "COLUMNS" in os.environ:
+        width = shutil.get_terminal_size().columns
+    # Without a height, rich ignores the width on a dumb terminal.
+    return Console(file=file, width=max(width, MIN_WIDTH), height=25, markup=False, highlight=False, emoji=False)
+
+
+def print_lines(console: Console, lines: Iterable[Line]) -> None:
+    end = Segment.line()
+    console.print(Segments(part for line in lines for part in (*cut(line, console.width), end)), crop=False)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -24,106 +46,87 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def headline(results: Results) -> Text:
-    counts, totals = summary.status_counts(results), summary.status_totals(results)
-    parts = (plain(text, STATUS_STYLES.get(status, "") if counts[status] else "") for status, text in totals.items())
-    return Text.assemble((counted(len(results.ops), "op"), "bold"), ": ", Text(", ").join(parts))
+def span(text: str, style: str = "") -> Segment:
+    """The same, as a part of one line."""
+    if not text.isprintable():
+        text = printable(text).replace("\t", " ").replace("\n", " ").replace("\u2028", " ").replace("\u2029", " ")
+    return Segment(text, Style.parse(style) if style else None)
 
 
-def print_matrix(console: Console, results: Results, *, everything: bool = False) -> None:
-    ops = results.ops
-    if len(ops) > MAX_ROWS and not everything:
-        ops = sorted(ops, key=lambda op: summary.ATTENTION.index(op.status))[:MAX_ROWS]
-    by_op = summary.cells_by_op(results.cells)
-    modes = results.modes
-    name_width = min(max((len(op.name) for op in ops), default=2), max(console.width - MODE_WIDTH * len(modes), 16))
+def length(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
 
-    def row(name: str, columns: Iterable[Text]) -> Text:
-        cells = (Text(" " * max(MODE_WIDTH - column.cell_len, 1)) + column for column in columns)
-        return Text.assemble(plain(shortened(name, name_width).ljust(name_width)), *cells)
 
-    tallies = {op.name: [_tallies(by_op[op.name], mode) for mode in modes] for op in ops}
-    rows = [(row(op.name, tallies[op.name]), status_text(op, by_op[op.name])) for op in ops]
-    heading = row("op", [Text(f"{'fwd':>{TALLY_WIDTH}} {'bwd':>{TALLY_WIDTH}}")] * len(modes))
-    console.print(row("", (plain(mode_title(mode)) for mode in modes)), style="bold", soft_wrap=True)
-    if all(left.cell_len + 2 + status.cell_len <= console.width for left, status in rows):
-        console.print(heading, " status (evidence) and cause", style="bold", soft_wrap=True)
-        for left, status in rows:
-            console.print(left, status, sep="  ")
+def cut(line: Line, width: int) -> Line:
+    if sum(length(part.text) for part in line) <= width:
+        return line
+    *kept, last = Segment.adjust_line_length(line, width - len(_CUT), pad=False)
+    return [*kept, Segment(last.text.rstrip() + _CUT, last.style)]
+
+
+def paragraph(
+    text: str, width: int, style: str = "", *, indent: int = 0, hang: int = 2, most: int | None = None
+) -> list[Line]:
+    """Wrapped, with the lines after the first `hang` columns further in, and cut after `most` lines."""
+    text, first, later = span(text).text.strip(), " " * indent, " " * (indent + hang)
+    if indent + length(text) <= width:
+        return [[span(first + text, style)]]
+    if text.isascii():
+        lines = textwrap.wrap(text, width, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
     else:
-        # With no room for a status on each row, ops that share one stand under it.
-        console.print(heading, style="bold", soft_wrap=True)
-        rows.sort(key=lambda pair: (summary.ATTENTION.index(pair[1].plain.split()[0]), pair[1].plain))
-        for _, members in itertools.groupby(rows, key=lambda pair: pair[1].plain):
-            lefts, statuses = zip(*members, strict=True)
-            console.print(Text("> ") + statuses[0], *lefts, sep="\n", soft_wrap=True)
-    if any("~" in column.plain for columns in tallies.values() for column in columns):
-        console.print("~ not a full pass: Paddle's own kernel did not run, or something was not checked", style="dim")
-    if len(ops) < len(results.ops):
-        console.print(f"… and {counted(len(results.ops) - len(ops), 'more op')}, which --verbose shows.", style="dim")
+        wrapped = Text(text).wrap(Console(), width - len(later))
+        lines = [(later if index else first) + line.plain.rstrip() for index, line in enumerate(wrapped)]
+    if most and len(lines) > most:
+        return [*([span(it, style)] for it in lines[: most - 1]), [span(_ended(lines[most - 1], width), style)]]
+    return [[span(line, style)] for line in lines]
 
 
-def status_text(op: OpVerdict, cells: Sequence[Cell]) -> Text:
-    status = Text(summary.status_with_evidence(op))
-    status.stylize(STATUS_STYLES.get(op.status, ""), 0, len(op.status))
-    return Text.assemble(status, " ", plain("; ".join(summary.notes(op, cells)), "dim"))
+def some(names: Sequence[str], room: int) -> str:
+    """As many of the names as fit in `room` columns, and how many are left."""
+    kept: list[str] = []
+    for name in names:
+        left = len(names) - len(kept) - 1
+        room -= length(name) + 2 * bool(kept)
+        if kept and room < (len(f" and {left:,} more") if left else 0):
+            return f"{', '.join(kept)} and {left + 1:,} more"
+        kept.append(name)
+    return ", ".join(kept)
 
 
-def print_findings(console: Console, results: Results, *, everything: bool = False) -> None:
-    print_groups(console, "Findings", "red", summary.failure_groups(results.cells), everything=everything)
-    print_groups(console, "Blocked", "yellow", summary.blocked_groups(results.cells), everything=everything)
-
-
-def print_groups(
-    console: Console, heading: str, style: str, groups: Sequence[summary.Group], *, everything: bool
-) -> None:
-    shown = groups if everything else groups[:MAX_GROUPS]
-    if shown:
-        console.print(f"\n{heading}", style="bold")
-    for group in shown:
-        _print_group(console, group, style)
-    if len(shown) < len(groups):
-        console.print(f"… and {len(groups) - len(shown):,} more, which --verbose shows.", style="dim")
-
-
-def print_source(console: Console, results: Results, of_run: str = "") -> None:
-    if results.source:
-        console.print(plain(f"\nIn the source{of_run}", "bold"))
-    for row in source.rows(results):
-        console.print(
-            plain(row.name, "cyan" if row.answer == "phi" else "yellow"), plain(row.text), sep="  ", soft_wrap=True
+def table(rows: Sequence[Line], width: int) -> list[Line]:
+    """A name on the left of each row, which is cut if it must be, and figures on the right."""
+    first, *widths = (max(length(part.text) for part in column) for column in zip(*rows, strict=True))
+    first = min(first, max(width - sum(widths) - 2 * len(widths), MIN_WIDTH // 2))
+    lines = []
+    for name, *figures in rows:
+        text = set_cell_size(name.text if length(name.text) <= first else _ended(name.text, first), first)
+        padded = (
+            Segment(" " * (size + 2 - length(part.text)) + part.text, part.style)
+            for part, size in zip(figures, widths, strict=True)
         )
-        console.print(plain(f"  {row.details}", "dim"), soft_wrap=True)
-    for note in source.notes(results):
-        console.print(plain(note), soft_wrap=True)
+        lines.append([Segment(text, name.style), *padded])
+    return lines
 
 
-def print_uncovered(console: Console, results: Results) -> None:
-    if results.uncovered:
-        names = ", ".join(name.rpartition(".")[2] for name in results.uncovered)
-        console.print(f"\nNot covered: {counted(len(results.uncovered), 'fused function')}", style="bold")
-        console.print(plain(names, "dim"))
+def command(words: Sequence[str], width: int) -> list[Line]:
+    """A shell runs it as shown: where it is too long, a backslash carries it on to the next line."""
+    if length(whole := f"  {shlex.join(words)}") <= width:
+        return [[span(whole, "bold")]]
+    lines = [" "]
+    for word in words:
+        if length(f"{lines[-1]} {shlex.quote(word)} \\") > width:
+            lines[-1:] = [lines[-1] + " \\", "   "]
+        if length(f"{lines[-1]} {shlex.quote(word)} \\") <= width:
+            lines[-1] += f" {shlex.quote(word)}"
+            continue
+        # Quoted pieces with nothing between them are one word. A quote in a piece takes five columns.
+        size = max((width - 8) // (5 if "'" in word else 1), 2)
+        first, *rest = map(shlex.quote, chop_cells(word, size))
+        lines[-1] += f" {first}"
+        for piece in rest:
+            lines[-1:] = [lines[-1] + "\\", piece]
+    return [[span(line, "bold")] for line in lines]
 
 
-def _print_group(console: Console, group: summary.Group, style: str) -> None:
-    first, *rest = group.finding.message.split("\n")
-    causes = [cause for cause in group.cell.causes if group.finding.blocks or cause == "flaky"]
-    tags = "; ".join(filter(None, [*causes, group.extent]))
-    line = Text.assemble(plain(group.cell.id, style), "  ", plain(first), plain(f"  ({tags})" if tags else "", "dim"))
-    console.print(line, soft_wrap=True)
-    if group.finding.kind in ("crash", "timeout") and not group.finding.blocks:
-        rest += group.finding.detail.splitlines()[-DETAIL_LINES:]
-    if group.cell.call and not group.finding.blocks:
-        console.print(plain(f"  {shortened(group.cell.call, 300)}", "dim"), soft_wrap=True)
-    rest += [str(group.cell.first_difference)] if group.cell.first_difference and not group.finding.blocks else []
-    for text in rest:
-        console.print(plain(f"  {text.strip()}"), soft_wrap=True)
-
-
-def _tallies(cells: Sequence[Cell], mode: str) -> Text:
-    parts = []
-    for tally in summary.tally(cells, mode, "forward"), summary.tally(cells, mode, "backward"):
-        styles = {"pass": "cyan" if tally.is_weak else "green", "blocked": "yellow"}
-        style = "red" if tally.worst in FAILURES else styles.get(tally.worst, "dim")
-        parts.append(Text(f"{tally!s:>{TALLY_WIDTH}}", style))
-    return Text(" ").join(parts)
+def _ended(text: str, width: int) -> str:
+    return set_cell_size(text, width - len(_CUT)).rstrip() + _CUT

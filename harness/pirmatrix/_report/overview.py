@@ -1,0 +1,199 @@
+"""A report at a glance: a line to an op or to a namespace, and as much more as there is room for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from .._data.causes import CAUSES
+from .._data.results import STATUSES
+from .._data.text import counted
+from . import details, source, summary, topics
+from .coverage import coverage, namespace_of
+from .model import MISSING, Report, Run
+from .terminal import STATUS_STYLES, Line, length, paragraph, some, span, table
+from .topics import Entry, Topic
+
+MAX_EXTRA_LINES = 35  # beside the line of each op or namespace
+MAX_OPS = 100  # a larger run has a line to a namespace
+FEW_OPS = 12  # a larger run shows no findings under its ops, as it has room for too few of them
+MAX_SENTENCE_LINES = 3
+STAND_IN_NOTE = "* Paddle's kernel is missing, so a stand-in (a kernel of pirmatrix's) ran."
+
+
+class Rank(IntEnum):
+    """What is kept longest, first."""
+
+    ALWAYS, FIRST_DIFFERENCE, SOURCE, SPACE, FIRST_FINDING, FINDING, BLOCKER, TRACEBACK = range(8)
+
+
+@dataclass(eq=False)
+class _Block:
+    lines: list[Line]
+    rank: Rank = Rank.ALWAYS
+    is_extra: bool = True  # it is not the line of an op or a namespace
+    otherwise: "tuple[_Block, list[Line]] | None" = None  # if this block is left out, that one gets these lines
+
+
+def overview(report: Report, width: int, room: int, *, verbose: bool) -> list[Line]:
+    """With at most `room` lines beside those of the ops or namespaces, unless it is `verbose`."""
+    by_topic = topics.entries(report)
+    is_large = len(report.op_names) > MAX_OPS and not verbose
+    ending = [block for run in (report.runs if verbose else report.runs[-1:]) for block in _coverage(run, width)]
+    if is_large:
+        by_topic = {topic: members for topic, members in by_topic.items() if topic.is_news}
+        ending = ending or _namespaces(report.runs[-1], width)
+    if not verbose:
+        ending += _source_notes(report.runs[-1], width)
+    # Each topic has a space, a heading and a line for the rest of its ops. One more line is for stand-ins.
+    free = room - sum(len(block.lines) for block in ending if block.is_extra) - 3 * len(by_topic) - 1
+    shown = _shares(by_topic, free) if is_large else by_topic
+    blocks = list(_op_blocks(report, by_topic, shown, width, is_large=is_large, verbose=verbose))
+    if verbose:
+        blocks.append(_Block(list(details.everything(report, width))))
+        return [line for block in (*blocks, *ending) for line in block.lines]
+    return _fitted([*blocks, *ending], room)
+
+
+def _fitted(blocks: Sequence[_Block], room: int) -> list[Line]:
+    left_out, full = set(), set()
+    for block in sorted(blocks, key=lambda block: block.rank):
+        size = len(block.lines) * block.is_extra
+        # A block does not pass one of its rank, and a traceback does not stand without its finding.
+        is_late = block.rank in full or (block.rank is Rank.TRACEBACK and full)
+        if block.rank is Rank.ALWAYS or (size <= room and not is_late):
+            room -= size
+            continue
+        left_out.add(block)
+        full.add(block.rank)
+        if block.otherwise:
+            block.otherwise[0].lines = block.otherwise[1]
+    return [line for block in blocks if block not in left_out for line in block.lines]
+
+
+def _shares(by_topic: dict[Topic, list[Entry]], room: int) -> dict[Topic, list[Entry]]:
+    """The ops of a large run that get a line. Each topic has half of what the ones before it left."""
+    shown = {}
+    for number, (topic, members) in enumerate(by_topic.items(), 1):
+        # The user's own model comes before the layers of the catalogue.
+        ordered = sorted(members, key=lambda it: bool(namespace_of(it.name)) or not it.first_difference)
+        shown[topic] = ordered[: max(room if number == len(by_topic) else (room + 1) // 2, 0)]
+        room -= len(shown[topic])
+    return shown
+
+
+def _op_blocks(
+    report: Report,
+    by_topic: dict[Topic, list[Entry]],
+    shown: dict[Topic, list[Entry]],
+    width: int,
+    *,
+    is_large: bool,
+    verbose: bool,
+) -> Iterator[_Block]:
+    statuses = {entry.name: _statuses(report, entry) for members in shown.values() for entry in members}
+    # A long name pushes its own line to the right, and leaves the others their room.
+    column = min(max(map(length, statuses), default=0), width * 3 // 8)
+
+    def line(entry: Entry, words: str) -> list[Line]:
+        status = statuses[entry.name]
+        name = span(f"  {entry.name}{' ' * (column - length(entry.name))}  ")
+        style = STATUS_STYLES.get(status.rstrip("*").rpartition(" ")[2], "")
+        return [[name, span(status, style), span(f"{' ' * (8 - len(status))}  {words}" if words else "")]]
+
+    for topic, members in by_topic.items():
+        yield _Block([[]], Rank.SPACE)
+        yield _Block([[span(topic.value, "bold"), span(f" ({counted(len(members), 'op')})")]])
+        for entry in shown[topic]:
+            words = topics.words(report, entry)
+            yield (own := _Block(line(entry, words), is_extra=is_large))
+            if verbose:
+                continue
+            first = None
+            if difference := entry.first_difference:
+                first = _Block(paragraph(str(difference), width, indent=4), Rank.FIRST_DIFFERENCE)
+                if place := topics.place(difference):
+                    first.otherwise = own, line(entry, f"at {place}: {words}")
+            yield from _under_op(report, entry, first, width)
+        if len(shown[topic]) < len(members):
+            rest = [entry.name for entry in members if entry.name not in statuses]
+            yield _Block([[span(f"  {'Also ' * bool(shown[topic])}{some(rest, width - 7)}", "dim")]])
+    if any(status.endswith("*") for status in statuses.values()):
+        yield _Block(paragraph(STAND_IN_NOTE, width, "dim", most=1))
+
+
+def _statuses(report: Report, entry: Entry) -> str:
+    """One for each run, unless they are all the same. A star says that what follows rests on a stand-in."""
+    seen = [run.ops[entry.name].status if entry.name in run.ops else MISSING for run in report.runs]
+    op = report.runs[-1].ops.get(entry.name)
+    has_stand_in = bool(entry.faults[0].stand_ins) if entry.faults else op is not None and op.evidence == "stand-in"
+    return (" -> ".join(seen) if len(set(seen)) > 1 else seen[0]) + "*" * has_stand_in
+
+
+def _under_op(report: Report, entry: Entry, first_difference: _Block | None, width: int) -> Iterator[_Block]:
+    def sentence(text: str, style: str = "") -> list[Line]:
+        return paragraph(text, width, style, indent=4, most=MAX_SENTENCE_LINES)
+
+    run = report.runs[-1]
+    if len(report.op_names) > FEW_OPS or entry.name not in run.ops:
+        yield from filter(None, [first_difference])
+        return
+    op, cells = run.ops[entry.name], run.cells.get(entry.name, [])
+    for change in (change for it in report.runs for change in it.changes.get(entry.name, ())):
+        yield _Block(sentence(details.change_text(change)), Rank.FINDING)
+
+    said = [entry.first_difference]
+    groups = sorted(summary.failure_groups(cells), key=lambda group: group.cell not in entry.faults[:1])
+    for number, group in enumerate(groups):
+        lines = details.finding(group, width, indent=4, most=MAX_SENTENCE_LINES)
+        if (difference := group.cell.first_difference) and difference not in said:
+            said.append(difference)
+            lines += paragraph(str(difference), width, indent=4)
+        yield _Block(lines, Rank.FINDING if number else Rank.FIRST_FINDING)
+        yield _Block(details.traceback(group, width, indent=6), Rank.TRACEBACK)
+        if first_difference and not number:
+            yield first_difference
+    if first_difference and not groups:
+        yield first_difference
+
+    for group in summary.blocked_groups(cells):
+        rank = Rank.FINDING if group.cell.is_pir and op.status != "migrated" else Rank.BLOCKER
+        yield _Block(details.finding(group, width, indent=4, most=MAX_SENTENCE_LINES), rank)
+    for kernel in op.source:
+        yield _Block(sentence(f"{kernel.name}: {source.sentence(kernel)}", "cyan"), Rank.SOURCE)
+    steps = [blocker.next_step for blocker in run.blockers if entry.name in blocker.ops]
+    steps += [CAUSES[cause].next_step for cause in op.causes if op.status == "unverified" and cause in CAUSES]
+    for step in dict.fromkeys(steps):
+        yield _Block(sentence(f"To do: {step}"), Rank.BLOCKER)
+
+
+def _source_notes(run: Run, width: int) -> list[_Block]:
+    return [_Block(paragraph(note, width), Rank.SOURCE) for note in run.source_notes]
+
+
+def _coverage(run: Run, width: int) -> list[_Block]:
+    if not (found := coverage(run.results)):
+        return []
+    rows = [[span(text, "bold") for text in ("Public APIs", *summary.COVERAGE_COLUMNS)]]
+    rows += [[span(f"  {name}"), *map(span, figures)] for name, *figures in summary.coverage_rows(found)]
+    heading, *lines, total = table(rows, width)
+    notes = paragraph(f"{run.label}. {summary.COVERAGE_LEGEND}", width, "dim", hang=0)
+    if untested := [name for it in found for name in it.untested]:
+        lead = f"Not tested ({counted(len(untested), 'API')}): "
+        notes.append([span(lead + some(untested, width - len(lead)))])
+    is_large = len(run.ops) > MAX_OPS
+    return [_Block([[], heading]), _Block(lines, is_extra=not is_large), _Block([total, *notes])]
+
+
+def _namespaces(run: Run, width: int) -> list[_Block]:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for op in run.ops.values():
+        counts[namespace_of(op.name)][op.status] += 1
+    others = [status for status in STATUSES[1:] if run.counts.get(status)]
+    rows = [[span(text, "bold") for text in ("Ops by namespace", "migrated", *others)]]
+    for name, count in sorted(counts.items(), key=lambda pair: (not pair[0], pair[0])):
+        migrated = f"{count['migrated']}/{count.total() - count['absent']}"
+        figures = (span(str(count[it]), STATUS_STYLES.get(it, "") if count[it] else "dim") for it in others)
+        rows.append([span(f"  {name or '(no namespace)'}"), span(migrated), *figures])
+    heading, *lines = table(rows, width)
+    return [_Block([[], heading]), _Block(lines, is_extra=False)]

@@ -1,0 +1,184 @@
+"""The heading that each op stands under in a terminal, and the few words on its line."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from .._data.causes import CAUSES
+from .._data.modes import PIR, mode_title
+from .._data.results import KINDS, Cell, Finding, FirstDifference, OpVerdict
+from .._data.text import listed
+from .._judging.status import is_fault
+from . import source, summary
+from .changes import changes_text
+from .model import Report, Run
+
+
+class Topic(Enum):
+    """In the order in which they are printed."""
+
+    WORSE = "Worse than in the run before"
+    BETTER = "Better than in the run before"
+    DIFFERENT = "Changed, and neither worse nor better"
+    PIR_ALONE = "Wrong only under PIR"
+    PIR_UNCOMPARED = "Wrong under PIR, in a run with no mode outside PIR"
+    EVERY_MODE = "Wrong in every mode that ran"
+    SOME_MODES = "Wrong under PIR and in another mode"
+    OTHER_MODES = "Wrong only in other modes"
+    BLOCKED = "Cannot run under PIR here"
+    CPU_WHEEL = "No kernel in this CPU wheel, and no fault found"
+    UNVERIFIED = "Not fully checked"
+    MIGRATED = "Works under PIR"
+    ABSENT = "Not in this release"
+    MISSING = "Not in the last run"
+
+    @property
+    def is_news(self) -> bool:
+        """Whether a large run still names its ops."""
+        return list(Topic).index(self) <= list(Topic).index(Topic.OTHER_MODES)
+
+
+_OF_DIRECTION = {"worse": Topic.WORSE, "better": Topic.BETTER, "different": Topic.DIFFERENT}
+_OF_STATUS = {
+    "diverged": Topic.PIR_UNCOMPARED,  # in a file that leaves the faulty cells out
+    "blocked": Topic.BLOCKED,
+    "unverified": Topic.UNVERIFIED,
+    "migrated": Topic.MIGRATED,
+    "absent": Topic.ABSENT,
+}
+_KINDS = {
+    "crash": "crash",
+    "timeout": "timeout",
+    "exception": "error",
+    "value": "wrong output",
+    "grad": "wrong gradient",
+    "shape": "wrong shape",
+    "dtype": "wrong dtype",
+    "structure": "wrong outputs",
+}
+_BLOCKERS = {
+    "cpu-fallback": "falls back to the CPU",
+    "fluid-kernel": "no phi kernel",
+    "no-pir-op": "no PIR operator",
+    "no-pir-api": "no PIR branch in Python",
+    "no-pir-grad": "no backward under PIR",
+    "unimplemented": "the kernel raises Unimplemented",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One op of a report."""
+
+    name: str
+    topic: Topic
+    faults: Sequence[Cell] = ()  # the cells that put it under its topic, worst first
+
+    @property
+    def first_difference(self) -> FirstDifference | None:
+        return next((cell.first_difference for cell in self.faults if cell.first_difference), None)
+
+
+def entries(report: Report) -> dict[Topic, list[Entry]]:
+    """Every op once, the worst of each topic first. Of several runs, the last one speaks for an unchanged op."""
+    found: dict[Topic, list[Entry]] = {topic: [] for topic in Topic}
+    for name in report.op_names:
+        entry = _entry(report, name)
+        found[entry.topic].append(entry)
+    for members in found.values():
+        members.sort(key=lambda entry: _severity(entry.faults[0]) if entry.faults else (True, len(KINDS)))
+    return {topic: members for topic, members in found.items() if members}
+
+
+def _entry(report: Report, name: str) -> Entry:
+    run = report.runs[-1]
+    if name not in run.ops:
+        return Entry(name, Topic.MISSING)
+    directions = {change.direction for it in report.runs for change in it.changes.get(name, ())}
+    if directions:
+        return Entry(name, next(topic for direction, topic in _OF_DIRECTION.items() if direction in directions))
+    op, cells = run.ops[name], run.cells.get(name, ())
+    if faults := summary.faults_by_reach(cells):
+        reach = min(faults, key=summary.REACHES.index)
+        return Entry(name, Topic[reach.upper()], sorted(faults[reach], key=_severity))
+    return Entry(name, Topic.CPU_WHEEL if is_blocked_by_cpu_wheel(run, op) else _OF_STATUS[op.status])
+
+
+def is_blocked_by_cpu_wheel(run: Run, op: OpVerdict) -> bool:
+    """PIR shows no fault, and all that it lacks are kernels that the wheel has in no dtype, and a GPU build may."""
+    results = run.results
+    if (results.build.accelerator, results.device, op.status, op.causes) != ("cpu", "cpu", "blocked", ["no-kernel"]):
+        return False
+    pir = [cell for cell in run.cells.get(op.name, ()) if cell.is_pir]
+    lacks = {dtype for cell in pir for _, dtype in cell.missing_kernels("cpu") if dtype not in op.gaps}
+    is_denied = bool(op.source) and source.worst(source.holding_up(op)) not in ("phi", "unread")
+    return not any(lacks) and not is_denied and not any(map(is_fault, pir))
+
+
+def worst_finding(cell: Cell) -> Finding | None:
+    return min((it for it in cell.findings if not it.blocks), key=summary.kind_rank, default=None)
+
+
+def _severity(cell: Cell) -> tuple[bool, int]:
+    finding = worst_finding(cell)
+    return bool(cell.stand_ins), summary.kind_rank(finding) if finding else len(KINDS)
+
+
+def words(report: Report, entry: Entry) -> str:
+    """The most telling come first, as the end of the line may be cut."""
+    run = report.runs[-1]
+    if entry.topic is Topic.MISSING:
+        return ""
+    if entry.topic in _OF_DIRECTION.values():
+        steps = [it.changes[entry.name] for it in report.runs if entry.name in it.changes]
+        first = next(change for step in steps for change in step if _OF_DIRECTION[change.direction] is entry.topic)
+        return f"{', then '.join(map(changes_text, steps))}: {first.why}"
+    op, cells = run.ops[entry.name], run.cells.get(entry.name, ())
+    if entry.faults:
+        said = [_fault(entry.faults[0])]
+    elif op.status == "blocked":
+        said = [source.op_note(op), *(_blocker(cause, op, cells, run.results.device) for cause in op.causes)]
+        if entry.topic is Topic.CPU_WHEEL and op.wiring == "verified":
+            said.insert(1, _passes(cells))
+    elif op.status == "migrated":
+        said = [_passes(cells), *summary.check_notes(op)]
+    else:
+        said = [_meaning(cause) for cause in op.causes]
+    return "; ".join(filter(None, said))
+
+
+def place(difference: FirstDifference) -> str:
+    """A first difference, where there is no room for its sentences."""
+    return ", ".join(filter(None, [difference.layer, difference.op, difference.pass_]))
+
+
+def _fault(cell: Cell) -> str:
+    mode = "" if cell.mode == PIR else f"{mode_title(cell.mode)}: "
+    if (finding := worst_finding(cell)) is None:
+        return mode + cell.outcome
+    if finding.kind not in _KINDS or not finding.got:
+        return mode + finding.message.partition("\n")[0]
+    what = _KINDS[finding.kind] + " in backward" * (finding.phase == "backward" and finding.kind != "grad")
+    return f"{mode}{what}: {finding.got}" + (f", expected {finding.expected}" if finding.expected else "")
+
+
+def _passes(cells: Sequence[Cell]) -> str:
+    count = sum(cell.is_pir and cell.outcome == "pass" for cell in cells)
+    return "1 PIR cell passes" if count == 1 else f"{count:,} PIR cells pass" if count else ""
+
+
+def _blocker(cause: str, op: OpVerdict, cells: Sequence[Cell], device: str) -> str:
+    if cause != "no-kernel":
+        return _BLOCKERS.get(cause) or _meaning(cause)
+    lacking = dict.fromkeys(
+        f"{kernel.name} in {dtype}" if dtype else kernel.name
+        for cell in cells
+        if cell.is_pir
+        for kernel, dtype in cell.missing_kernels(device)
+        if dtype not in op.gaps
+    )
+    return "no kernel" if list(lacking) in ([], [op.name]) else f"no kernel: {listed(lacking)}"
+
+
+def _meaning(cause: str) -> str:
+    return CAUSES[cause].meaning if cause in CAUSES else cause
