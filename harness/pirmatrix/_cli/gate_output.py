@@ -10,6 +10,7 @@ from .._data.text import counted, listed, shortened
 from .._gate.records import Baseline, key_of
 from .._gate.rules import Change, Comparison, differing_flags
 from .._report.commands import explain_command
+from .._report.summary import in_one_line
 from .._report.terminal import plain
 
 MAX_LINES = 20
@@ -58,7 +59,7 @@ def sections(comparisons: Sequence[Comparison], run: Results, everything: bool) 
             if reason:
                 yield Text("    ") + _line(reason, "dim")
             if change is Change.REGRESSED and first.finding:
-                yield Text("    ") + _line(shortened(first.finding.message, MAX_MESSAGE), "dim")
+                yield Text("    ") + _line(shortened(in_one_line(first.finding.message), MAX_MESSAGE), "dim")
             if change is Change.REGRESSED and first.cell in cells:
                 yield plain(f"    {explain_command(run, cells[first.cell])}", "dim")
         if not everything and (rest := ordered[MAX_LINES:]):

@@ -1,6 +1,7 @@
 """Showing a run as it goes."""
 
 import contextlib
+import itertools
 import sys
 import threading
 import time
@@ -12,11 +13,12 @@ from .._run.messages import Listener, NodeInfo
 
 MAX_REFUSALS = 100
 LOG_SECONDS = 30
+COUNTED_LOG_LINES = 4
 
 
 class ProgressPrinter(Listener, contextlib.ExitStack):
     why_stopped, can_resume = "", False
-    lines_printed = 0  # other than those of progress
+    lines_printed = 0  # with the first few lines of progress, so that a short log is no longer than a screen
 
     def __init__(self, settings: Settings, verbose: bool) -> None:
         super().__init__()
@@ -69,7 +71,10 @@ class ProgressPrinter(Listener, contextlib.ExitStack):
 
     def _log_progress(self, ended: threading.Event) -> None:
         start = time.monotonic()
-        while not ended.wait(LOG_SECONDS):
+        for number in itertools.count():
+            if ended.wait(LOG_SECONDS):
+                return
+            self.lines_printed += number < COUNTED_LOG_LINES
             minutes, seconds = divmod(round(time.monotonic() - start), 60)
             done = f"{self._done:,}/{counted(self._total, 'cell')} done ({100 * self._done // max(self._total, 1)}%)"
             self._console.print(f"{minutes}:{seconds:02}  {done}, {self._failures:,} failed")

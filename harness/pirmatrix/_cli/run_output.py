@@ -15,14 +15,12 @@ from .._report.topics import entries
 from .._report.totals import next_commands, totals
 from .progress import ProgressPrinter
 
-PROGRESS_LINES = 3  # kept free for the log of a run of ordinary length
-
 
 def print_run(results: Results, path: Path, record: Path | None, printer: ProgressPrinter, verbose: bool) -> None:
     console = console_for(sys.stdout)
     width = console.width
     report = build_report({str(path): results})
-    (run,) = report.runs
+    (run,), by_topic = report.runs, entries(report)
     tail: list[Line] = [[]]
     for text, style in _notes(results, record):
         tail += paragraph(text, width, style)
@@ -31,10 +29,10 @@ def print_run(results: Results, path: Path, record: Path | None, printer: Progre
     if printer.can_resume:
         tail += paragraph("To carry on, repeat the command with --resume.", width, "yellow")
     elif path.is_file():
-        worst = (entry.faults[0] for members in entries(report).values() for entry in members if entry.faults)
+        worst = (entry.faults[0] for members in by_topic.values() for entry in members if entry.faults)
         tail += next_commands([path], width, verbose=verbose, fault=next(worst, None))
-    room = MAX_EXTRA_LINES - PROGRESS_LINES - printer.lines_printed - len(tail)
-    print_lines(console, [*overview(report, width, room, verbose=verbose), *tail])
+    room = MAX_EXTRA_LINES - printer.lines_printed - len(tail)
+    print_lines(console, [*overview(report, by_topic, width, room, verbose=verbose), *tail])
 
 
 def _notes(results: Results, record: Path | None) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""What holds a run's blocked ops up, ranked by how many of them."""
+"""What blocks a run's ops, ranked by how many of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,10 +30,16 @@ class Blocker:
     in_source: list[SourceKernel] = field(default_factory=list)
 
     @property
+    def meaning(self) -> str:
+        """Of its first cause."""
+        cause = self.causes[0]
+        return f"{CAUSES[cause].meaning}." if cause in CAUSES else "No cause that this pirmatrix knows."
+
+    @property
     def why(self) -> str:
         kernel, cause = self.kernel, self.causes[0]
         if kernel is None:
-            return f"{CAUSES[cause].meaning}." if cause in CAUSES else "No cause that this pirmatrix knows."
+            return self.meaning
         if self.device in kernel.devices:
             has = f"This build has it on {self.device} for {listed(kernel.devices[self.device])}."
         elif kernel.devices:
@@ -42,7 +48,7 @@ class Blocker:
             has = f"Not in this build for {self.device}."
         if self.in_source:
             has += f" In the source: {source.LABELS[source.worst(self.in_source)]}."
-        return has if cause == "no-kernel" else f"{CAUSES[cause].meaning}. {has}"
+        return has if cause == "no-kernel" else f"{self.meaning} {has}"
 
     @property
     def next_step(self) -> str:

@@ -110,9 +110,11 @@ def _tally(cells: Sequence[Cell], mode: str, phase: Phase) -> Segment:
 def _blockers(blockers: Sequence[Blocker], width: int) -> Iterator[Line]:
     for text, members in summary.by_sentence(blockers).items():
         yield from paragraph(text, width, indent=2, hang=0)
-        for blocker in members:
+        for blocker in (it for it in members if it.ops != [it.name]):
             blocked = f"{blocker.name} blocks {counted(len(blocker.ops), 'op')}: {', '.join(blocker.ops)}"
             yield from paragraph(blocked, width, indent=4)
+        if own := [it.name for it in members if it.ops == [it.name]]:
+            yield from paragraph(f"Kernels that block only the op of their name: {', '.join(own)}", width, indent=4)
 
 
 def _source(run: Run, width: int) -> Iterator[Line]:

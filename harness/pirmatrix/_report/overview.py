@@ -1,5 +1,6 @@
 """A report at a glance: a line to an op or to a namespace, and as much more as there is room for."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,20 +12,22 @@ from .._data.text import counted
 from . import details, source, summary, topics
 from .coverage import coverage, namespace_of
 from .model import MISSING, Report, Run
-from .terminal import STATUS_STYLES, Line, length, paragraph, some, span, table
+from .terminal import STATUS_STYLES, Line, cut, length, paragraph, some, span, table
 from .topics import Entry, Topic
 
 MAX_EXTRA_LINES = 35  # beside the line of each op or namespace
-MAX_OPS = 100  # a larger run has a line to a namespace
 FEW_OPS = 12  # a larger run shows no findings under its ops, as it has room for too few of them
 MAX_SENTENCE_LINES = 3
-STAND_IN_NOTE = "* Paddle's kernel is missing, so a stand-in (a kernel of pirmatrix's) ran."
+TOP_BLOCKERS = 5
+STATUS_WIDTH = len("migrated")
+MIN_WORDS = 10  # columns, below which an op's line ends with its status
+STAND_IN_NOTE = "* Paddle's kernel is missing here, so a stand-in kernel from pirmatrix ran."
 
 
 class Rank(IntEnum):
     """What is kept longest, first."""
 
-    ALWAYS, FIRST_DIFFERENCE, SOURCE, SPACE, FIRST_FINDING, FINDING, BLOCKER, TRACEBACK = range(8)
+    ALWAYS, FIRST_DIFFERENCE, NAMES, SOURCE, SUMMARY, SPACE, FIRST_FINDING, FINDING, BLOCKER, TRACEBACK = range(10)
 
 
 @dataclass(eq=False)
@@ -35,28 +38,27 @@ class _Block:
     otherwise: "tuple[_Block, list[Line]] | None" = None  # if this block is left out, that one gets these lines
 
 
-def overview(report: Report, width: int, room: int, *, verbose: bool) -> list[Line]:
+def overview(report: Report, by_topic: dict[Topic, list[Entry]], width: int, room: int, *, verbose: bool) -> list[Line]:
     """With at most `room` lines beside those of the ops or namespaces, unless it is `verbose`."""
-    by_topic = topics.entries(report)
-    is_large = len(report.op_names) > MAX_OPS and not verbose
-    ending = [block for run in (report.runs if verbose else report.runs[-1:]) for block in _coverage(run, width)]
+    if verbose:
+        blocks = [*_op_blocks(report, by_topic, by_topic, width, is_large=False, verbose=True)]
+        blocks.append(_Block(list(details.everything(report, width))))
+        blocks += [block for run in report.runs for block in _coverage(report, run, width)]
+        return [line for block in blocks for line in block.lines]
+    run, shown, is_large = report.runs[-1], by_topic, len(report.op_names) > summary.MANY_OPS
+    ending = _coverage(report, run, width) or (_namespaces(run, width) if is_large else [])
+    ending += _notes(run, width)
     if is_large:
         by_topic = {topic: members for topic, members in by_topic.items() if topic.is_news}
-        ending = ending or _namespaces(report.runs[-1], width)
-    if not verbose:
-        ending += _source_notes(report.runs[-1], width)
-    # Each topic has a space, a heading and a line for the rest of its ops. One more line is for stand-ins.
-    free = room - sum(len(block.lines) for block in ending if block.is_extra) - 3 * len(by_topic) - 1
-    shown = _shares(by_topic, free) if is_large else by_topic
-    blocks = list(_op_blocks(report, by_topic, shown, width, is_large=is_large, verbose=verbose))
-    if verbose:
-        blocks.append(_Block(list(details.everything(report, width))))
-        return [line for block in (*blocks, *ending) for line in block.lines]
-    return _fitted([*blocks, *ending], room)
+        # Each topic has a heading, and a line for the rest of its ops. A space and the note on stand-ins take two more.
+        taken = sum(len(block.lines) for block in ending if block.is_extra) + 2 * len(by_topic) + 2
+        shown = _shares(by_topic, room - taken)
+    return _fitted([*_op_blocks(report, by_topic, shown, width, is_large=is_large, verbose=False), *ending], room)
 
 
 def _fitted(blocks: Sequence[_Block], room: int) -> list[Line]:
-    left_out, full = set(), set()
+    left_out: set[_Block] = set()
+    full: set[Rank] = set()
     for block in sorted(blocks, key=lambda block: block.rank):
         size = len(block.lines) * block.is_extra
         # A block does not pass one of its rank, and a traceback does not stand without its finding.
@@ -72,12 +74,12 @@ def _fitted(blocks: Sequence[_Block], room: int) -> list[Line]:
 
 
 def _shares(by_topic: dict[Topic, list[Entry]], room: int) -> dict[Topic, list[Entry]]:
-    """The ops of a large run that get a line. Each topic has half of what the ones before it left."""
+    """The ops of a large run that get a line. Each topic has two thirds of what the ones before it left."""
     shown = {}
     for number, (topic, members) in enumerate(by_topic.items(), 1):
         # The user's own model comes before the layers of the catalogue.
         ordered = sorted(members, key=lambda it: bool(namespace_of(it.name)) or not it.first_difference)
-        shown[topic] = ordered[: max(room if number == len(by_topic) else (room + 1) // 2, 0)]
+        shown[topic] = ordered[: max(room if number == len(by_topic) else (2 * room + 2) // 3, 0)]
         room -= len(shown[topic])
     return shown
 
@@ -95,29 +97,37 @@ def _op_blocks(
     # A long name pushes its own line to the right, and leaves the others their room.
     column = min(max(map(length, statuses), default=0), width * 3 // 8)
 
-    def line(entry: Entry, words: str) -> list[Line]:
+    def line(entry: Entry, lead: str = "") -> list[Line]:
         status = statuses[entry.name]
-        name = span(f"  {entry.name}{' ' * (column - length(entry.name))}  ")
+        name = cut([span(f"  {entry.name}{' ' * (column - length(entry.name))}")], max(width - len(status) - 2, 12))
+        start = sum(length(part.text) for part in name) + 2
+        gap = " " * (2 + max(column + 4 + STATUS_WIDTH - start - len(status), 0))
+        space = width - start - len(status) - len(gap)
+        words = lead + topics.words(report, entry, space - length(lead))
         style = STATUS_STYLES.get(status.rstrip("*").rpartition(" ")[2], "")
-        return [[name, span(status, style), span(f"{' ' * (8 - len(status))}  {words}" if words else "")]]
+        return [[*name, span("  "), span(status, style), span(gap + words if words and space >= MIN_WORDS else "")]]
 
-    for topic, members in by_topic.items():
-        yield _Block([[]], Rank.SPACE)
+    for number, (topic, members) in enumerate(by_topic.items()):
+        if not (is_large and number):
+            yield _Block([[]], Rank.SPACE)
         yield _Block([[span(topic.value, "bold"), span(f" ({counted(len(members), 'op')})")]])
         for entry in shown[topic]:
-            words = topics.words(report, entry)
-            yield (own := _Block(line(entry, words), is_extra=is_large))
+            yield (own := _Block(line(entry), is_extra=is_large))
             if verbose:
                 continue
             first = None
             if difference := entry.first_difference:
                 first = _Block(paragraph(str(difference), width, indent=4), Rank.FIRST_DIFFERENCE)
                 if place := topics.place(difference):
-                    first.otherwise = own, line(entry, f"at {place}: {words}")
-            yield from _under_op(report, entry, first, width)
+                    first.otherwise = own, line(entry, f"at {place}: ")
+            if not is_large:
+                yield from _under_op(report, entry, first, width)
+            elif first and first.otherwise:
+                own.lines = first.otherwise[1]
         if len(shown[topic]) < len(members):
             rest = [entry.name for entry in members if entry.name not in statuses]
-            yield _Block([[span(f"  {'Also ' * bool(shown[topic])}{some(rest, width - 7)}", "dim")]])
+            lead = "  Also " if shown[topic] else "  "
+            yield _Block([[span(lead + some(rest, width - len(lead)))]], Rank.NAMES)
     if any(status.endswith("*") for status in statuses.values()):
         yield _Block(paragraph(STAND_IN_NOTE, width, "dim", most=1))
 
@@ -156,7 +166,9 @@ def _under_op(report: Report, entry: Entry, first_difference: _Block | None, wid
     if first_difference and not groups:
         yield first_difference
 
-    for group in summary.blocked_groups(cells):
+    # What stops another mode says nothing of PIR, so it waits for --verbose. A model's other modes are its loaders.
+    has_pir = any(cell.is_pir for cell in cells)
+    for group in summary.blocked_groups(cell for cell in cells if cell.is_pir or cell.is_model or not has_pir):
         rank = Rank.FINDING if group.cell.is_pir and op.status != "migrated" else Rank.BLOCKER
         yield _Block(details.finding(group, width, indent=4, most=MAX_SENTENCE_LINES), rank)
     for kernel in op.source:
@@ -167,22 +179,29 @@ def _under_op(report: Report, entry: Entry, first_difference: _Block | None, wid
         yield _Block(sentence(f"To do: {step}"), Rank.BLOCKER)
 
 
-def _source_notes(run: Run, width: int) -> list[_Block]:
-    return [_Block(paragraph(note, width), Rank.SOURCE) for note in run.source_notes]
+def _notes(run: Run, width: int) -> list[_Block]:
+    blocks = [_Block(paragraph(note, width), Rank.SOURCE) for note in run.source_notes]
+    if run.blockers and len(run.blockers[0].ops) > 1:
+        names = [f"{it.name} ({counted(len(it.ops), 'op')})" for it in run.blockers[:TOP_BLOCKERS]]
+        text, *longer = itertools.accumulate(names, "{}, {}".format)
+        text = next((it for it in reversed(longer) if length(f"Top blockers: {it}") <= width), text)
+        blocks.append(_Block([[span(f"Top blockers: {text}")]], Rank.SUMMARY))
+    return blocks
 
 
-def _coverage(run: Run, width: int) -> list[_Block]:
+def _coverage(report: Report, run: Run, width: int) -> list[_Block]:
     if not (found := coverage(run.results)):
         return []
-    rows = [[span(text, "bold") for text in ("Public APIs", *summary.COVERAGE_COLUMNS)]]
+    title = "Public APIs" + f" of {run.label}" * (len(report.runs) > 1)
+    rows = [[span(text, "bold") for text in (title, *summary.COVERAGE_COLUMNS)]]
     rows += [[span(f"  {name}"), *map(span, figures)] for name, *figures in summary.coverage_rows(found)]
     heading, *lines, total = table(rows, width)
-    notes = paragraph(f"{run.label}. {summary.COVERAGE_LEGEND}", width, "dim", hang=0)
+    notes = [_Block(paragraph(summary.COVERAGE_LEGEND, width, "dim", hang=0), Rank.SUMMARY)]
     if untested := [name for it in found for name in it.untested]:
         lead = f"Not tested ({counted(len(untested), 'API')}): "
-        notes.append([span(lead + some(untested, width - len(lead)))])
-    is_large = len(run.ops) > MAX_OPS
-    return [_Block([[], heading]), _Block(lines, is_extra=not is_large), _Block([total, *notes])]
+        notes.append(_Block([[span(lead + some(untested, width - len(lead)))]]))
+    is_large = len(report.op_names) > summary.MANY_OPS
+    return [_Block([[], heading]), _Block(lines, is_extra=not is_large), _Block([total]), *notes]
 
 
 def _namespaces(run: Run, width: int) -> list[_Block]:

@@ -32,10 +32,11 @@ CHECKED, GRADIENTS_CHECKED, MODES_AGREE = _INDEPENDENCE = (
     "with only gradients checked",
     "where only the modes agree",
 )
+MANY_OPS = 100  # a larger report has no row for each op
 ATTENTION = ("diverged", "blocked", "unverified", "migrated", "absent")
 REACHES = ("pir_alone", "pir_uncompared", "every_mode", "some_modes", "other_modes")  # of a fault, by `faults_by_reach`
 COVERAGE_COLUMNS = ("tested", "compared", "migrated")
-COVERAGE_LEGEND = "Compared: the values under PIR came from Paddle's own kernels, and were checked."
+COVERAGE_LEGEND = "Compared: Paddle's own kernels ran under PIR, and their values were checked."
 _STAND_IN_NOTES = {"verified": "passes with a stand-in", "faulty": "fails with a stand-in"}
 
 
@@ -218,6 +219,14 @@ def faults_by_reach(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
             reach = "some_modes" if any(it.outcome == "pass" for it in others) else "every_mode"
         found[reach].append(cell)
     return found
+
+
+def in_one_line(message: str) -> str:
+    """A message's lines are sentences or clauses, and not all of them end with a mark."""
+    text, *rest = [" ".join(line.split()) for line in message.splitlines() if line.strip()] or [""]
+    for line in rest:
+        text += ("" if text[-1] in ".,:;!?" else "." if line[0].isupper() else ",") + f" {line}"
+    return text
 
 
 def kind_rank(finding: Finding) -> int:

@@ -1,5 +1,6 @@
-"""The heading that each op stands under in a terminal, and the few words on its line."""
+"""The heading that each op stands under, and the few words on its line."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -8,10 +9,10 @@ from .._data.causes import CAUSES
 from .._data.modes import PIR, mode_title
 from .._data.results import KINDS, Cell, Finding, FirstDifference, OpVerdict
 from .._data.text import listed
-from .._judging.status import is_fault
 from . import source, summary
 from .changes import changes_text
 from .model import Report, Run
+from .terminal import length
 
 
 class Topic(Enum):
@@ -49,14 +50,20 @@ _OF_STATUS = {
 _KINDS = {
     "crash": "crash",
     "timeout": "timeout",
-    "exception": "error",
     "value": "wrong output",
     "grad": "wrong gradient",
     "shape": "wrong shape",
     "dtype": "wrong dtype",
-    "structure": "wrong outputs",
+    "structure": "wrong form of result",
 }
-_BLOCKERS = {
+_NO_KERNEL = "no kernel"
+_ERROR_CODE = re.compile(r"^\(\w+\) ")  # such as "(InvalidArgument)", which would fill a short line
+_CAUSES = {  # in fewer words than their meanings
+    "decomposed": "other operators ran in its place",
+    "dry-run": "a dry run starts no kernel",
+    "nothing-to-compare": "nothing to compare it with",
+    "random": "its values are random",
+    "rejected": "no mode accepts the call",
     "cpu-fallback": "falls back to the CPU",
     "fluid-kernel": "no phi kernel",
     "no-pir-op": "no PIR operator",
@@ -79,23 +86,23 @@ class Entry:
         return next((cell.first_difference for cell in self.faults if cell.first_difference), None)
 
 
-def entries(report: Report) -> dict[Topic, list[Entry]]:
+def entries(report: Report, *, with_changes: bool = True) -> dict[Topic, list[Entry]]:
     """Every op once, the worst of each topic first. Of several runs, the last one speaks for an unchanged op."""
     found: dict[Topic, list[Entry]] = {topic: [] for topic in Topic}
     for name in report.op_names:
-        entry = _entry(report, name)
+        entry = _entry(report, name, with_changes)
         found[entry.topic].append(entry)
     for members in found.values():
         members.sort(key=lambda entry: _severity(entry.faults[0]) if entry.faults else (True, len(KINDS)))
     return {topic: members for topic, members in found.items() if members}
 
 
-def _entry(report: Report, name: str) -> Entry:
+def _entry(report: Report, name: str, with_changes: bool) -> Entry:
     run = report.runs[-1]
     if name not in run.ops:
         return Entry(name, Topic.MISSING)
     directions = {change.direction for it in report.runs for change in it.changes.get(name, ())}
-    if directions:
+    if directions and with_changes:
         return Entry(name, next(topic for direction, topic in _OF_DIRECTION.items() if direction in directions))
     op, cells = run.ops[name], run.cells.get(name, ())
     if faults := summary.faults_by_reach(cells):
@@ -105,14 +112,14 @@ def _entry(report: Report, name: str) -> Entry:
 
 
 def is_blocked_by_cpu_wheel(run: Run, op: OpVerdict) -> bool:
-    """PIR shows no fault, and all that it lacks are kernels that the wheel has in no dtype, and a GPU build may."""
+    """All that it lacks are kernels that the wheel has in no dtype, and that a GPU build may have."""
     results = run.results
     if (results.build.accelerator, results.device, op.status, op.causes) != ("cpu", "cpu", "blocked", ["no-kernel"]):
         return False
     pir = [cell for cell in run.cells.get(op.name, ()) if cell.is_pir]
     lacks = {dtype for cell in pir for _, dtype in cell.missing_kernels("cpu") if dtype not in op.gaps}
     is_denied = bool(op.source) and source.worst(source.holding_up(op)) not in ("phi", "unread")
-    return not any(lacks) and not is_denied and not any(map(is_fault, pir))
+    return not any(lacks) and not is_denied
 
 
 def worst_finding(cell: Cell) -> Finding | None:
@@ -124,27 +131,38 @@ def _severity(cell: Cell) -> tuple[bool, int]:
     return bool(cell.stand_ins), summary.kind_rank(finding) if finding else len(KINDS)
 
 
-def words(report: Report, entry: Entry) -> str:
-    """The most telling come first, as the end of the line may be cut."""
+def words(report: Report, entry: Entry, room: int) -> str:
+    """The most telling words, which may be longer than `room`, and whichever of the rest fit in it."""
+    text, *rest = [part for part in _parts(report, entry) if part] or [""]
+    for part in rest:
+        if length(longer := f"{text}; {part}") <= room:
+            text = longer
+    return text
+
+
+def _parts(report: Report, entry: Entry) -> list[str]:
     run = report.runs[-1]
     if entry.topic is Topic.MISSING:
-        return ""
+        return []
     if entry.topic in _OF_DIRECTION.values():
         steps = [it.changes[entry.name] for it in report.runs if entry.name in it.changes]
         first = next(change for step in steps for change in step if _OF_DIRECTION[change.direction] is entry.topic)
-        return f"{', then '.join(map(changes_text, steps))}: {first.why}"
+        return [f"{', then '.join(map(changes_text, steps))}; {mode_title(first.key.mode)} {first.why}"]
     op, cells = run.ops[entry.name], run.cells.get(entry.name, ())
     if entry.faults:
-        said = [_fault(entry.faults[0])]
-    elif op.status == "blocked":
-        said = [source.op_note(op), *(_blocker(cause, op, cells, run.results.device) for cause in op.causes)]
+        cell = entry.faults[0]
+        others = [it for it in cells if it.job_id == cell.job_id and not it.is_pir]
+        is_lone = entry.topic is Topic.PIR_ALONE and all(it.outcome != "pass" for it in others)
+        what, *values = _fault(cell)
+        return [what, "no other mode runs it" * is_lone, *values, cell.dtype]
+    if op.status == "blocked":
+        causes = [_blocker(cause, op, cells, run.results.device) for cause in op.causes]
         if entry.topic is Topic.CPU_WHEEL and op.wiring == "verified":
-            said.insert(1, _passes(cells))
-    elif op.status == "migrated":
-        said = [_passes(cells), *summary.check_notes(op)]
-    else:
-        said = [_meaning(cause) for cause in op.causes]
-    return "; ".join(filter(None, said))
+            causes = [_passes(cells), *(text for text in causes if text != _NO_KERNEL)]
+        return [source.op_note(op), *causes]
+    if op.status == "migrated":
+        return [*summary.check_notes(op), _passes(cells)]
+    return [_meaning(cause) for cause in op.causes]
 
 
 def place(difference: FirstDifference) -> str:
@@ -152,14 +170,20 @@ def place(difference: FirstDifference) -> str:
     return ", ".join(filter(None, [difference.layer, difference.op, difference.pass_]))
 
 
-def _fault(cell: Cell) -> str:
+def _fault(cell: Cell) -> list[str]:
     mode = "" if cell.mode == PIR else f"{mode_title(cell.mode)}: "
     if (finding := worst_finding(cell)) is None:
-        return mode + cell.outcome
+        return [mode + cell.outcome]
+    phase = " in backward" * (finding.phase == "backward" and finding.kind != "grad")
+    name, colon, text = finding.got.partition(": ")
+    if finding.kind == "exception" and colon and name.isidentifier():
+        return [f"{mode}{name}{phase}: {_ERROR_CODE.sub('', text)}"]
     if finding.kind not in _KINDS or not finding.got:
-        return mode + finding.message.partition("\n")[0]
-    what = _KINDS[finding.kind] + " in backward" * (finding.phase == "backward" and finding.kind != "grad")
-    return f"{mode}{what}: {finding.got}" + (f", expected {finding.expected}" if finding.expected else "")
+        return [mode + finding.message.partition("\n")[0]]
+    what = f"wrong {finding.subject}" if finding.kind == "grad" and finding.subject else _KINDS[finding.kind] + phase
+    if finding.expected:
+        return [mode + what, f"got {finding.got}, expected {finding.expected}"]
+    return [f"{mode}{what} ({finding.got})"]
 
 
 def _passes(cells: Sequence[Cell]) -> str:
@@ -169,7 +193,7 @@ def _passes(cells: Sequence[Cell]) -> str:
 
 def _blocker(cause: str, op: OpVerdict, cells: Sequence[Cell], device: str) -> str:
     if cause != "no-kernel":
-        return _BLOCKERS.get(cause) or _meaning(cause)
+        return _meaning(cause)
     lacking = dict.fromkeys(
         f"{kernel.name} in {dtype}" if dtype else kernel.name
         for cell in cells
@@ -177,8 +201,8 @@ def _blocker(cause: str, op: OpVerdict, cells: Sequence[Cell], device: str) -> s
         for kernel, dtype in cell.missing_kernels(device)
         if dtype not in op.gaps
     )
-    return "no kernel" if list(lacking) in ([], [op.name]) else f"no kernel: {listed(lacking)}"
+    return _NO_KERNEL if list(lacking) in ([], [op.name]) else f"{_NO_KERNEL}: {listed(lacking)}"
 
 
 def _meaning(cause: str) -> str:
-    return CAUSES[cause].meaning if cause in CAUSES else cause
+    return _CAUSES.get(cause) or (CAUSES[cause].meaning if cause in CAUSES else cause)

@@ -17,7 +17,10 @@ def totals(run: Run, lead: str, width: int, *, is_brief: bool = False) -> list[L
     """`lead` gives the count of migrated ops."""
     asked, counts = run.results.selection, dict(run.counts)
     del counts["migrated"]
-    if not counts["not covered"] or asked.ops_paths or asked.ops or asked.calls or asked.lines or asked.models:
+    # The functions that no built-in op covers matter only to a run of those ops. `--all` counts the whole API.
+    if not counts["not covered"] or any(
+        [asked.all, asked.ops_paths, asked.ops, asked.calls, asked.lines, asked.models]
+    ):
         del counts["not covered"]
     lines = paragraph(", ".join([lead, *(f"{count:,} {name}" for name, count in counts.items())]) + ".", width, "bold")
     blocked = [op for op in run.ops.values() if op.status == "blocked"]
@@ -28,7 +31,7 @@ def totals(run: Run, lead: str, width: int, *, is_brief: bool = False) -> list[L
         said.append(f"{counted(faulty, 'blocked op')} also {'has' if faulty == 1 else 'have'} a fault under PIR.")
     if checks := summary.independence_parts(run.results):
         said.append(f"Migrated: {checks}.")
-    return lines + [line for text in said if not is_brief for line in paragraph(text, width)]
+    return lines + [line for text in said if not is_brief for line in paragraph(text, width, indent=2)]
 
 
 def next_commands(paths: Sequence[Path], width: int, *, verbose: bool, fault: Cell | None = None) -> list[Line]:
@@ -36,15 +39,14 @@ def next_commands(paths: Sequence[Path], width: int, *, verbose: bool, fault: Ce
     if not paths or not all(path.is_file() for path in paths):
         return []
     files = list(map(_as_argument, paths))
-    steps = {}
+    aims, commands = [], []
     if fault and not fault.id.startswith("-"):
-        results = [] if files == ["results.json"] else ["--results", *files]
-        steps["To study the first fault:"] = ["pirmatrix", "explain", fault.id, *results]
-    if verbose:
-        steps["To explore it in a browser:"] = ["pirmatrix", "report", *files, "--out", "report.html"]
-    else:
-        steps["To see all the details:"] = ["pirmatrix", "report", *files, "-v"]
-    return [line for why, words in steps.items() for line in (*paragraph(why, width), *command(words, width))]
+        aims.append("study the first fault")
+        commands.append(["explain", fault.id, *([] if files == ["results.json"] else ["--results", *files])])
+    aims.append("explore it in a browser" if verbose else "see all the details")
+    commands.append(["report", *files, *(["--out", "report.html"] if verbose else ["-v"])])
+    lines = paragraph(f"Next, to {', or to '.join(aims)}:", width)
+    return lines + [line for words in commands for line in command(["pirmatrix", *words], width)]
 
 
 def _as_argument(path: Path) -> str:

@@ -15,6 +15,7 @@ from ..coverage import coverage
 from ..model import Report, Run
 
 MAX_BLOCKERS = 100
+_MARKS = {"worse": "worse than before", "better": "better than before", "different": "changed"}
 
 
 def write(report: Report, file: TextIO) -> None:
@@ -97,9 +98,9 @@ def _result(run: Run, cell: Cell, change: CellChange | None) -> str:
         return ""
     telling = sorted(cell.findings, key=lambda finding: finding.blocks == cell.failed)
     causes = cell.causes or (run.ops[cell.op].causes if cell.outcome == run.ops[cell.op].status else [])
-    mark = [f"{change.direction} than in the run before"] if change else []
+    mark = [_MARKS[change.direction]] if change else []
     lead = f"{cell.outcome} ({'; '.join([*mark, *causes, f'evidence: {cell.evidence}'])})"
-    message = f"{lead}: {shortened(' '.join(telling[0].message.split()), 300)}" if telling else lead
+    message = f"{lead}: {shortened(summary.in_one_line(telling[0].message), 300)}" if telling else lead
     lines = [f"{finding.kind}: {finding.message}\n{finding.detail}".rstrip() for finding in telling]
     lines += [f"Source: {in_source}"] if (in_source := run.source_of(cell)) else []
     lines += [str(cell.first_difference)] if cell.first_difference else []
