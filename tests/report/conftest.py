@@ -6,6 +6,9 @@ import shutil
 
 import pytest
 
+from pirmatrix._data.results_file import read_results
+from pirmatrix._report.formats import html
+from pirmatrix._report.model import build_report
 from support import pirmatrix
 
 BROWSER_FLAGS = (
@@ -118,6 +121,64 @@ class Files:
         return self.write(ops, cells, "large.json")
 
 
+class Page:
+    """An HTML report in the browser."""
+
+    def __init__(self, browser, folder):
+        self.browser, self.folder = browser, folder
+
+    def open(self, *names, width=1280, scheme="light"):
+        with (self.folder / "report.html").open("w", encoding="utf-8") as file:
+            html.write(build_report({str(name): read_results(self.folder / name) for name in names}), file)
+        metrics = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
+        self.browser.get((self.folder / "report.html").as_uri())
+
+    def find(self, selector):
+        return self.browser.find_element("css selector", selector)
+
+    def link(self, text):
+        return self.browser.find_element("link text", text)
+
+    def value(self, expression):
+        return self.browser.execute_script(f"return {expression}")
+
+    def each(self, selector, expression):
+        return self.value(f"[...document.querySelectorAll({selector!r})].map(node => {expression})")
+
+    def texts(self, selector):
+        return self.each(selector, "node.textContent")
+
+    def is_in_view(self, selector):
+        """Whether all that match are on the screen with nothing over them."""
+        middle = "(({x, y, width, height}) => [x + width / 2, y + height / 2])(node.getBoundingClientRect())"
+        return set(self.each(selector, f"node.contains(document.elementFromPoint(...{middle}))")) == {True}
+
+    def ops(self):
+        return self.texts("#matrix .name")
+
+    def open_op(self, name):
+        self.browser.find_elements("css selector", "#matrix .name")[self.ops().index(name)].click()
+
+    def mark(self, op, mode="PIR"):
+        return self.find(f'#matrix [aria-label^="{op}, {mode}"]')
+
+    def choose(self, **filters):
+        self.find("#clear").click()
+        for name, value in filters.items():
+            if name == "text":
+                self.find("[name=text]").send_keys(value)
+            else:
+                self.find(f"[name={name}]" if value is True else f'[name={name}] [value="{value}"]').click()
+        return self.ops()
+
+    def press(self, *keys):
+        for key in keys:
+            self.browser.switch_to.active_element.send_keys(key)
+
+
 @pytest.fixture
 def files(tmp_path):
     return Files(tmp_path)
@@ -142,3 +203,11 @@ def browser():
     # Given the driver's path, selenium downloads nothing.
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
         yield chrome
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    yield Page(browser, tmp_path)
+    # A script error, and any request that the policy had to refuse, would be logged.
+    assert browser.get_log("browser") == []
+    assert browser.execute_script("return performance.getEntriesByType('resource')") == []

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import msgspec
 
 from .._data.modes import MODES
-from .._data.results import EVIDENCE, Cell, OpVerdict, Results
+from .._data.results import EVIDENCE, Cell, OpVerdict, Results, Selection
 from .._data.text import counted, listed, printable, shortened
 from .._judging.status import verdicts
 from .._run.merge import merge
@@ -35,6 +36,15 @@ class Run:
     blockers: list[Blocker]
     warnings: list[str]  # why the counts are not the whole answer
     changes: dict[str, list[CellChange]]  # by op, since the run before this one. The first run has none
+    parts: list[Results]  # the files that were merged into it
+
+    def origin(self, cell: Cell) -> Results:
+        """The file that holds the cell, whose options repeat it."""
+        return self._later_parts.get(id(cell), self.parts[0])
+
+    @cached_property
+    def _later_parts(self) -> dict[int, Results]:
+        return {id(cell): part for part in self.parts[1:] for cell in part.cells}
 
     @property
     def all_changes(self) -> list[CellChange]:
@@ -71,6 +81,8 @@ class Run:
                 *([f"commit {results.build.commit[:10]}"] if results.build.commit else []),
                 *([f"ops from {shortened(', '.join(chosen.ops_paths), 80)}"] if chosen.ops_paths else []),
                 *([f"calls from {shortened(', '.join(chosen.calls), 80)}, with no reference"] if chosen.calls else []),
+                *([f"{counted(len(chosen.lines), 'call')} from --call, with no reference"] if chosen.lines else []),
+                *([f"saved models {shortened(', '.join(chosen.models), 80)}"] if chosen.models else []),
                 *([f"varied {', '.join(chosen.vary)}"] if chosen.vary else []),
                 *(["second derivatives"] if chosen.order == 2 else []),
                 *([f"against {shortened(', '.join(chosen.against), 80)}"] if chosen.against else []),
@@ -106,6 +118,10 @@ class Report:
     changed: set[str]  # the ops whose status is not the same in every run. `Run.changes` has the changed cells
 
     @property
+    def modes(self) -> list[str]:
+        return _in_order(mode for run in self.runs for mode in run.modes)
+
+    @property
     def caveat(self) -> str:
         lacks_kernel = any("no-kernel" in blocker.causes for run in self.runs for blocker in run.blockers)
         return NO_KERNEL_CAVEAT if lacks_kernel else ""
@@ -114,7 +130,8 @@ class Report:
 def build_report(files: Mapping[str, Results]) -> Report:
     """`files` are by name, which tells two runs apart if nothing in them does."""
     merged = merge(files.values())
-    runs = list(map(_run, _labels(merged, files), merged, [None, *merged]))
+    parts = [_files_of(run, files) for run in merged]
+    runs = list(map(_run, _labels(merged, parts), merged, parts, [None, *merged]))
     statuses: dict[str, list[str]] = {}
     for run in runs:
         for op in run.ops.values():
@@ -130,22 +147,61 @@ def build_report(files: Mapping[str, Results]) -> Report:
     return Report(runs, names, moved | {name for name, seen in statuses.items() if len(seen) < len(runs)})
 
 
-def _run(label: str, given: Results, earlier: Results | None) -> Run:
-    ops = _completed_verdicts(given)
-    results = msgspec.structs.replace(given, ops=list(ops.values()))
+def _files_of(run: Results, files: Mapping[str, Results]) -> dict[str, Results]:
+    """A merged run holds the very cells of its files."""
+    if whole := {name: part for name, part in files.items() if part is run}:
+        return whole
+    cells = set(map(id, run.cells))
+    return {name: part for name, part in files.items() if part.cells and id(part.cells[0]) in cells} or {"": run}
+
+
+def _joined_selection(selections: Sequence[Selection]) -> Selection:
+    """All that any file asked for. A filter stands only if each file had one."""
+
+    def joined(name: str) -> list[str]:
+        return list(dict.fromkeys(value for selection in selections for value in getattr(selection, name)))
+
+    if all(selection == selections[0] for selection in selections):
+        return selections[0]
+    sources = ("ops_paths", "calls", "models", "input_shapes", "vary", "against")
+    filters = ("ops", "cases", "dtypes", "modes")
+    return msgspec.structs.replace(
+        selections[0],
+        **{name: joined(name) for name in sources},
+        **{name: joined(name) if all(getattr(it, name) for it in selections) else [] for name in filters},
+        lines=[line for lines in dict.fromkeys(tuple(it.lines) for it in selections) for line in lines],
+        inputs=next(filter(None, (selection.inputs for selection in selections)), ""),
+        order=max(selection.order for selection in selections),
+        all=any(selection.all for selection in selections),
+    )
+
+
+def _run(label: str, given: Results, files: Mapping[str, Results], earlier: Results | None) -> Run:
+    ops, parts = _completed_verdicts(given), list(files.values())
+    results = msgspec.structs.replace(
+        given,
+        ops=list(ops.values()),
+        selection=_joined_selection([part.selection for part in parts]),
+        refused=list(dict.fromkeys(line for part in parts for line in part.refused)),
+    )
     cells = summary.cells_by_op(results.cells)
-    order = {mode: index for index, mode in enumerate(MODES)}
     return Run(
         label,
         results,
         ops,
         cells,
-        sorted(results.modes, key=lambda mode: order.get(mode, len(order))),
+        _in_order(results.modes),
         summary.status_counts(results) | {"not covered": len(results.uncovered)},
         rank_blockers(results.ops, cells, results.device),
         _warnings(given),
         changes_between(earlier, given) if earlier else {},
+        parts,
     )
+
+
+def _in_order(modes: Iterable[str]) -> list[str]:
+    order = {mode: index for index, mode in enumerate(MODES)}
+    return sorted(dict.fromkeys(modes), key=lambda mode: order.get(mode, len(order)))
 
 
 def _completed_verdicts(results: Results) -> dict[str, OpVerdict]:
@@ -181,11 +237,8 @@ def _warnings(results: Results) -> list[str]:
     return warnings
 
 
-def _labels(runs: Sequence[Results], files: Mapping[str, Results]) -> list[str]:
-    def file_name(run: Results) -> str:
-        cells = set(map(id, run.cells))
-        names = (name for name, part in files.items() if part is run or (part.cells and id(part.cells[0]) in cells))
-        return next(names, "")
+def _labels(runs: Sequence[Results], files: Sequence[Mapping[str, Results]]) -> list[str]:
+    first_file = {id(run): next(iter(names)) for run, names in zip(runs, files, strict=True)}
 
     def clean(text: str) -> str:
         return " ".join(printable(text).split())
@@ -194,7 +247,7 @@ def _labels(runs: Sequence[Results], files: Mapping[str, Results]) -> list[str]:
         lambda run: run.build.commit and f"commit {run.build.commit[:10]}",
         lambda run: f"seed {run.seed}",
         lambda run: f"source {run.source.commit[:10] or run.source.path}" if run.source else "",
-        file_name,
+        lambda run: first_file[id(run)],
     )
     labels = [shortened(clean(summary.title(run)), 120) for run in runs]
     for describe in differences:

@@ -4,32 +4,49 @@ import base64
 import hashlib
 from importlib import resources
 from typing import TextIO
+from urllib.parse import urlencode
 
 import jinja2
 from markupsafe import Markup
 
 from ...._data.modes import mode_title
-from ...._data.results import EVIDENCE, OUTCOMES, STATUSES
+from ...._data.results import EVIDENCE, OUTCOMES
 from ...._data.text import counted, printable
-from ...model import EVIDENCE_LEGEND, Report
-from .data import page_data
+from ...changes import DIRECTIONS, count_changes
+from ...coverage import coverage
+from ...model import EVIDENCE_LEGEND, Report, Run
+from . import groups
+from .data import op_namespaces, page_data, pir_alone
+from .meanings import STATUS_MEANINGS
 
-SCRIPTS = ("common.js", "plot.js", "drawer.js", "matrix.js")
+SCRIPTS = ("common.js", "search.js", "plot.js", "cell.js", "drawer.js", "matrix.js", "address.js")
 
 
 def write(report: Report, file: TextIO) -> None:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "mode_title": mode_title}
+    environment.filters |= {"counted": counted, "mode_title": mode_title, "number": "{:,}".format}
+    environment.globals |= {
+        "address": _address,
+        "count_changes": count_changes,
+        "count_pir_alone": _count_pir_alone,
+        "coverage": coverage,
+        "statuses": STATUS_MEANINGS,
+        "groups": groups,
+    }
     style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS))
-    page = environment.from_string(_asset("page.html.jinja")).render(
+    page = environment.get_template("page.html.jinja").render(
         report=report,
-        statuses=STATUSES,
+        directions=DIRECTIONS,
         outcomes=OUTCOMES,
         evidence=EVIDENCE,
         evidence_legend=EVIDENCE_LEGEND,
-        modes=list(dict.fromkeys(mode for run in report.runs for mode in run.modes)),
+        namespaces=sorted({name for names in op_namespaces(report).values() for name in names}),
         dtypes=sorted({cell.dtype for run in report.runs for cell in run.results.cells}),
         policy=f"default-src 'none'; img-src data:; style-src {_digest(style)}; script-src {_digest(script)}",
         style=Markup(style),
@@ -37,6 +54,15 @@ def write(report: Report, file: TextIO) -> None:
         data=Markup(page_data(report).replace("<", r"\u003c")),
     )
     file.write(printable(page) + "\n")
+
+
+def _address(**view: object) -> str:
+    """A link to a view, as `address.js` reads it."""
+    return "#" + urlencode({name: value for name, value in view.items() if value})
+
+
+def _count_pir_alone(run: Run) -> int:
+    return sum(bool(pir_alone(run, name)) for name in run.ops)
 
 
 def _asset(name: str) -> str:

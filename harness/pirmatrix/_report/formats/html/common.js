@@ -2,37 +2,56 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const { pool, runs } = data;
+const isComparison = runs.length > 1;
 
-const ops = data.ops.map(([name, changed, entries]) => ({
+const ops = data.ops.map(([name, changed, namespaces, entries]) => ({
   name,
   changed,
-  entries: entries.map((entry, run) => entry && {
-    verdict: pool[entry[0]],
-    marks: entry[1].map((index) => pool[index]),
-    cells: entry[2].map(([caseName, common, graph, findings, subjects, ...ratios]) => ({
+  namespaces: pool[namespaces],
+  entries: entries.map(([verdict, marks, cells], run) => ({
+    run,
+    verdict: pool[verdict],
+    marks: marks.map((index) => pool[index]),
+    cells: cells.map(([caseName, common, graph, findings, subjects, ...ratios]) => ({
       run,
-      case: pool[caseName],
+      case: pool[caseName][0],
+      call: pool[caseName][1],
+      isListed: pool[caseName][2],
       common: pool[common],
       graph: pool[graph],
       findings: findings.map((index) => pool[index]),
       subjects: pool[subjects],
       ratios,
     })),
-  }),
+  })),
 }));
+
+const cellsOf = (op) => op.entries.flatMap((entry) => entry.cells);
+const jobOf = (cell) => `${cell.case}-${cell.common.dtype}`;
+const idOf = (op, cell) => `${op.name}[${jobOf(cell)}-${cell.common.mode}]`;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node[name] = value;
+    // Not as `node.onclick`, where a handler that returns false cancels the click.
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter(Boolean));
+  node.append(...children.flat(2).filter(Boolean));
   return node;
 }
 
 const el = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 const modeName = (mode) => (mode === "pir" ? "PIR" : mode);
+const evidenceName = (evidence) => (evidence === "none" ? "no evidence" : evidence);
+const query = (fields) => new URLSearchParams(Object.entries(fields).filter(([, value]) => value)).toString();
+const causeText = (cause) => (Object.hasOwn(data.causes, cause) ? `${cause}: ${data.causes[cause].meaning}.` : cause);
 const number = (count) => count.toLocaleString("en");
+
+// A stable sort by several numbers, or booleans with false first.
+function sortedBy(items, key) {
+  const differ = ([a], [b]) => a.map((value, index) => value - b[index]).find(Boolean) ?? 0;
+  return items.map((item) => [key(item), item]).sort(differ).map(([, item]) => item);
+}
 
 // The class and the symbol of an outcome. A pass looks like one only if it is a full one.
 function look(outcome, isFull) {
@@ -41,22 +60,41 @@ function look(outcome, isFull) {
   return outcome === "blocked" ? ["held-up", "■"] : ["idle", "○"];
 }
 
-function verdictView(entry) {
-  if (!entry) return [el("i", { class: "soft" }, data.missing)];
-  const { status, text, notes } = entry.verdict;
-  return [el("span", { class: `status ${status}` }, text), notes && el("small", {}, notes)];
+const changeRank = ({ common }) => [...data.directions, undefined].indexOf(common.direction);
+
+function changeTags(cells) {
+  return data.directions.map((direction) => {
+    const count = cells.filter((cell) => cell.common.direction === direction).length;
+    return count && el("span", { class: `change ${direction}` }, `${number(count)} ${direction}`);
+  });
+}
+
+function verdictView({ verdict, run }) {
+  const label = isComparison && el("span", { class: "run-name" }, runs[run].label);
+  if (!verdict) return [label, el("i", { class: "soft" }, data.missing)];
+  const { status, text, notes } = verdict;
+  const [brief, sentence] = data.statuses[status];
+  const address = query({ status, run: isComparison && run + 1 });
+  return [
+    label,
+    el("a", { class: `status ${status}`, href: `#${address}`, title: sentence, tabindex: -1 }, text),
+    " ",
+    el("span", { class: "meaning" }, brief),
+    notes && el("small", {}, notes),
+  ];
 }
 
 // Draws the page of `items` that holds the one at `start`, so that the document stays small whatever the run's size.
-function paged(nav, items, size, draw, start = 0) {
-  const first = start - (start % size);
+function paged(nav, items, size, draw, start, onTurn = (to) => paged(nav, items, size, draw, to)) {
+  const within = Math.max(Math.min(start, items.length - 1), 0);
+  const first = within - (within % size);
   const turn = (label, to, side) => {
     const button = el("button", {}, label);
     button.disabled = to < 0 || to >= items.length;
     button.onclick = () => {
-      paged(nav, items, size, draw, to);
+      onTurn(to);
       (nav[side].disabled ? nav.querySelector("button:enabled") : nav[side]).focus({ preventScroll: true });
-      nav.parentElement.scrollIntoView();
+      nav.previousElementSibling.scrollIntoView();
     };
     return button;
   };
@@ -69,27 +107,19 @@ function paged(nav, items, size, draw, start = 0) {
   );
 }
 
-// Arrow keys move between a table's buttons.
+// Arrow keys move between a table's buttons. Columns count from the right, since a heading may span several rows.
 function arrowKeys(table) {
-  table.onkeydown = (event) => {
+  table.addEventListener("keydown", (event) => {
     const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
     const from = event.target.closest("td, th");
     if (!step || !from || event.altKey || event.metaKey) return;
     event.preventDefault();
-    let [row, column] = [from.parentElement.rowIndex, from.cellIndex];
-    for (let cell; (cell = table.rows[(row += step[0])]?.cells[(column += step[1])]); ) {
-      const button = cell.querySelector("button");
+    let [row, column] = [from.parentElement.rowIndex, from.cellIndex - from.parentElement.cells.length];
+    for (let cells; (cells = table.rows[(row += step[0])]?.cells) && (column += step[1]) < 0 && column >= -table.rows[0].cells.length; ) {
+      const button = cells[cells.length + column]?.querySelector("button");
       if (button) return button.focus();
     }
-  };
+  });
 }
 
-// `columns` has, for each run, the names over its columns.
-function tableHead(corner, columns) {
-  const heading = (name, index) => el("th", { scope: "col", class: index ? "" : "first" }, modeName(name));
-  const labels = columns.map((names, run) =>
-    names.length && el("th", { scope: "colgroup", colspan: names.length, class: "first label" }, runs[run].label));
-  return el("thead", {},
-    runs.length > 1 && el("tr", {}, el("td"), labels),
-    el("tr", {}, el("th", { scope: "col" }, corner), columns.flatMap((names) => names.map(heading))));
-}
+const tableHead = (names) => el("thead", {}, el("tr", {}, names.map((name) => el("th", { scope: "col" }, name))));

@@ -1,20 +1,22 @@
 """What the page's script needs, as compact JSON. `common.js` unpacks it."""
 
-import shlex
+from collections import defaultdict
 from typing import Any
 
 import msgspec
 
 from ...._data.causes import CAUSES
-from ...._data.results import FAILURES, Cell
+from ...._data.results import FAILURES, VARIATION_MARK, Cell
 from ...._data.text import printable
 from ...._judging.strength import strength_of
 from ... import summary
-from ...commands import explain_command, repeat_command
+from ...blockers import Blocker
+from ...changes import DIRECTIONS, CellChange
+from ...commands import explain_words, listed_case, repeat_words
+from ...coverage import coverage, namespace_of
 from ...model import EVIDENCE_LEGEND, MISSING, Report, Run
-
-# The script fills a cell's fields into commands made for this one. No argument of a real command holds a NUL.
-_ANY_CELL = Cell("\0op\0", "\0case\0", "\0dtype\0", "\0mode\0", "pass", "none", [])
+from . import groups
+from .meanings import OUTCOME_MEANINGS, STATUS_MEANINGS
 
 
 class _Pool:
@@ -28,18 +30,45 @@ class _Pool:
 
 
 def page_data(report: Report) -> str:
-    pool = _Pool()
-    ops = [[name, name in report.changed, [_op(run, name, pool) for run in report.runs]] for name in report.op_names]
+    pool, namespaces = _Pool(), op_namespaces(report)
+    blockers = list(map(_blockers_by_op, report.runs))
+    ops = [
+        [
+            name,
+            _changed_in(report, name),
+            pool(namespaces[name]),
+            [_op(run, name, by_op[name], pool) for run, by_op in zip(report.runs, blockers, strict=True)],
+        ]
+        for name in report.op_names
+    ]
     data = {
         "runs": list(map(_run, report.runs)),
         "ops": ops,
         "pool": list(map(msgspec.Raw, pool.indices)),
+        "modes": report.modes,
         "causes": CAUSES,
+        "statuses": STATUS_MEANINGS,
+        "outcomes": OUTCOME_MEANINGS,
         "evidence": EVIDENCE_LEGEND,
+        "directions": DIRECTIONS,
         "failures": FAILURES,
         "missing": MISSING,
+        "variationMark": VARIATION_MARK,
     }
     return msgspec.json.encode(data).decode()
+
+
+def op_namespaces(report: Report) -> dict[str, list[str]]:
+    """By op: the namespace in its name, and those whose APIs it tests."""
+    found = {name: {namespace_of(name)} for name in report.op_names}
+    for namespace in (namespace for run in report.runs for namespace in run.results.namespaces):
+        for name in found.keys() & {op for ops in namespace.ops.values() for op in ops}:
+            found[name].add(namespace.name)
+    return {name: sorted(filter(None, namespaces)) for name, namespaces in found.items()}
+
+
+def pir_alone(run: Run, name: str) -> list[Cell]:
+    return groups.faults_by_reach(run.cells.get(name, ())).get("pir_alone", [])
 
 
 def _run(run: Run) -> dict[str, Any]:
@@ -47,28 +76,96 @@ def _run(run: Run) -> dict[str, Any]:
         "label": run.label,
         "modes": run.modes,
         "blockers": [[blocker.name, blocker.ops] for blocker in run.blockers],
-        "repeat": shlex.split(repeat_command(run.results, _ANY_CELL)),
-        "explain": shlex.split(explain_command(run.results, _ANY_CELL)),
+        "untested": [name for namespace in coverage(run.results) for name in namespace.untested],
     }
 
 
-def _op(run: Run, name: str, pool: _Pool) -> list[Any] | None:
+def _blockers_by_op(run: Run) -> dict[str, list[Blocker]]:
+    found = defaultdict(list)
+    for blocker in run.blockers:
+        for name in blocker.ops:
+            found[name].append(blocker)
+    return found
+
+
+def _changed_in(report: Report, name: str) -> list[int]:
+    """The runs in which the op's status, or one of its cells, is not as in the run before."""
+    statuses = [run.ops[name].status if name in run.ops else None for run in report.runs]
+    later = enumerate(report.runs[1:], 1)
+    return [index for index, run in later if name in run.changes or statuses[index] != statuses[index - 1]]
+
+
+def _op(run: Run, name: str, blockers: list[Blocker], pool: _Pool) -> list[Any]:
+    changes = run.changes.get(name, [])
+    gone = [_missing_cell(change, pool) for change in changes if change.cell is None]
     if name not in run.ops:
-        return None
-    op = run.ops[name]
-    verdict = {"status": op.status, "text": summary.status_with_evidence(op), "notes": run.notes(name)}
+        return [pool(None), [], gone]
+    op, cells = run.ops[name], run.cells.get(name, [])
+    extras: dict[str, dict[str, Any]] = defaultdict(dict)  # by cell id
+    for change in changes:
+        extras[str(change.key)] |= {"direction": change.direction, "why": printable(change.why)}
+    for cell in pir_alone(run, name):
+        extras[cell.id]["is_pir_alone"] = True
+    for blocker in blockers:
+        for cell in _blocked_by(blocker, cells, op.gaps):
+            extras[cell.id].setdefault("blockers", []).append(blocker.name)
+    verdict = {
+        "status": op.status,
+        "text": summary.status_with_evidence(op),
+        "notes": run.notes(name),
+        "causes": op.causes,
+    }
     marks = [pool(mark and [mark, str(mark)]) for mark in run.marks(name)]
-    return [pool(verdict), marks, [_cell(run, cell, pool) for cell in run.cells.get(name, ())]]
+    return [pool(verdict), marks, [*(_cell(run, cell, extras[cell.id], pool) for cell in cells), *gone]]
 
 
-def _cell(run: Run, cell: Cell, pool: _Pool) -> list[Any]:
-    common = msgspec.structs.replace(cell, op="", case="", findings=[], errors={}, graph=[], compared=None)
+def _blocked_by(blocker: Blocker, cells: list[Cell], gaps: list[str]) -> list[Cell]:
+    """Those that could not run, or if there are none, those that ran with a stand-in."""
+    named = [
+        cell
+        for cell in cells
+        if cell.is_pir and blocker.name in ([it.name for it in cell.kernels] if blocker.kernel else cell.causes)
+    ]
+    return [cell for cell in named if cell.outcome == "blocked" and cell.dtype not in gaps] or named
+
+
+def _cell(run: Run, cell: Cell, extras: dict[str, Any], pool: _Pool) -> list[Any]:
+    common = msgspec.structs.replace(cell, op="", case="", call="", findings=[], errors={}, graph=[], compared=None)
     findings = [
         pool(msgspec.structs.replace(finding, message=printable(finding.message), detail=printable(finding.detail)))
         for finding in cell.findings
     ]
-    fields = msgspec.to_builtins(common) | {"is_full": strength_of(cell.evidence, cell.causes).is_full}
+    fields = msgspec.to_builtins(common) | extras
+    fields |= {"is_pir": cell.is_pir, "is_full": strength_of(cell.evidence, cell.causes).is_full}
+    fields["commands"] = pool(_commands(run, cell))
     if in_source := run.source_of(cell):
         fields["source"] = printable(in_source)
     fields |= {"starts": printable(str(cell.first_difference))} if cell.first_difference else {}
-    return [pool(cell.case), pool(fields), pool(cell.graph), findings, pool(list(cell.errors)), *cell.errors.values()]
+    case = pool([cell.case, cell.call, bool(listed_case(cell))])
+    return [case, pool(fields), pool(cell.graph), findings, pool(list(cell.errors)), *cell.errors.values()]
+
+
+def _missing_cell(change: CellChange, pool: _Pool) -> list[Any]:
+    key = change.key
+    fields = {
+        "dtype": key.dtype,
+        "mode": key.mode,
+        "outcome": MISSING,
+        "direction": change.direction,
+        "why": change.why,
+    }
+    return [pool([key.case]), pool(fields), pool([]), [], pool([])]
+
+
+def _commands(run: Run, cell: Cell) -> list[Any]:
+    """So that cells share them, a word that holds a field of the cell becomes a prefix and that field's name."""
+    own = {
+        cell.op: ("", "op"),
+        cell.id: ("", "id"),
+        f"--case={cell.case}": ("--case=", "case"),
+        f"--dtype={cell.dtype}": ("--dtype=", "dtype"),
+        f"--modes={cell.mode}": ("--modes=", "mode"),
+        f"--call={cell.call}": ("--call=", "call"),
+    }
+    commands = {"Repeat": repeat_words, "Explain": explain_words}
+    return [[name, [own.get(word, word) for word in words(run.origin(cell), cell)]] for name, words in commands.items()]

@@ -1,108 +1,88 @@
-// One op's cases by mode, and everything about the chosen cell.
+// The dialog of one op: its cases by mode, beside the chosen cell.
 const CASES_PER_PAGE = 40;
 const drawer = byId("drawer");
-byId("close").onclick = () => drawer.close();
-drawer.onclick = (event) => event.target === drawer && drawer.close();
 arrowKeys(byId("cases"));
 
-// `fits` is the filters' test of a cell, and `wanted` the test of those to show first: if `isFirm`, filters or not.
-function openOp(op, fits, wanted, isFirm) {
-  const cells = op.entries.flatMap((entry) => entry?.cells ?? []);
-  const jobs = new Map();
-  for (const cell of cells) {
-    const key = `${cell.case}-${cell.common.dtype}`;
-    (jobs.get(key) ?? jobs.set(key, []).get(key)).push(cell);
-  }
-  const own = cells.filter(wanted);
-  const candidates = [own.filter(fits), ...(isFirm ? [own] : []), cells.filter(fits), cells].find((some) => some.length) ?? [];
-  let chosen = candidates.find((cell) => data.failures.includes(cell.common.outcome))
-    ?? candidates.find((cell) => cell.common.outcome !== "pass") ?? candidates[0];
-  const rows = [...jobs].filter(([, members]) => members.includes(chosen) || members.some(fits));
+// A drag that selects text and ends outside the dialog is also a click on the backdrop.
+let isPressedOutside = false;
+drawer.addEventListener("pointerdown", (event) => (isPressedOutside = event.target === drawer));
+drawer.addEventListener("click", (event) => isPressedOutside && event.target === drawer && go(withoutCell(view)));
+drawer.addEventListener("cancel", () => go(withoutCell(view)));
+byId("close").addEventListener("click", () => go(withoutCell(view)));
 
-  const button = (cell, job) => {
-    const { outcome, evidence, mode } = cell.common;
-    const [style, symbol] = look(outcome, cell.common.is_full);
-    const node = el("button", { class: `mark ${style}`, "aria-pressed": cell === chosen },
-      `${symbol} ${outcome}`, el("small", {}, evidence === "none" ? "no evidence" : evidence));
-    node.setAttribute("aria-label", `${job}, ${modeName(mode)}: ${outcome}, evidence ${evidence}`);
-    node.onclick = () => {
+function firstToShow(op, cells, fits) {
+  return sortedBy(cells, (cell) => {
+    const { is_pir, outcome } = cell.common;
+    return [!fits(op, cell), changeRank(cell), !is_pir, !data.failures.includes(outcome), outcome === "pass", -cell.run];
+  })[0];
+}
+
+function openOp(op, chosen, fits) {
+  const cells = cellsOf(op);
+  const jobs = new Map();
+  for (const cell of cells) (jobs.get(jobOf(cell)) ?? jobs.set(jobOf(cell), []).get(jobOf(cell))).push(cell);
+  const isAskedFor = (members) => members.some((cell) => fits(op, cell));
+  const rows = sortedBy([...jobs.values()], (members) => [!isAskedFor(members), Math.min(...members.map(changeRank))]);
+  const used = new Set(cells.map((cell) => cell.common.mode));
+  const modes = data.modes.filter((mode) => used.has(mode));
+
+  const button = (cell) => {
+    const { outcome, evidence, mode, direction, is_full } = cell.common;
+    const [style, symbol] = look(outcome, is_full);
+    const where = [jobOf(cell), modeName(mode), isComparison && runs[cell.run].label].filter(Boolean).join(", ");
+    const label = `${where}: ${[outcome, evidence && `evidence ${evidence}`, direction].filter(Boolean).join(", ")}`;
+    const node = el("button", { class: `mark ${style}`, "aria-pressed": cell === chosen, "aria-label": label },
+      `${symbol} ${outcome}`, el("small", {}, evidenceName(evidence)), direction && el("span", { class: `change ${direction}` }, direction));
+    node.addEventListener("click", () => {
       drawer.querySelector("[aria-pressed=true]")?.setAttribute("aria-pressed", false);
       node.setAttribute("aria-pressed", true);
+      oneTabStop();
       showCell(op, (chosen = cell));
-    };
+      remember(viewOfCell(op, cell), true);
+    });
     return node;
   };
-  const row = ([job, members]) => el("tr", {}, el("th", { scope: "row" }, job),
-    runs.flatMap(({ modes }, run) => modes.map((mode, index) => el("td", { class: index ? "" : "first" },
-      members.filter((cell) => cell.run === run && cell.common.mode === mode).map((cell) => button(cell, job))))));
-  const head = () => tableHead(rows.length < jobs.size ? `case (${rows.length} of ${jobs.size} match)` : "case", runs.map((run) => run.modes));
+  const caseRows = (members) => el("tbody", {},
+    el("tr", {}, el("th", { scope: "rowgroup", colspan: modes.length + isComparison }, caseName(members[0]))),
+    runs.map(({ label }, run) => members.some((cell) => cell.run === run) && el("tr", {},
+      isComparison && el("th", { scope: "row", class: "run-name" }, label),
+      modes.map((mode) => el("td", { "data-mode": modeName(mode) }, members.filter((cell) => cell.run === run && cell.common.mode === mode).map(button))))));
+  const draw = (page) => {
+    byId("cases").replaceChildren(tableHead([...(isComparison ? ["run"] : []), ...modes.map(modeName)]), ...page.map(caseRows));
+    oneTabStop();
+  };
 
+  const asked = rows.filter(isAskedFor).length;
   byId("op-name").textContent = op.name;
-  byId("verdicts").replaceChildren(...op.entries.map((entry, run) =>
-    el("p", {}, el("span", { class: "soft" }, `${runs[run].label}: `), verdictView(entry))));
-  paged(byId("case-pages"), rows, CASES_PER_PAGE,
-    (page) => byId("cases").replaceChildren(head(), el("tbody", {}, page.map(row))),
-    Math.max(rows.findIndex(([, members]) => members.includes(chosen)), 0));
+  byId("verdicts").replaceChildren(...op.entries.map((entry) => el("p", { class: "verdict" }, verdictView(entry))), meaningsView(op));
+  byId("matches").textContent = asked && asked < rows.length ? `The filters match the first ${number(asked)} of ${number(rows.length)} cases.` : "";
+  paged(byId("case-pages"), rows, CASES_PER_PAGE, draw, rows.findIndex((members) => members.includes(chosen)));
   if (chosen) showCell(op, chosen);
   else byId("cell").replaceChildren(el("p", { class: "soft" }, "The results hold no cells of this op."));
-  drawer.showModal();
-  drawer.querySelector("[aria-pressed=true]")?.focus();
+  if (!drawer.open) drawer.showModal();
+  byId("cases").parentElement.scrollTop = 0;
+  const pressed = drawer.querySelector("[aria-pressed=true]");
+  pressed?.focus({ preventScroll: true });
+  pressed?.closest("tbody").scrollIntoView({ block: "nearest" });
+  pressed?.scrollIntoView({ block: "nearest" });
 }
 
-function showCell(op, cell) {
-  const { dtype, mode, outcome, evidence, forward, backward, against, kernel, causes = [], stand_ins = [] } = cell.common;
-  const { judges = [], not_judged = {}, without_gradient = [] } = cell.common;
-  const fields = { op: op.name, case: cell.case, dtype, mode };
-  const [style, symbol] = look(outcome, cell.common.is_full);
-  const has = kernel && Object.entries(kernel.devices).map(([device, dtypes]) => `${device} (${dtypes.join(", ")})`);
-  const facts = [
-    ["Call", cell.common.call],
-    ["Evidence", `${evidence}: ${data.evidence[evidence]}`],
-    ["Forward", forward],
-    ["Backward", backward],
-    ["Judged by", against],
-    ["Checked by", judges.join(", ")],
-    ["Not checked by", Object.entries(not_judged).map(([judge, why]) => `${judge}: ${why}`).join("; ")],
-    ["No gradient in any mode", without_gradient.join(", ")],
-    ...causes.map((cause) => {
-      const known = Object.hasOwn(data.causes, cause) && data.causes[cause];
-      return ["Cause", known ? `${cause}: ${known.meaning}. Next: ${known.next_step}` : cause];
-    }),
-    ["Kernel", kernel && `${kernel.name}: ${has.length ? `${kernel.kind}, for ${has.join(", ")}` : "not in this build"}`],
-    ["In the source", cell.common.source],
-    ["Stand-ins", stand_ins.join(", ")],
-    ["Graph", cell.graph.join(", ")],
-  ].filter(([, value]) => value);
-
-  byId("cell").replaceChildren(el("div", {},
-    el("h3", { class: "name" }, `${op.name}[${cell.case}-${dtype}-${mode}]`),
-    el("p", {}, el("span", { class: `mark ${style}` }, `${symbol} ${outcome} (${evidence})`), " ",
-      el("span", { class: "soft" }, runs[cell.run].label)),
-    cell.findings.map(findingView),
-    cell.common.starts && el("p", {}, el("b", {}, "First difference. "), cell.common.starts),
-    cell.common.first_difference?.errors && depthPlot(cell.common.first_difference),
-    cell.subjects.length && errorPlot(cell),
-    el("dl", {}, facts.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])),
-    commandView("Repeat", runs[cell.run].repeat, fields),
-    commandView("Explain", runs[cell.run].explain, fields)));
-  byId("cell").scrollTop = 0;
+function meaningsView(op) {
+  const verdicts = op.entries.map((entry) => entry.verdict).filter(Boolean);
+  const said = verdicts.flatMap(({ status, causes }) => [`${status}: ${data.statuses[status][1]}`, ...causes.map(causeText)]);
+  return el("p", { class: "meanings" }, [...new Set(said)].map((text) => el("small", {}, text)));
 }
 
-function findingView({ kind, message, phase, blocks, detail }) {
-  return el("div", { class: `finding ${blocks ? "held-up" : "bad"}` },
-    el("b", {}, phase ? `${kind}, ${phase}` : kind),
-    el("p", {}, message),
-    detail && el("details", {}, el("summary", {}, "Paddle's output"), el("pre", {}, detail)));
+// The arrow keys reach the other cells, so that Tab goes straight on to the findings and commands.
+function oneTabStop() {
+  const buttons = [...byId("cases").querySelectorAll("button")];
+  const stop = buttons.find((button) => button.ariaPressed === "true") ?? buttons[0];
+  for (const button of buttons) button.tabIndex = button === stop ? 0 : -1;
 }
 
-function commandView(name, words, fields) {
-  const quote = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
-  const line = words.map((word) => quote(word.replace(/\0(op|case|dtype|mode)\0/g, (_, field) => fields[field]))).join(" ");
-  const text = el("code", {}, line);
-  const copy = el("button", { "aria-label": `Copy the ${name} command` }, "Copy");
-  copy.onclick = async () => {
-    getSelection().selectAllChildren(text); // where the clipboard is refused, Ctrl+C still works
-    await navigator.clipboard?.writeText(line).then(() => (copy.textContent = "Copied"), () => {});
-  };
-  return el("div", { class: "command" }, el("b", {}, name), text, copy);
+// The case of a listed call is a digest of it, which tells a reader nothing.
+function caseName(cell) {
+  if (!cell.isListed) return jobOf(cell);
+  const variation = cell.case.indexOf(data.variationMark);
+  return [el("span", { class: "call", title: cell.call }, cell.call), variation > 0 && el("b", {}, cell.case.slice(variation))];
 }

@@ -1,88 +1,43 @@
-// The filters, and the matrix of op by mode. Filters choose rows; a mark always counts all of its cells.
+// The matrix of op by mode, with a row for each run. Filters choose ops; a mark always counts all of its cells.
 const OPS_PER_PAGE = 100;
-const form = byId("filters");
-let heldUpBy = null;
+arrowKeys(byId("matrix"));
 
-// Cells share their pooled values, so each value is searched once.
-function searcher(text) {
-  const seen = new Map();
-  const holds = (value) => (typeof value === "string"
-    ? value.toLowerCase().includes(text)
-    : Boolean(value) && Object.values(value).some(holds));
-  return (value) => seen.get(value) ?? seen.set(value, holds(value)).get(value);
-}
-
-function applyFilters() {
-  const { text: typed, status, outcome, evidence, mode, dtype, changed } = Object.fromEntries(new FormData(form));
-  const text = typed.trim().toLowerCase();
-  const found = searcher(text);
-  const needsCell = outcome || evidence || mode || dtype;
-  const isNamed = (op, entry) => !text || op.name.toLowerCase().includes(text) || found(entry.verdict);
-  const hasStatus = (entry) => entry && (!status || entry.verdict.status === status);
-  const fits = (op, cell) => {
-    const { common } = cell;
-    return (!outcome || common.outcome === outcome) && (!evidence || common.evidence === evidence)
-      && (!mode || common.mode === mode) && (!dtype || common.dtype === dtype)
-      && (isNamed(op, op.entries[cell.run]) || found(cell.case) || found(common) || cell.findings.some(found)
-        || (text.includes("[") && `${op.name}[${cell.case}-${common.dtype}-${common.mode}]`.toLowerCase().includes(text)));
+function drawMatrix(found, { mode, page }) {
+  const start = ((parseInt(page) || 1) - 1) * OPS_PER_PAGE;
+  const draw = (some) => {
+    const used = new Set(some.flatMap(cellsOf).map((cell) => cell.common.mode));
+    const modes = data.modes.filter((name) => used.has(name) && (!mode || name === mode));
+    const head = tableHead(["op", isComparison ? "run and status" : "status", ...modes.map(modeName)]);
+    byId("matrix").replaceChildren(...(some.length ? [head] : []), ...some.map((op) => opRows(op, modes, found.fits)));
   };
-  const shown = ops.filter((op) => (!changed || op.changed) && (!heldUpBy || heldUpBy.ops.has(op.name))
-    && op.entries.some((entry) => hasStatus(entry)
-      && ((!needsCell && isNamed(op, entry)) || entry.cells.some((cell) => fits(op, cell)))));
-
-  const modes = runs.map((run) => run.modes.filter((name) => !mode || name === mode));
-  byId("count").textContent = `${number(shown.length)} of ${number(ops.length)} ops${heldUpBy ? `, held up by ${heldUpBy.name}` : ""}`;
-  paged(byId("pages"), shown, OPS_PER_PAGE, (page) => byId("matrix").replaceChildren(
-    tableHead("op", modes.map((names) => ["status", ...names])),
-    el("tbody", {}, page.map((op) => opRow(op, modes, (cell) => fits(op, cell))))));
+  byId("count").textContent = `${number(found.ops.length)} of ${number(ops.length)} ops`;
+  byId("untested").textContent = found.untested.length ? `Never tested${isComparison ? " in some run" : ""}: ${found.untested.join(", ")}` : "";
+  byId("nothing").hidden = found.ops.length > 0 || !ops.length;
+  paged(byId("pages"), found.ops, OPS_PER_PAGE, draw, start, (to) => go({ ...view, page: to && to / OPS_PER_PAGE + 1 }));
 }
 
-function opRow(op, modes, fits) {
-  const open = (wanted, isFirm) => () => openOp(op, fits, wanted, isFirm);
-  const markView = (run, mode) => {
-    const packed = op.entries[run]?.marks[runs[run].modes.indexOf(mode)];
-    if (!packed) return el("td");
-    const [{ passed, total, worst, rest, evidence, is_full }, text] = packed;
+function opRows(op, modes, fits) {
+  const open = (cells) => () => go(viewOfCell(op, firstToShow(op, cells, fits)));
+  const markView = (entry, mode) => {
+    const cells = entry.cells.filter((cell) => cell.common.mode === mode);
+    if (!cells.length) return el("td");
+    const [{ passed, total, worst, rest, evidence, is_full }, text] = entry.marks[runs[entry.run].modes.indexOf(mode)] ?? [{}, data.missing];
     const [style, symbol] = look(worst, is_full);
+    const tags = changeTags(cells).filter(Boolean);
+    const said = [text, ...tags.map((tag) => tag.textContent)].join(", ");
     return el("td", { "data-mode": modeName(mode) }, el("button", {
       class: `mark ${style}`,
-      tabindex: -1, // the arrow keys reach it, so that Tab takes one stop for a row
-      "aria-label": `${op.name}, ${modeName(mode)}: ${text}`,
-      title: text,
-      onclick: open((cell) => cell.run === run && cell.common.mode === mode, true),
+      tabindex: -1, // the arrow keys reach it, so that Tab takes one stop for an op
+      "aria-label": `${op.name}, ${modeName(mode)}${isComparison ? `, ${runs[entry.run].label}` : ""}: ${said}`,
+      title: [said, total && `${evidenceName(evidence)}: ${data.evidence[evidence]}`].filter(Boolean).join("\n"),
+      onclick: open(cells),
     },
-    `${symbol} ${passed}/${total}`,
-    el("small", {}, evidence === "none" ? "no evidence" : evidence),
-    rest && el("small", {}, rest.replace(/,.*/, " …"))));
+    total && [`${symbol} ${passed}/${total}`, el("small", {}, evidenceName(evidence))],
+    rest && el("small", {}, rest.replace(/,.*/, " …")),
+    tags));
   };
-  return el("tr", {},
-    el("th", { scope: "row" },
-      el("button", { class: "name", onclick: open((cell) => cell.common.mode === "pir") }, op.name),
-      op.changed && el("span", { class: "tag" }, "changed")),
-    modes.flatMap((names, run) => [
-      el("td", { class: "first verdict", ...(runs.length > 1 && { "data-run": runs[run].label }) }, verdictView(op.entries[run])),
-      ...names.map((mode) => markView(run, mode)),
-    ]));
+  const name = el("th", { scope: "rowgroup", rowspan: runs.length },
+    el("button", { class: "name", onclick: open(cellsOf(op)) }, op.name), changeTags(cellsOf(op)));
+  return el("tbody", {}, op.entries.map((entry) => el("tr", {},
+    !entry.run && name, el("td", { class: "verdict" }, verdictView(entry)), modes.map((mode) => markView(entry, mode)))));
 }
-
-function restart(blocker) {
-  form.reset();
-  heldUpBy = blocker;
-  applyFilters();
-}
-
-for (const button of document.querySelectorAll("[data-blocker]")) {
-  button.onclick = () => {
-    const [name, names] = runs[button.dataset.run].blockers[button.dataset.blocker];
-    restart({ name, ops: new Set(names) });
-    byId("explorer").scrollIntoView();
-    byId("matrix").querySelector("button").focus({ preventScroll: true });
-  };
-}
-form.elements.text.oninput = applyFilters;
-form.onchange = (event) => event.target.type !== "search" && applyFilters();
-form.onsubmit = (event) => event.preventDefault();
-byId("clear").onclick = () => restart(null);
-arrowKeys(byId("matrix"));
-applyFilters();
-byId("explorer").hidden = false;

@@ -5,6 +5,8 @@ const MAX_DECADE = 9;
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const decadeText = (decade) => (Math.abs(decade) < 3 ? String(10 ** decade) : `1e${decade}`);
+
 function ratioText(ratio) {
   if (ratio === 0) return "exact";
   return ratio >= 1e-3 && ratio < 1e4 ? String(ratio) : ratio.toExponential(1).replace("+", "");
@@ -26,7 +28,7 @@ function errorPlot({ subjects, ratios }) {
   for (let decade = Math.ceil(low / stride) * stride; decade <= high; decade += stride) {
     plot.append(
       svg("line", { class: decade ? "grid" : "limit", x1: x(decade), x2: x(decade), y1: top - 4, y2: bottom + 2 }),
-      svg("text", { class: "tick", x: x(decade), y: bottom + 16 }, Math.abs(decade) < 3 ? String(10 ** decade) : `1e${decade}`),
+      svg("text", { class: "tick", x: x(decade), y: bottom + 16 }, decadeText(decade)),
     );
   }
   plot.append(svg("text", { class: "tick", x: x(0), y: 11 }, "tolerance"));
@@ -42,23 +44,46 @@ function errorPlot({ subjects, ratios }) {
   return [plot, el("p", { class: "soft" }, `Largest error over its tolerance, on a log scale. Above 1 is wrong.${cut}`)];
 }
 
-// A model's error over its tolerance, from its inputs on the left to its outputs on the right.
-function depthPlot({ errors, phase }) {
-  const decade = (ratio) => Math.min(Math.max(Math.log10(ratio), -4), MAX_DECADE);
+// A model's error over its tolerance after each layer, from its inputs on the left to its outputs on the right.
+function depthPlot({ errors, phase, layer, op }) {
+  const [low, top, height] = [-2, 22, 120];
+  const decade = (ratio) => Math.min(Math.max(Math.log10(ratio), low), MAX_DECADE);
   const high = Math.max(1, ...errors.map(([, ratio]) => Math.ceil(decade(ratio))));
-  const [top, height] = [8, 130];
-  const x = (index) => `${14 + (82 * (index + 0.5)) / errors.length}%`;
-  const y = (value) => top + (height * (high - value)) / (high + 4);
-  const what = phase === "backward" ? "the gradient" : "the output";
-  const caption = `Error of ${what} over its tolerance at each depth, inputs on the left. Above 1 is wrong.`;
-  const plot = svg("svg", { class: "plot depth", height: height + 2 * top, role: "img", "aria-label": caption });
-  for (let value = -4; value <= high; value += 2) {
+  const x = (index) => `${16 + (81 * (index + 0.5)) / errors.length}%`;
+  const y = (value) => top + (height * (high - value)) / (high - low);
+  const nameAt = (index) => errors[index][0] || "the model";
+  const what = phase === "backward" ? "the gradient of each layer's output" : "each layer's output";
+  const order = phase === "backward" ? "Gradients go from right to left" : "The first layer is on the left";
+  const caption = `Error of ${what} over its tolerance, on a log scale. ${order}. Above 1 is wrong.`;
+  const plot = svg("svg", { class: "plot depth", height: top + height + 24, role: "img", "aria-label": caption });
+
+  const stride = Math.ceil((high - low) / 6);
+  for (let value = low; value <= high; value += stride) {
     plot.append(
-      svg("line", { class: value ? "grid" : "limit", x1: "13%", x2: "97%", y1: y(value), y2: y(value) }),
-      svg("text", { class: "tick", x: "7%", y: y(value) + 4 }, value === -4 ? "≤1e-4" : value ? `1e${value}` : "1"),
+      svg("line", { class: value ? "grid" : "limit", x1: "16%", x2: "97%", y1: y(value), y2: y(value) }),
+      svg("text", { class: "tick end", x: "14%", y: y(value) + 4 }, `${value === low ? "≤" : ""}${decadeText(value)}`),
     );
   }
-  errors.forEach(([label, ratio], index) => plot.append(svg("g", { class: ratio > 1 ? "bad" : "good" },
-    svg("circle", { cx: x(index), cy: y(decade(ratio)), r: 3 }, svg("title", {}, `${label || "model"}: ${ratioText(ratio)}`)))));
-  return [plot, el("p", { class: "soft" }, caption)];
+  plot.append(
+    svg("text", { class: "tick start", x: "16%", y: y(0) - 5 }, "tolerance"),
+    svg("text", { class: "tick start", x: "16%", y: y(low) + 20 }, nameAt(0).slice(-24)),
+    svg("text", { class: "tick end", x: "97%", y: y(low) + 20 }, nameAt(errors.length - 1).slice(-24)),
+  );
+  // A saved model has no layers, so its points are operators, whose names repeat.
+  const start = errors.findIndex(([name, ratio]) => (layer ? name === layer : name === op && ratio > 1));
+  if (start >= 0) {
+    const side = ["start", "middle", "end"][Math.floor((3 * (start + 0.5)) / errors.length)];
+    plot.append(
+      svg("line", { class: "first-difference", x1: x(start), x2: x(start), y1: top - 6, y2: y(low) }),
+      svg("text", { class: `first-difference ${side}`, x: x(start), y: 11 }, nameAt(start).slice(-36)),
+    );
+  }
+  const heights = errors.map(([, ratio]) => y(decade(ratio)));
+  plot.append(
+    ...heights.slice(1).map((to, index) => svg("line", { class: "path", x1: x(index), x2: x(index + 1), y1: heights[index], y2: to })),
+    ...errors.map(([, ratio], index) => svg("circle", { class: ratio > 1 ? "bad" : "good", cx: x(index), cy: heights[index], r: errors.length > 40 ? 2 : 4 },
+      svg("title", {}, `${nameAt(index)}: ${ratioText(ratio)}`))),
+  );
+  const lines = errors.map(([, ratio], index) => `${ratioText(ratio).padStart(8)}  ${nameAt(index)}`);
+  return [plot, el("p", { class: "soft" }, caption), el("details", {}, el("summary", {}, "The error of each layer"), el("pre", {}, lines.join("\n")))];
 }
