@@ -1,45 +1,77 @@
-"""Prints each figure with its target, and exits with 1 if one is missed."""
+"""Prints a Markdown table for each part, with each figure beside its target. Exits with 1 if one is missed."""
 
 from __future__ import annotations
 
 import argparse
+import compileall
 import os
+import platform
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-from . import commands
-from .figures import Figure
+from . import commands, earlier, models, reports
+from .figures import HEADING, Figure
+from .measuring import cpu_below
 
-COMMANDS = {"start-up": commands.start_up, "workers": commands.workers, "scale": commands.scale}
-PARTS = ("warm-case", *COMMANDS)
+ROOT = Path(__file__).parent.parent
 
 
-def _figures(part: str, op_test: Path | None) -> Iterator[Figure]:
-    if part in COMMANDS:
-        with tempfile.TemporaryDirectory() as folder:
-            yield from COMMANDS[part](Path(folder))
-    else:
-        os.environ["OMP_NUM_THREADS"] = "1"  # as in a worker, and before Paddle is imported
-        from . import warm_case
+def _warm_case(op_test: Path | None) -> Iterator[Figure]:
+    os.environ["OMP_NUM_THREADS"] = "1"  # as in a worker, and before Paddle is imported
+    from . import warm_case
 
-        yield from warm_case.figures(op_test)
+    return warm_case.figures(op_test)
 
 
 def main() -> int:
+    parts: dict[str, Callable[[Path], Iterator[Figure]]] = {
+        "warm-case": lambda _: _warm_case(options.op_test),
+        "calls": lambda folder: earlier.figures(folder, options.earlier, options.calls),
+        "models": models.figures,
+        "reports": reports.figures,
+        "start-up": commands.start_up,
+        "workers": commands.workers,
+        "scale": commands.scale,
+        "all": commands.whole_api,
+    }
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
-    parser.add_argument("--only", action="append", choices=PARTS, help="Repeatable. Default: all.")
+    parser.add_argument("--only", action="append", choices=list(parts), help="Repeatable. Default: every part.")
     parser.add_argument("--op-test", type=Path, metavar="FOLDER", help="test/legacy_test in Paddle's source tree.")
-    options = parser.parse_args()
+    parser.add_argument("--earlier", type=Path, metavar="FOLDER", help="An earlier checkout, for the part `calls`.")
+    parser.add_argument("--calls", type=Path, metavar="FILE", help="Its call list. Default: a generated one.")
+    options: argparse.Namespace = parser.parse_args()
     if options.op_test and not (options.op_test / "op_test.py").is_file():
         parser.error(f"{options.op_test} has no op_test.py")
-    is_met = True
-    for part in options.only or PARTS:
-        for figure in _figures(part, options.op_test):
+    has_earlier = options.earlier and (options.earlier / "harness" / "pirmatrix").is_dir()
+    if not has_earlier and (options.earlier or options.calls or "calls" in (options.only or ())):
+        parser.error("the part `calls` needs --earlier with a checkout of pirmatrix")
+    if options.calls and not options.calls.is_file():
+        parser.error(f"{options.calls} is not a file")
+
+    for package in "harness", "ops":  # as an install does, and PYTHONDONTWRITEBYTECODE keeps a checkout from doing
+        compileall.compile_dir(ROOT / package, quiet=1)
+    chosen = options.only or [name for name in parts if name != "calls" or has_earlier]
+    are_met = [_print_part(name, parts[name]) for name in chosen]
+    return 0 if all(are_met) else 1
+
+
+def _print_part(name: str, part: Callable[[Path], Iterator[Figure]]) -> bool:
+    print(f"## {name}\n\n{HEADING}", flush=True)
+    is_met, load, cpu = True, os.getloadavg()[0], time.process_time() + cpu_below()
+    with tempfile.TemporaryDirectory() as folder:
+        for figure in part(Path(folder)):
             print(figure, flush=True)
             is_met &= figure.is_met
-    return 0 if is_met else 1
+    minutes, paddle = (time.process_time() + cpu_below() - cpu) / 60, packages_distributions()["paddle"][0]
+    print(
+        f"\n{paddle} {version(paddle)}, Python {platform.python_version()}, {os.cpu_count()} cores, load {load:.1f} "
+        f"at the start. The part took {minutes:.1f} CPU minutes.\n"
+    )
+    return is_met
 
 
 sys.exit(main())
