@@ -107,7 +107,7 @@ def executor_of(ir: str | None) -> contextlib.AbstractContextManager[None]:
 
 
 @contextlib.contextmanager
-def converted_source_removed() -> Iterator[None]:
+def to_static_cleaned_up() -> Iterator[None]:
     """`to_static` writes the rewritten source to the user's cache, and removes it at an exit that never comes.
 
     After a trace that raised it also keeps that program's values under its `id`, which a later program may get.

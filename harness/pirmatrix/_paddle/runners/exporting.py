@@ -50,7 +50,7 @@ def export(case: Case, place: Any, folder: Path, trial: Trial) -> SavedFiles:
         raise Unsuited("a saved model cannot be fed float8")
     specs = conversion.specs([given[path] for path in case.inputs])
     try:
-        with compat.converted_source_removed(), compat.training_flags_kept():
+        with compat.to_static_cleaned_up(), compat.training_flags_kept():
             paddle.jit.save(_Saved(conversion, trial), str(folder / "model"), input_spec=[specs])
     finally:
         trial.ops = conversion.ops

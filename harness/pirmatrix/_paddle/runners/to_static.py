@@ -48,7 +48,7 @@ class Conversion:
 
 def run(request: Request, trial: Trial) -> None:
     on_pir = fallbacks.in_pir_executor(trial) if paddle.framework.use_pir_api() else contextlib.nullcontext()
-    with compat.converted_source_removed(), on_pir:
+    with compat.to_static_cleaned_up(), on_pir:
         eager.run_eagerly(functools.partial(_call_converted, request, trial), request, trial)
 
 

@@ -15,7 +15,6 @@ from ...changes import DIRECTIONS, CellChange
 from ...commands import explain_words, listed_case, repeat_words
 from ...coverage import coverage, namespace_of
 from ...model import EVIDENCE_LEGEND, MISSING, Report, Run
-from . import groups
 from .meanings import OUTCOME_MEANINGS, STATUS_MEANINGS
 
 
@@ -68,7 +67,7 @@ def op_namespaces(report: Report) -> dict[str, list[str]]:
 
 
 def pir_alone(run: Run, name: str) -> list[Cell]:
-    return groups.faults_by_reach(run.cells.get(name, ())).get("pir_alone", [])
+    return summary.faults_by_reach(run.cells.get(name, ())).get("pir_alone", [])
 
 
 def _run(run: Run) -> dict[str, Any]:
