@@ -4,6 +4,8 @@ import functools
 import importlib.metadata
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -95,6 +97,15 @@ def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(textwrap.dedent(text))
     return path
+
+
+def walkthrough(heading):
+    """That section of the guide."""
+    return (ROOT / "docs/guide.md").read_text(encoding="utf-8").split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
+
+def commands_in(page):
+    return [shlex.split(line) for line in re.findall(r"^pirmatrix (.+)", page, re.MULTILINE)]
 
 
 def wait_until(condition, seconds=120):

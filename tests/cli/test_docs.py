@@ -9,7 +9,7 @@ from pirmatrix._data.causes import CAUSES
 from support import ROOT, run, write
 
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md")), *sorted((ROOT / "reports").glob("*.md"))]
 
 
 def prose(page):
@@ -22,7 +22,7 @@ def anchors(page):
 
 
 def test_the_example_op_runs_as_the_page_says(tmp_path):
-    page = (DOCS / "ops.md").read_text(encoding="utf-8")
+    page = (DOCS / "ops.md").read_text(encoding="utf-8").partition("## `Op`")[0]
     for name, text in re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
         write(tmp_path / name, text)
     (arguments,) = re.findall(r"^pirmatrix run (.+)", page, re.MULTILINE)

@@ -47,7 +47,7 @@ def test_the_users_folder_and_pytest_settings_do_not_reach_a_run(tmp_path):
         (["swigloo"], "no op matches 'swigloo'. Did you mean swiglu?"),
         (["swiglu", "--case", "nothing"], "no case of the selected ops matches 'nothing'"),
         (["swiglu", "--dtype", "int8"], "no dtype of the selected cases matches 'int8'"),
-        (["--modes", "pri"], "unknown mode 'pri'. Did you mean pir?"),
+        (["--modes", "pirr"], "unknown mode 'pirr'. Did you mean pir?"),
         (["--ops", "nowhere"], "--ops nowhere: no such file or folder"),
         (["--ops", "."], "found no Op"),
         (["-n", "many"], "-n takes a number"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import IS_GPU_BUILD, MODES, RELEASE, pirmatrix, refusal, run, write
+from support import IS_GPU_BUILD, MODES, RELEASE, Run, commands_in, pirmatrix, refusal, run, walkthrough, write
 
 pytestmark = pytest.mark.per_build
 
@@ -164,6 +164,16 @@ def test_to_static_shows_a_backward_that_falls_back(plugin, tmp_path):
     assert [(cell["outcome"], cell["evidence"]) for cell in result.cells("native")] == [("pass", "kernel")]
     assert (result.cell("half", "to_static")["forward"], result.outcomes("half")) == ("pass", ["blocked"])
     assert "falls back to the CPU for softsign_grad" in result.message("half", "to_static")
+
+
+@pytest.mark.skipif(RELEASE != "3.3.1", reason="the guide is for the default build")
+def test_the_guide_for_a_vendor(plugin, tmp_path):
+    commands = commands_in(walkthrough("I make a device").replace("my_device", "hostmem"))
+    _, last = (pirmatrix(*words, cwd=tmp_path, env=plugin) for words in commands)
+    done = Run(last, tmp_path / "results.json")
+    assert "cpu-fallback" in done.ops["paddle.tanh"]["causes"]
+    assert done.ops["paddle.nn.functional.relu"]["status"] == "migrated"
+    assert "recording" in done.ops["paddle.nn.functional.relu"]["judges"]
 
 
 def test_workers_spread_over_the_cards(plugin, tmp_path):

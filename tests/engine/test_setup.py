@@ -77,9 +77,9 @@ def test_a_failed_set_up_is_its_own_ops_bug_and_to_static_asks_for_no_compiler(t
 
 @pytest.mark.skipif(RELEASE != "3.3.1", reason="the manual's example is for the default build")
 def test_the_manuals_custom_operator_is_migrated(tmp_path):
-    page = (ROOT / "docs/custom-operators.md").read_text()
-    for name, text in re.findall(r"`(my_ops/[\w.]+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
+    page = (ROOT / "docs/ops.md").read_text()
+    for name, text in re.findall(r"`(custom/[\w.]+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
         write(tmp_path / name, text)
-    result = run(tmp_path, "--ops", "my_ops", "-n", 1, env={"PADDLE_EXTENSION_DIR": str(tmp_path / "built")})
+    result = run(tmp_path, "--ops", "custom", "-n", 1, env={"PADDLE_EXTENSION_DIR": str(tmp_path / "built")})
     assert result.verdict("cube") == ("migrated", [])
     assert result.cell("cube")["backward"] == "pass"

@@ -1,4 +1,4 @@
-"""Each kind of script fails while its fault is there, and passes once it is mended, with no pirmatrix to import."""
+"""Each kind of script fails while its fault is there, and passes once it is fixed, with no pirmatrix to import."""
 
 import os
 import subprocess
@@ -16,16 +16,16 @@ from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.selection import select
 from support import ROOT
 
-OPS = (str(ROOT / "tests" / "explain" / "mendable"),)
+OPS = (str(ROOT / "tests" / "explain" / "fixable"),)
 # One interpreter runs a script both ways, each in a fork, since importing Paddle is most of the cost.
 DRIVER = """
 import os, sys, zlib
 sys.modules.update(dict.fromkeys(["pirmatrix", "pirmatrix_ops", "autograd", "ml_dtypes"]))
 source = sys.stdin.read()
 exec(source[: source.index("import paddle\\n")] + "import paddle")
-for mended in ("", "1"):
+for fixed in ("", "1"):
     if not (pid := os.fork()):
-        os.environ["MENDED"] = mended
+        os.environ["FIXED"] = fixed
         exec(source, {"__name__": "__main__"})
         os._exit(0)
     print("status", os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
@@ -72,7 +72,7 @@ def rerun_of(runner, cell):
         ("hangs[default-float32-dynamic]", "timeout", "Timeout ("),
     ],
 )
-def test_a_script_fails_until_the_fault_is_mended(runner, tmp_path, cell, kind, sign):
+def test_a_script_fails_until_the_fault_is_fixed(runner, tmp_path, cell, kind, sign):
     rerun = rerun_of(runner, cell)
     assert rerun.fault.finding.kind == kind
     script = rerun.script()
@@ -81,8 +81,8 @@ def test_a_script_fails_until_the_fault_is_mended(runner, tmp_path, cell, kind, 
         [sys.executable, "-uc", DRIVER], input=script, cwd=tmp_path, env=environment, capture_output=True, text=True
     )
     output = done.stdout + done.stderr
-    broken, mended = (line for line in done.stdout.splitlines() if line.startswith("status"))
-    assert (broken != "status 0", mended) == (True, "status 0"), script + output
+    broken, fixed = (line for line in done.stdout.splitlines() if line.startswith("status"))
+    assert (broken != "status 0", fixed) == (True, "status 0"), script + output
     assert sign in output
     assert "got:" in done.stdout and "expected:" in done.stdout
 

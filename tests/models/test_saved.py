@@ -1,13 +1,12 @@
-"""`--model`, and the walkthrough in docs/models.md."""
+"""`--model`, and the walkthrough for a team that upgrades."""
 
 import re
-import shlex
 import shutil
 
 import numpy as np
 import pytest
 
-from support import RELEASE, ROOT, Run, pirmatrix, refusal, run, write
+from support import RELEASE, Run, commands_in, pirmatrix, refusal, run, walkthrough, write
 
 on_3 = pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 saves no .json")
 
@@ -94,13 +93,11 @@ def test_another_models_parameters_are_refused(exported, tmp_path):
 
 
 def test_the_walkthrough(exported, tmp_path):
-    page = (ROOT / "docs/models.md").read_text(encoding="utf-8")
+    page = walkthrough("We are upgrading from 2.6 to 3.x")
     name, source = re.search(r"`(\S+)`:\n\n```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE).groups()
     write(tmp_path / name, source)
     shutil.copytree(exported / "legacy/net", tmp_path / "exported")
-    commands = [
-        pirmatrix(*shlex.split(line), cwd=tmp_path) for line in re.findall(r"^pirmatrix (.+ --.+)", page, re.MULTILINE)
-    ]
+    commands = [pirmatrix(*words, cwd=tmp_path) for words in commands_in(page)]
     assert [it.returncode for it in commands] == [0] * 4, [it.stderr for it in commands]
 
     new = Run(commands[1], tmp_path / "new.json")

@@ -160,7 +160,12 @@ class Page:
         return self.texts("#matrix .name")
 
     def open_op(self, name):
-        self.browser.find_elements("css selector", "#matrix .name")[self.ops().index(name)].click()
+        self.click(self.browser.find_elements("css selector", "#matrix .name")[self.ops().index(name)])
+
+    def click(self, element):
+        """Selenium would scroll it under the headings, which stay in view."""
+        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        element.click()
 
     def mark(self, op, mode="PIR"):
         return self.find(f'#matrix [aria-label^="{op}, {mode}"]')

@@ -1,5 +1,7 @@
 """Runs side by side, compared cell by cell."""
 
+import pytest
+
 from pirmatrix._data.results_file import read_results
 from pirmatrix._report.model import build_report
 from support import pirmatrix
@@ -40,3 +42,18 @@ def test_each_run_is_compared_with_the_one_before_it(files):
     runs = report_of(files, old, new, "next.json").runs
     assert [len(run.all_changes) for run in runs] == [0, 5, 0]
     assert runs[2].changes_headline == "No cell changed"
+
+
+@pytest.mark.parametrize(
+    ("name", "worse", "better"),
+    [
+        ("terminal", "worse: slipped[second-float32-legacy]", "better: fixed[basic-float32-legacy]"),
+        ("markdown", "| **worse** | 1 (legacy) | `slipped[second", "| better | 1 (legacy) | `fixed[basic"),
+        ("junit", '"worse: passed, now mismatch (value)"', '"better: was mismatch (value), now passes"'),
+    ],
+)
+def test_the_text_formats_mark_worse_and_better(files, name, worse, better):
+    text = files.report(name, *files.releases())
+    assert worse in text
+    assert better in text
+    assert "5 cells changed in 4 ops: 2 worse, 2 better" in text

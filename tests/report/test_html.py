@@ -205,7 +205,7 @@ def test_the_keyboard_reaches_a_cell_with_its_findings_plot_and_commands(page, f
 def test_copy_is_a_few_tabs_from_any_cell(page, files):
     page.open(*wide(files, 2))
     page.open_op("many")
-    page.find("#cases button").click()
+    page.click(page.find("#cases button"))
     page.press(TAB, TAB)  # past the button that turns the page of cases
     assert page.browser.switch_to.active_element.text == "Copy"
     page.press(ENTER)

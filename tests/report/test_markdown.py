@@ -46,15 +46,20 @@ def test_hostile_text_makes_no_markup_mention_or_reference(files):
 
 
 def test_a_large_run_is_cut_least_important_first_and_says_by_how_much(files):
-    text = files.report("markdown", files.large(600, 1800))
+    text = files.report("markdown", files.large(1800, 5400))
     assert 60_000 < len(text.encode()) < 65_536
-    assert "**200/600 ops migrated" in text
-    assert len(re.findall(r"^\| 1 \| `kernel_", text, re.MULTILINE)) == 200
+    assert "**600/1800 ops migrated" in text
+    assert len(re.findall(r"^\| 1 \| `kernel_", text, re.MULTILINE)) == 600
     notice = text.splitlines()[-1]
     assert "blocker" not in notice
-    assert "195 migrated or absent ops" in notice
-    shown = len(re.findall(r"^\| `op_\d+` \| (?:diverged|blocked)", text, re.MULTILINE))
-    assert f"{400 - shown} open ops" in notice
+    assert re.search(r" 59\d migrated or absent ops", notice)
+    shown = len(re.findall(r"^- `op_\d+\[", text, re.MULTILINE))
+    assert f"{600 - shown} findings" in notice
+
+
+def test_a_sentence_that_blockers_share_is_said_once(files):
+    text = files.report("markdown", files.mixed(), files.mixed("again.json", seed=1))
+    assert text.count("Run on a build and device that have the kernel") == 1
 
 
 def test_many_runs_of_long_wide_text_fit_too(files):

@@ -25,7 +25,7 @@ def rows(markdown):
     return {row[0]: row[1:] for row in table}
 
 
-@each_format
+@pytest.mark.parametrize("name", ["markdown", "html", "junit"])
 def test_the_answer_comes_first_and_then_the_ranked_blockers(files, name):
     text = prose(files.report(name, files.mixed()))
     order = ["1/7", "1 diverged", "4 blocked", "1 unverified", "1 not covered", "gemm_epilogue", "fused_attention"]
@@ -38,8 +38,8 @@ def test_the_answer_comes_first_and_then_the_ranked_blockers(files, name):
 
 
 def test_blockers_count_stand_ins_but_not_gaps_gradient_kernels_or_other_modes(files):
-    blockers = re.findall(r"^ +(\d+) ops? +([\w-]+)", files.report("terminal", files.mixed()), re.MULTILINE)
-    assert blockers == [("2", "gemm_epilogue"), ("1", "fused_attention"), ("1", "no-pir-api")]
+    text = files.report("terminal", files.mixed())
+    assert "\nTop blockers: gemm_epilogue (2 ops), fused_attention (1 op), no-pir-api (1 op)\n" in text
 
 
 def test_an_old_style_kernel_is_one_blocker_and_the_step_is_to_rewrite_it(files):
@@ -48,8 +48,8 @@ def test_an_old_style_kernel_is_one_blocker_and_the_step_is_to_rewrite_it(files)
     cell = files.cell("a", "blocked", "none", causes=causes) | {"kernel": kernel}
     text = files.report("markdown", files.write([files.op("a", "blocked", *causes)], [cell]))
     (line,) = [line for line in text.splitlines() if "`fmt`" in line]
-    assert "has it for gpu, not cpu" in line
-    assert CAUSES["fluid-kernel"].next_step in line
+    assert "fluid-kernel, no-kernel; only gpu" in line
+    assert CAUSES["fluid-kernel"].next_step in text
     assert "| 1 | `no-pir-api` |" in text
 
 
@@ -58,8 +58,8 @@ def test_only_a_kernel_pass_looks_like_one(files):
     assert table["linear"] == ["blocked (stand-in): no-kernel", "-", "-", "1/1 (stand-in)"]
     assert table["drawn"][-1] == "1/1 (graph)"
     assert table["wrong"] == ["diverged (kernel): PIR alone", "1/1 (kernel)", "-", "0/2, 1 crash, 1 mismatch (kernel)"]
-    text = files.report("terminal", "results.json")
-    assert re.findall(r"^(\w+) +~1/1", text, re.MULTILINE) == ["linear", "drawn"]
+    text = files.command("results.json", "-v").stdout
+    assert re.findall(r"^  (\w+) .* ~1/1", text, re.MULTILINE) == ["drawn", "linear"]
 
 
 @each_format
@@ -84,11 +84,11 @@ def test_runs_stand_side_by_side(files):
     later = files.write([files.op("linear"), files.op("good")], [files.cell("linear"), files.cell("good")], "new.json")
     table = rows(files.report("markdown", files.mixed(), later))
     assert table["Op"] == ["Paddle 3.0.0 on cpu", "Paddle unknown on cpu"]
-    assert table["linear"] == ["blocked (stand-in): no-kernel", "migrated (kernel)"]
-    assert table["old"][1] == "not in this run"
+    assert table["linear"] == ["blocked (stand-in): no-kernel", "migrated (kernel). **Cells: 1 better"]
+    assert table["old"][1].startswith("not in this run")
     text = files.report("terminal", "results.json", later)
-    assert re.search(r"\* linear +blocked \(stand-in\) +migrated \(kernel\)\n", text)
-    assert re.search(r"\n  good +migrated \(kernel\) +migrated \(kernel\)\n", text)
+    assert re.search(r"\n  linear +blocked -> migrated ", text)
+    assert re.search(r"\n  old +blocked -> not in this run\n", text)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_a_sparse_file_with_unknown_words_is_reported(files, name):
         files.cell("novel", "error", mode="to_static", findings=[{"kind": "new-kind", "message": "a new fault"}]),
         files.cell("unjudged"),
     ]
-    text = files.report(name, files.write(ops, cells))
+    text = files.command(files.write(ops, cells), "--format", name, "-v").stdout
     for words in "1/4", "1 unverified", "new-cause", "unexplained", "to_static", "a new fault", "unjudged":
         assert words in text
 

@@ -71,7 +71,7 @@ def _status(cells: Sequence[Cell], pir: Sequence[Cell], counted: Sequence[Cell])
     if all("no-api" in cell.causes for cell in pir or cells):
         return "absent", ["no-api"]
     blocking = [cause for cause in causes if blocks_pir(cause)]
-    # Around a stand-in the build has no kernel to be wrong, so there a fault is one of wiring.
+    # Around a stand-in the build has no kernel to be wrong, so a fault there is in the parts around it.
     if faults := [cell for cell in counted if is_fault(cell) and not cell.stand_ins]:
         of_faults = _causes(faults)
         return "diverged", [cause for cause in causes if cause in blocking or cause in of_faults]

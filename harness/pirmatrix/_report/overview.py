@@ -96,6 +96,7 @@ def _op_blocks(
     statuses = {entry.name: _statuses(report, entry) for members in shown.values() for entry in members}
     # A long name pushes its own line to the right, and leaves the others their room.
     column = min(max(map(length, statuses), default=0), width * 3 // 8)
+    steps_said: set[str] = set()
 
     def line(entry: Entry, lead: str = "") -> list[Line]:
         status = statuses[entry.name]
@@ -121,7 +122,7 @@ def _op_blocks(
                 if place := topics.place(difference):
                     first.otherwise = own, line(entry, f"at {place}: ")
             if not is_large:
-                yield from _under_op(report, entry, first, width)
+                yield from _under_op(report, entry, first, width, steps_said)
             elif first and first.otherwise:
                 own.lines = first.otherwise[1]
         if len(shown[topic]) < len(members):
@@ -140,7 +141,9 @@ def _statuses(report: Report, entry: Entry) -> str:
     return (" -> ".join(seen) if len(set(seen)) > 1 else seen[0]) + "*" * has_stand_in
 
 
-def _under_op(report: Report, entry: Entry, first_difference: _Block | None, width: int) -> Iterator[_Block]:
+def _under_op(
+    report: Report, entry: Entry, first_difference: _Block | None, width: int, steps_said: set[str]
+) -> Iterator[_Block]:
     def sentence(text: str, style: str = "") -> list[Line]:
         return paragraph(text, width, style, indent=4, most=MAX_SENTENCE_LINES)
 
@@ -175,7 +178,8 @@ def _under_op(report: Report, entry: Entry, first_difference: _Block | None, wid
         yield _Block(sentence(f"{kernel.name}: {source.sentence(kernel)}", "cyan"), Rank.SOURCE)
     steps = [blocker.next_step for blocker in run.blockers if entry.name in blocker.ops]
     steps += [CAUSES[cause].next_step for cause in op.causes if op.status == "unverified" and cause in CAUSES]
-    for step in dict.fromkeys(steps):
+    for step in (it for it in steps if it not in steps_said):
+        steps_said.add(step)
         yield _Block(sentence(f"To do: {step}"), Rank.BLOCKER)
 
 

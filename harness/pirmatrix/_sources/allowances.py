@@ -4,6 +4,9 @@ from .._data.case import Allowed
 
 COLUMNS, ROWS = -1, -2
 
+# Operators whose gradient is scaled by word frequency, or takes an estimated singular vector for a constant.
+NOT_DERIVATIVES = frozenset({"embedding_with_scaled_gradient", "spectral_norm"})
+
 _ROWS = {
     "empty empty_like new_empty resize_": Allowed(unset=("out",)),
     "svd": Allowed(signs={"out[0]": COLUMNS, "out[2]": ROWS}),

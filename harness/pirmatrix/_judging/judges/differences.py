@@ -15,6 +15,7 @@ from ..._data.dtypes import Array
 from ..._data.modes import DYNAMIC, PIR
 from ..._data.results import DIFFERENCES
 from ..._data.trials import Subject, Trial
+from ..._sources.allowances import NOT_DERIVATIVES
 from ..expected import Expectation, Target
 from ..observations import Observations, OpBug, Paddle
 from ..tolerance import deviation, finite_size
@@ -46,6 +47,8 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
         return _skipped("the model is too large")
     if not seen.trials(DYNAMIC)[0].has_result:
         return _skipped("dynamic mode gives no result")
+    if not NOT_DERIVATIVES.isdisjoint(seen.trials(PIR)[0].ops):
+        return _skipped("by design, an operator's gradient is not its derivative")
     try:
         outputs = seen.in_worker(_outputs_in_float64)
         if isinstance(outputs, str):
@@ -88,7 +91,8 @@ def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_lo
             target = _target(seen, seen.in_worker(_slopes, outputs, path, True), weights, shape)
         if np.isinf(target.error).all():
             skipped = "the result is not smooth at these inputs"
-        elif tensor is None and not _has_gradient_in_some_mode(seen, path):
+        # `to_static` gives zeros where the other modes give no gradient.
+        elif (tensor is None or (grad is not None and not grad.any())) and not _has_gradient_in_some_mode(seen, path):
             without_gradient += [path] if target.value.any() else []
         elif target.value.any() or not seen.case.allowed.surrogate_gradient:
             targets[subject] = target

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -85,17 +85,26 @@ def _build(graph: Graph, request: Request, trial: Trial) -> None:
     wanted = {path: outputs[path] for path in request.cotangents if path in outputs}
     trial.ops_without_backward = compat.ops_without_backward(graph.main, wanted.values())
     used = {path: value for path, value in wanted.items() if not value.stop_gradient}
+    inputs = [graph.inputs[path] for path in trainable]
     # Cotangents are fed, since legacy mode may lack the ops to build a loss, and declared as their outputs are.
     cotangents = [graph.data(f"d({path})", request.cotangents[path], value.shape) for path, value in used.items()]
     gradients = compat.pir_gradients if request.mode.ir == "pir" else compat.legacy_gradients
-    inputs = [graph.inputs[path] for path in trainable]
-    grads = gradients(list(used.values()), inputs, cotangents) if used else [None] * len(inputs)
+    roots = list(_distinct(used.values(), inputs if request.mode.ir == "legacy" else ()))
+    grads = gradients(roots, inputs, cotangents) if used else [None] * len(inputs)
     for path, grad in zip(trainable, grads, strict=True):
         trial.grads[path] = None if compat.is_absent(grad) else graph.fetch(f"d({path})", grad)
     if request.mode.decomposes and any(trial.grads.values()):  # a gradient may be decomposed where its forward is not
         left = compat.op_names(graph.main)
         trial.decomposed_ops += [] if any(name.endswith("_grad") for name in left) else ["the backward"]
     trial.ops = compat.op_names(graph.main)
+
+
+def _distinct(outputs: Iterable[Any], inputs: Iterable[Any]) -> Iterator[Any]:
+    """A value that is returned twice would keep one cotangent, and a legacy input that is returned as it is, none."""
+    taken = set(map(compat.value_name, inputs))
+    for value in outputs:
+        yield paddle.assign(value) if compat.value_name(value) in taken else value
+        taken.add(compat.value_name(value))
 
 
 def execute(graph: Graph, request: Request, trial: Trial) -> None:

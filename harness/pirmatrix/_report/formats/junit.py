@@ -106,7 +106,8 @@ def _result(run: Run, cell: Cell, change: CellChange | None) -> str:
     lines += [str(cell.first_difference)] if cell.first_difference else []
     lines += [f"Call: {cell.call}"] if cell.call else []
     if cell.failed:
-        lines += [f"Repeat: {repeat_command(run.results, cell)}", f"Explain: {explain_command(run.results, cell)}"]
+        origin = run.origin(cell)
+        lines += [f"Repeat: {repeat_command(origin, cell)}", f"Explain: {explain_command(origin, cell)}"]
     text = escape(printable("\n".join(lines)))
     return f"<{tag}{_attributes(message=message, type=cell.outcome)}>{text}</{tag}>"
 

@@ -19,7 +19,8 @@ from .syntax import Call, DtypeSpec, StatedTensor, parse
 def case_of_line(line: str, key: str) -> Case:
     call = parse(line)
     caller, arguments = Caller(call), make_inputs(call, generator(key, "inputs"))
-    overwritten = tuple(arguments)[:1] if caller.is_inplace else ()
+    first = int(call.name == "where_")  # which starts with its condition
+    overwritten = tuple(arguments)[first : first + 1] if caller.is_inplace else ()
     forward_only = is_sparse(call) or caller.has_float8
     return Case(
         key,

@@ -340,7 +340,7 @@ def dominant(s: Slot) -> Any:
 
 def well_conditioned(s: Slot) -> Any:
     """With its rows shuffled, so that a factorisation has to pivot."""
-    return s.rng.permutation(dominant(s), axis=-2)
+    return positive_definite(s) if s.number("hermitian") else s.rng.permutation(dominant(s), axis=-2)
 
 
 def factor(s: Slot) -> Any:

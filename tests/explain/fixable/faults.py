@@ -1,4 +1,4 @@
-"""One fault of each kind, which the environment variable MENDED takes away."""
+"""One fault of each kind, which the environment variable FIXED takes away."""
 
 import functools
 import os

@@ -4,7 +4,7 @@ FACTOR = 2.0
 
 
 def is_broken():
-    return not os.environ.get("MENDED")
+    return not os.environ.get("FIXED")
 
 
 def twice(paddle, x):

@@ -1,0 +1,114 @@
+"""The calls that ship with pirmatrix, and the coverage of the public API."""
+
+import importlib.metadata
+import json
+import re
+
+import pytest
+
+from pirmatrix._sources.catalogue.entries import catalogue, catalogue_jobs, why_left_out
+from support import RELEASE, SPECIMENS, pirmatrix, refusal, run, write
+
+LINE = 'paddle.tanh(Tensor([3],"float64"), )'
+RETURNED_AS_IS = ["paddle.nn.SimpleRNNCell", "paddle.positive"]
+OWN_GRADIENTS = ["paddle.nn.SpectralNorm", "paddle.nn.functional.embedding"]
+UNUSUAL = [*RETURNED_AS_IS, *OWN_GRADIENTS, "paddle.nn.BCELoss", "paddle.where_", "paddle.linalg.pinv"]
+ONE_MORE_FUNCTION = """
+    import importlib.machinery as machinery
+
+    load = machinery.SourceFileLoader.exec_module
+
+    def exec_module(loader, module):
+        load(loader, module)
+        if module.__name__ == "paddle.signal":
+            module.brand_new = module.stft
+            module.__all__.append("brand_new")
+
+    machinery.SourceFileLoader.exec_module = exec_module
+"""
+on_the_default_build = pytest.mark.skipif(RELEASE != "3.3.1", reason="these are 3.3.1's APIs")
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("catalogue")
+    own = ["--ops", SPECIMENS / "planted.py", "--call", LINE]
+    names = ["right", "softmax_mask_fuse", "paddle.tanh", "paddle.prod", "paddle.nn.Linear", *UNUSUAL]
+    return run(folder, "--all", *own, *names, "-n1")
+
+
+def test_every_entry_parses_and_none_is_also_left_out():
+    jobs = [job for api in catalogue() for job in catalogue_jobs(api)]
+    assert len({job.id for job in jobs}) == len(jobs) > len(catalogue())
+    assert list(filter(why_left_out, catalogue())) == []
+
+
+@on_the_default_build
+def test_every_source_shares_one_run(done):
+    for op in "right", "softmax_mask_fuse", "paddle.prod", "paddle.nn.Linear":
+        assert done.ops[op]["status"] == "migrated"
+    assert {cell["call"] for cell in done.cells("paddle.tanh")} > {LINE}
+    assert "gradient of weight" in done.cell("paddle.nn.Linear", "to_static", case="default")["errors"]
+
+
+@on_the_default_build
+@pytest.mark.parametrize("op", UNUSUAL)
+def test_what_an_api_does_by_design_raises_no_alarm(done, op):
+    assert done.ops[op]["status"] == "migrated"
+    assert "faulty_modes" not in done.ops[op]
+
+
+@on_the_default_build
+def test_a_gradient_that_is_no_derivative_is_said_to_be_unchecked(done):
+    assert "by design" in done.cell("paddle.nn.SpectralNorm")["not_judged"]["differences"]
+
+
+@pytest.fixture(scope="module")
+def namespaces(tmp_path_factory):
+    """From a small shard of the whole API, on a Paddle that has gained one function."""
+    folder = tmp_path_factory.mktemp("whole")
+    write(folder / "sitecustomize.py", ONE_MORE_FUNCTION)
+    return run(folder, "--all", "--shard=500/500", "-n1", env={"PYTHONPATH": str(folder)}).results["namespaces"]
+
+
+@on_the_default_build
+def test_nine_tenths_of_the_builds_public_names_have_a_row(namespaces):
+    public = [(it, name) for it in namespaces for name in it["public"]]
+    with_row = [name for it, name in public if f"{it['name']}.{name}" in catalogue() or name in it.get("ops", {})]
+    assert len(public) == 947 + 1
+    assert len(with_row) >= 0.9 * len(public)
+
+
+@on_the_default_build
+@pytest.mark.parametrize("name", ["terminal", "markdown", "html", "junit"])
+def test_reports_give_n_of_m_and_name_a_new_api_as_untested(done, namespaces, tmp_path, name):
+    path = write(tmp_path / "whole.json", json.dumps(done.results | {"namespaces": namespaces}))
+    text = pirmatrix("report", path, "--format", name, "-v").stdout
+    assert re.search(r"paddle\.linalg\b.*1/40", text)
+    assert re.search(r"paddle\.signal\b.*0/3", text)
+    assert "brand_new" in text
+
+
+@pytest.mark.per_build
+def test_an_api_that_a_release_lacks_is_absent(tmp_path):
+    done = run(tmp_path, "paddle.sinc", "paddle.nn.ZeroPad1D", "--modes=pir", "-n1")
+    assert [op["status"] == "absent" for op in done.ops.values()] == [RELEASE.startswith("2.")] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [("prod", "Did you mean paddle.prod?"), ("paddle.seed", "leaves it out"), ("paddle.nothing_like_it", "use --call")],
+)
+def test_a_name_that_is_not_there_gets_a_hint(tmp_path, name, hint):
+    assert hint in refusal(pirmatrix("list", name, cwd=tmp_path))
+
+
+def test_list_knows_every_source():
+    text = pirmatrix(
+        "list", "--all", "--ops", SPECIMENS / "planted.py", "--call", 'paddle.Tensor.neg(Tensor([2],"int32"))'
+    ).stdout
+    assert {"swiglu", "right", "paddle.Tensor.neg", *catalogue()} <= set(re.findall(r"^ ?(\S+)", text, re.MULTILINE))
+
+
+def test_the_version():
+    assert pirmatrix("--version").stdout.split()[:2] == ["pirmatrix", importlib.metadata.version("pirmatrix")]
