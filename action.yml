@@ -6,10 +6,10 @@ inputs:
     description: The build under test, as a wheel's path or URL, or a pip requirement.
     required: true
   baseline:
-    description: A baseline or results file to hold it to. Give this or base-wheel.
+    description: A baseline or results file to compare it with. Give this or base-wheel.
     default: ""
   base-wheel:
-    description: A second build to hold it to, such as that of a pull request's base. Its values judge too.
+    description: A second build to compare it with, such as that of a pull request's base. Its values judge too.
     default: ""
   only:
     description: Op names or globs, with commas. Only these are run and gated.

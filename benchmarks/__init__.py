@@ -1,1 +1,1 @@
-"""Speed and memory, each as a ratio taken in one run. docs/speed.md has the method."""
+"""Speed and memory, each as a ratio taken in one run. reports/speed.md has the method."""

@@ -1,4 +1,4 @@
-"""Runs the built-in cases in PyTorch, and judges them by pirmatrix's tolerances. docs/tolerances.md has the figures."""
+"""Runs the built-in cases in PyTorch, and judges them by pirmatrix's tolerances. reports/ has the figures."""
 
 import argparse
 import os
