@@ -84,7 +84,7 @@ class JobRunner:
             return [op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes_of(job)]
 
         def observe_again(mode: str) -> list[Trial]:
-            return self.observe_afresh(replace(_request(job, mode, seen.case), perturb=OTHER_JUNK))
+            return self.observe_afresh(replace(_request(job, mode, seen.case), perturb=OTHER_JUNK, traceback=False))
 
         again = replace(seen, observe=observe_again, by_mode={})
         judged = [_judged(seen, again, mode) for mode in self.settings.modes_of(job)]

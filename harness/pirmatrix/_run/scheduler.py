@@ -19,7 +19,15 @@ from .messages import INTERRUPTED, Listener
 from .xdist_internals import Session, WorkStealing
 
 MAX_DEATHS = 2  # a job is given up when this many nodes have died while they had it
-_UNUSED_PLUGINS = ("cacheprovider", "faulthandler", "warnings", "logging", "tmpdir", "legacypath")
+_UNUSED_PLUGINS = (
+    "cacheprovider",
+    "faulthandler",
+    "warnings",
+    "logging",
+    "tmpdir",
+    "legacypath",
+    "unraisableexception",
+)
 _ARGUMENTS = [
     *("--config-file", os.devnull, "--noconftest", "--disable-plugin-autoload", "--assert=plain", "--capture=no"),
     *(f"-pno:{name}" for name in _UNUSED_PLUGINS),

@@ -23,6 +23,7 @@ from .._data.plan import Job, Settings
 from .._data.trials import Failure, Trial
 from .._judging import judges  # noqa: F401 (their functions run here, so the fork server imports them once)
 from .._paddle import compat, device, fallbacks, stand_ins
+from .._paddle.runners import eager, program  # noqa: F401 (nearly every worker needs these)
 from .._paddle.trials import TrialRunner
 from .._sources.cases import make_case
 from .._sources.op import Op
@@ -127,6 +128,8 @@ class Worker:
     def _observe(self, case: Case, request: Observe) -> None:
         if request.flags:
             paddle.set_flags(request.flags)
+        if not request.traceback:
+            paddle.disable_signal_handler()
         if request.perturb is not None:
             with contextlib.suppress(AttributeError):  # not glibc, so there was no junk either
                 ctypes.CDLL(None).mallopt(_M_PERTURB, request.perturb)
