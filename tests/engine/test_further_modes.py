@@ -48,6 +48,7 @@ def test_their_faults_get_scripts(tmp_path, cell):
 @pytest.fixture(scope="module")
 def deployed(tmp_path_factory):
     lines = ['paddle.nn.functional.gelu(Tensor([2, 3],"float32"), )', 'paddle.argmax(Tensor([2, 3],"float32"), )']
+    lines += ['paddle.real(Tensor([4],"complex64"), )', 'paddle.fft.rfft(Tensor([4],"float32"), )']
     options = "--ops", OPS, *(f"--call={line}" for line in lines), "--modes", "saved,predictor,prim", "-n", "1"
     return run(tmp_path_factory.mktemp("deployed"), "right", "wrong_in_a_graph", "paddle.*", *options)
 
@@ -59,6 +60,12 @@ def test_a_deployed_call_has_its_forward_judged(deployed, mode):
         cell = deployed.cell(op, mode)
         assert (cell["outcome"], cell["evidence"], cell.get("backward")) == ("pass", "kernel", None)
     assert deployed.kinds("wrong_in_a_graph", mode) == {"value"}
+
+
+@pytest.mark.parametrize("op", ["paddle.real", "paddle.fft.rfft"])
+def test_complex_numbers_do_not_suit_the_predictor(deployed, op):
+    assert deployed.cell(op, "saved")["outcome"] == "pass"
+    assert deployed.cell(op, "predictor")["causes"] == ["unsuited-mode"]
 
 
 def test_prim_shows_that_it_decomposed_the_call(deployed):

@@ -8,7 +8,10 @@ import paddle
 from paddle import inference
 
 from ..._data.case import ALL_PASSES, ONEDNN, Case
+from ..._data.errors import Unsuited
 from ..._data.trials import Trial
+from ..._sources.saved.files import read_graph
+from ..._sources.saved.graph import Graph
 from .. import compat, fallbacks, loading
 from ..output import captured
 from . import Request, exporting
@@ -19,6 +22,7 @@ _PASS = re.compile(r"--- Running (PIR|IR) pass \[(\w+)\]")
 def run(request: Request, trial: Trial) -> None:
     with exporting.in_files(request.case, request.place, trial) as case:
         assert case.saved is not None
+        _check_dtypes(read_graph(case.saved.program))
         ir = case.saved.ir if paddle.framework.use_pir_api() else "legacy"  # from 3.0 it reads both
         with loading.lacking_operators_noted(case.saved, trial), loading.linked(case.saved) as prefix:
             config, log = _config(case, prefix), list[str]()
@@ -37,6 +41,12 @@ def run(request: Request, trial: Trial) -> None:
                 predictor.run()
             arrays = [predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()]
     exporting.fill(trial, list(map(compat.from_paddle, arrays)))
+
+
+def _check_dtypes(graph: Graph) -> None:
+    ends = (graph.types.get(value) for value in (*graph.inputs.values(), *graph.outputs))
+    if any(it and it.dtype.startswith("complex") for it in ends):
+        raise Unsuited("the Predictor's Python API cannot copy a complex tensor in or out")
 
 
 def _config(case: Case, prefix: str) -> Any:
