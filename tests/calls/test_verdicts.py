@@ -131,7 +131,7 @@ def test_a_list_with_no_usable_line_is_refused(tmp_path):
 @on_the_default_build
 @pytest.mark.parametrize("name", ["terminal", "markdown", "junit"])
 def test_a_report_shows_the_failing_line(done, name):
-    assert "paddle.signal.stft(Tensor([64]," in pirmatrix("report", done.path, "--format", name).stdout
+    assert "paddle.signal.stft(Tensor([64]," in pirmatrix("report", done.path, "--format", name, "-v").stdout
 
 
 def test_the_gate_tells_of_a_refused_line(done):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import SPECIMENS, run
+from support import SPECIMENS, pirmatrix, run
 
 pytestmark = pytest.mark.per_build
 
@@ -80,8 +80,9 @@ def test_an_update_in_place_that_pir_leaves_out_is_a_fault(planted):
 def test_an_unexplained_error_stays_an_error_and_stays_text(planted):
     assert planted.cell("raises")["outcome"] == "error"
     assert planted.verdict("raises") == ("diverged", [])
-    assert "[red]odd[/red]" in planted.process.stdout
-    assert "\x1b" not in planted.process.stdout
+    shown = pirmatrix("report", planted.path, "-v").stdout
+    assert "[red]odd[/red]" in shown
+    assert "\x1b" not in shown + planted.process.stdout
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def test_a_real_kernel_is_never_shadowed(miswired):
 
 
 def test_a_body_that_does_not_fit_the_wheel_is_not_registered(miswired):
-    assert "does not fit (q, k, v, sin, cos, position_ids" in miswired.process.stdout
+    assert "does not fit (q, k, v, sin, cos, position_ids" in " ".join(miswired.process.stdout.split())
     assert miswired.outcomes("misfit") == ["blocked"] * 3
 
 

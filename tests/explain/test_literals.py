@@ -20,5 +20,6 @@ def test_an_array_is_written_exactly(dtype, shape):
     scope = {"np": np, "base64": base64, "zlib": zlib}
     exec("\n".join(HELPERS.values()), scope)
     read = eval(array_text(array), scope)
+    array = array.astype("float32") if "float8" in dtype else array  # Paddle takes none, so a script casts it
     assert (read.shape, read.tobytes()) == (shape, array.tobytes())
-    assert read.dtype.name == dtype.replace("bfloat16", "uint16")
+    assert read.dtype.name == array.dtype.name.replace("bfloat16", "uint16")

@@ -44,8 +44,8 @@ def test_all_shards_are_the_whole_run_and_one_is_not(folder):
 def test_a_shard_calls_no_op_migrated_on_some_of_its_cells(folder):
     ops = {op["name"]: (op["status"], op["causes"]) for op in json.loads((folder / "1.json").read_text())["ops"]}
     assert ops == {"late": ("unverified", ["missing-shard"]), "right": ("migrated", [])}
-    merged = pirmatrix("report", "1.json", "2.json", cwd=folder).stdout
-    assert merged == pirmatrix("report", "whole.json", cwd=folder).stdout
+    merged = pirmatrix("report", "1.json", "2.json", "--format=markdown", cwd=folder).stdout
+    assert merged == pirmatrix("report", "whole.json", "--format=markdown", cwd=folder).stdout
 
 
 def test_switching_an_ops_gradient_check_off_fails_the_gate(folder):

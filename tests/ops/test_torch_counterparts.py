@@ -37,7 +37,9 @@ def in_float64(job):
 
 
 def test_an_op_that_names_a_counterpart_in_pytorch_has_one():
-    named = {name for name, found in built_in_ops().items() if "torch" in (found.op.counterpart or "").lower()}
+    # The first sentence says what the reference is tested against. Later ones only describe.
+    claims = {name: (found.op.counterpart or "").partition(". ")[0] for name, found in built_in_ops().items()}
+    named = {name for name, claim in claims.items() if "torch" in claim.lower()}
     assert named <= COUNTERPARTS.keys() <= built_in_ops().keys()
     assert INEXPRESSIBLE.keys() <= {(job.op, job.case) for job in JOBS}
 

@@ -48,6 +48,7 @@ def test_every_format_separates_the_answers_without_the_tree(checkout, tmp_path,
     write_results(tmp_path / "results.json", results)
     shutil.rmtree(root)
     text = pirmatrix("report", tmp_path / "results.json", "--format", format_name).stdout.replace("&#39;", "'")
+    text = " ".join(text.split())
     assert LEFT_OUT in text
     assert f"Fluid only: the source's GPU kernel is an old-style one, at {FILE}:2." in text
     assert "None anywhere" in text

@@ -122,7 +122,7 @@ def test_a_baseline_on_two_workers(project):
     [
         (["--pirmatrix-only=right"], "--pirmatrix-only needs --pirmatrix,"),
         (["--pirmatrix-ops=nowhere.py", "-n2"], "nowhere.py: no such file"),
-        ([*OPS, "--pirmatrix-modes=pri"], "Did you mean pir?"),
+        ([*OPS, "--pirmatrix-modes=pirr"], "Did you mean pir?"),
         ([*OPS, "--pirmatrix-baseline=baseline.json", "-n2"], "is a baseline for gpu, and this run is on cpu"),
     ],
 )

@@ -227,7 +227,7 @@ def subscript(s: Slot) -> Any:
     whole = s.written[s.name]
     is_one_axis = isinstance(whole, list) and s.name == "item"
     parts = list(whole) if isinstance(whole, list | tuple) and not is_one_axis else [whole]
-    place = next(i for i, part in enumerate(parts) if any(leaf is s.spec for _, leaf in tree.leaves(part, "")))
+    place = [any(leaf is s.spec for _, leaf in tree.leaves(part, "")) for part in parts].index(True)
     shape, taken = s.shape_of("x"), [_axes_taken(part) for part in parts]
     if s.spec.dtype != "bool":
         return _sample(s, shape[-sum(taken[place:]) if ... in parts[:place] else sum(taken[:place])])
