@@ -16,7 +16,7 @@ def test_an_array_is_written_exactly(dtype, shape):
     rng = np.random.default_rng(0)
     array = np.asarray(rng.uniform(0, 100, shape) * (1 - 2j if "complex" in dtype else 1)).astype(numpy_dtype(dtype))
     if "float" in dtype and array.size > 4:
-        array.flat[:4] = np.nan, np.inf, -np.inf, -0.0
+        array.flat[:4] = np.nan, *((448, -448) if dtype == "float8_e4m3fn" else (np.inf, -np.inf)), -0.0
     scope = {"np": np, "base64": base64, "zlib": zlib}
     exec("\n".join(HELPERS.values()), scope)
     read = eval(array_text(array), scope)
