@@ -49,3 +49,9 @@ def test_a_check_that_could_not_be_made_says_so(done):
 def test_reports_tell_agreement_from_an_independent_check(done, name):
     text = pirmatrix("report", done.path, "--format", name).stdout
     assert "with only gradients checked" in text and "where only the modes agree" in text
+
+
+def test_a_complex_input_on_the_real_axis_keeps_its_imaginary_gradient(tmp_path):
+    done = run(tmp_path, "--call", 'paddle.as_real(Tensor([2],"complex64", values=list[0,1,]), )', "--modes=pir", "-n1")
+    cell = done.cell("paddle.as_real")
+    assert (cell["outcome"], "differences" in cell["judges"]) == ("pass", True)

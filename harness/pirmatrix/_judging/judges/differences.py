@@ -84,11 +84,11 @@ def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_lo
         if not 0 < np.prod(shape) <= MAX_ELEMENTS:
             skipped = "an input is too large" if np.prod(shape) else skipped
             continue
-        target = _target(seen, seen.in_worker(_slopes, outputs, path, False), weights, shape)
+        target = _target(seen, seen.in_worker(_slopes, outputs, path, False), weights, path)
         tensor = trial.tensor(subject)
         grad = tensor.value if tensor and tensor.value is not None and tensor.value.shape == shape else None
         if np.isinf(target.error).any() or (grad is not None and deviation(grad, target, seen.case.precision).wrong):
-            target = _target(seen, seen.in_worker(_slopes, outputs, path, True), weights, shape)
+            target = _target(seen, seen.in_worker(_slopes, outputs, path, True), weights, path)
         if np.isinf(target.error).all():
             skipped = "the result is not smooth at these inputs"
         # `to_static` gives zeros where the other modes give no gradient.
@@ -106,7 +106,8 @@ def _has_gradient_in_some_mode(seen: Observations, path: str) -> bool:
     return any(grad is not None and grad.value is not None for grad in grads)
 
 
-def _target(seen: Observations, slopes: _Slopes, weights: Array, shape: tuple[int, ...]) -> Target:
+def _target(seen: Observations, slopes: _Slopes, weights: Array, path: str) -> Target:
+    shape, dtype = seen.case.inputs[path]
     with np.errstate(invalid="ignore"):
         value, error = slopes.values @ weights, slopes.errors @ weights
         # Where many slopes are uncertain, the forward is noisy, and the others only look certain by chance.
@@ -116,7 +117,9 @@ def _target(seen: Observations, slopes: _Slopes, weights: Array, shape: tuple[in
         is_known = np.isfinite(value) & ((error <= 1e-3 * (size + np.median(size))) | (error <= 1e-8))
     value, error = np.where(is_known & (size > error), value, 0), np.where(is_known, 2 * error, np.inf)
     tolerance = TOLERANCE.get(seen.case.precision or "", 0.0)
-    if np.array_equal(slopes.directions, np.eye(*slopes.directions.shape)) and value.size == np.prod(shape):
+    # A complex input on the real axis is moved along that axis only, which says nothing of the imaginary part.
+    is_whole = value.size == np.prod(shape) and dtype not in dtypes.COMPLEX
+    if is_whole and np.array_equal(slopes.directions, np.eye(*slopes.directions.shape)):
         return Target(value.reshape(shape), DIFFERENCES, error=error.reshape(shape), tolerance=tolerance)
     return Target(value, DIFFERENCES, error=error, directions=slopes.directions, shape=shape, tolerance=tolerance)
 
