@@ -8,7 +8,7 @@ from pirmatrix import Model
 IMAGES = 2, 3, 224, 224
 FAULTY_LAYER = "layer3.1.conv1"
 WIDTH, DEPTHS = 512, (10, 100)
-BYTES_IN_BLOCK = 4 * WIDTH * (WIDTH + 3)
+BYTES_IN_BLOCK = 4 * WIDTH * (WIDTH + 1)
 
 
 def images(rng: Any) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def faulty_resnet(paddle: Any) -> Any:
 
 def stack(depth: int, paddle: Any) -> Any:
     nn = paddle.nn
-    return nn.Sequential(*(nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.LayerNorm(WIDTH)) for _ in range(depth)))
+    return nn.Sequential(*(nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.Tanh()) for _ in range(depth)))
 
 
 def rows(rng: Any) -> dict[str, Any]:

@@ -56,6 +56,9 @@ def deployed(tmp_path_factory):
 @pytest.mark.per_build
 @pytest.mark.parametrize("mode", ["saved", "predictor"])
 def test_a_deployed_call_has_its_forward_judged(deployed, mode):
+    if (RELEASE, mode) == ("3.0.0", "predictor"):  # which needs a file of parameters
+        assert deployed.cell("right", mode)["causes"] == ["unsuited-mode"]
+        return
     for op in ("right", "paddle.argmax"):
         cell = deployed.cell(op, mode)
         assert (cell["outcome"], cell["evidence"], cell.get("backward")) == ("pass", "kernel", None)

@@ -109,5 +109,5 @@ def test_a_run_stores_and_prints_the_evidence(checkout, tmp_path):
     assert done.ops[name]["status"] == "blocked"
     (found,) = done.ops[name]["source"]
     assert (found["answer"], found["registration"]["line"]) == ("phi", 4)
-    assert f"source has a GPU phi kernel at {FILE}:4." in done.process.stdout
+    assert f"source has a GPU phi kernel at {FILE}:4." in " ".join(done.process.stdout.split())
     assert read_results(done.path).source.path == str(tmp_path / "Paddle")

@@ -30,7 +30,7 @@ def run(request: Request, trial: Trial) -> None:
             with fallbacks.in_pir_executor(trial) if is_watched else contextlib.nullcontext():
                 try:
                     with loading.refusal_by("the Predictor", case.saved, ir), captured(2, log):
-                        predictor = inference.create_predictor(config)
+                        predictor = _created(config, has_parameters=bool(case.saved.parameters))
                 finally:
                     # Only its log says which IR it chose, and which passes.
                     passes = _PASS.findall("".join(log))
@@ -49,9 +49,19 @@ def _check_dtypes(graph: Graph) -> None:
         raise Unsuited("the Predictor's Python API cannot copy a complex tensor in or out")
 
 
+def _created(config: Any, *, has_parameters: bool) -> Any:
+    try:
+        return inference.create_predictor(config)
+    except RuntimeError as error:
+        if has_parameters or "Load operator fail to open file" not in str(error):
+            raise
+        raise Unsuited("this release's Predictor cannot load a model that has no parameters") from None
+
+
 def _config(case: Case, prefix: str) -> Any:
     assert case.saved is not None
-    config = inference.Config(prefix + case.saved.program.suffix.lower(), f"{prefix}.pdiparams")
+    parameters = f"{prefix}.pdiparams" if case.saved.parameters else ""
+    config = inference.Config(prefix + case.saved.program.suffix.lower(), parameters)
     device, _, card = paddle.get_device().partition(":")
     if device == "gpu":
         config.enable_use_gpu(256, int(card))
