@@ -1,6 +1,7 @@
 """What blocks a run's ops, ranked by how many of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .._data.causes import CAUSES, blocks_pir
@@ -94,3 +95,11 @@ def _is_gap(op: OpVerdict, cell: Cell, device: str) -> bool:
 def _kernels(cell: Cell, cause: str) -> list[Kernel]:
     """Stand-ins count only for `no-kernel`."""
     return [kernel for kernel in cell.kernels if cause == "no-kernel" or kernel is cell.kernel]
+
+
+def by_sentence(blockers: Iterable[Blocker]) -> dict[str, list[Blocker]]:
+    """Blockers under the reason and next step that they share."""
+    found: dict[str, list[Blocker]] = defaultdict(list)
+    for blocker in blockers:
+        found[f"{', '.join(blocker.causes)}: {blocker.why} Next: {blocker.next_step}"].append(blocker)
+    return found

@@ -1,8 +1,13 @@
 """How much of the build's public API a run tested, by namespace."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .._data.results import Namespace, Results
+
+COVERAGE_COLUMNS = ("tested", "compared", "migrated")
+COVERAGE_LEGEND = "Compared: Paddle's own kernels ran under PIR, and their values were checked."
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,22 @@ def coverage(results: Results) -> list[NamespaceCoverage]:
             compared.add(cell.op)
     migrated = {op.name for op in results.ops if op.status == "migrated"}
     return [_counted(namespace, ran, compared, migrated) for namespace in results.namespaces]
+
+
+def coverage_rows(found: Sequence[NamespaceCoverage]) -> list[list[str]]:
+    """A namespace, and n/m for each of `COVERAGE_COLUMNS`. The last row is for all of them."""
+    counts = {it.namespace: (it.total, it.tested, it.compared, it.migrated) for it in found}
+    rows = [*counts.items(), ("All", tuple(map(sum, zip(*counts.values(), strict=True))))]
+    return [[name, *(f"{count}/{total}" for count in parts)] for name, (total, *parts) in rows]
+
+
+def left_out(found: Iterable[NamespaceCoverage]) -> dict[str, list[str]]:
+    """The APIs that are not counted, by reason."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for namespace in found:
+        for name, why in namespace.left_out.items():
+            names[why].append(name)
+    return names
 
 
 def namespace_of(op_name: str) -> str:

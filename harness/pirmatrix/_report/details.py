@@ -8,9 +8,9 @@ from .._data.modes import mode_title
 from .._data.results import FAILURES, Cell, Phase
 from .._data.text import counted, shortened
 from . import summary
-from .blockers import Blocker
+from .blockers import Blocker, by_sentence
 from .changes import CellChange
-from .coverage import coverage
+from .coverage import left_out
 from .model import Report, Run
 from .terminal import DETAIL_LINES, Line, paragraph, span, table
 
@@ -108,7 +108,7 @@ def _tally(cells: Sequence[Cell], mode: str, phase: Phase) -> Segment:
 
 
 def _blockers(blockers: Sequence[Blocker], width: int) -> Iterator[Line]:
-    for text, members in summary.by_sentence(blockers).items():
+    for text, members in by_sentence(blockers).items():
         yield from paragraph(text, width, indent=2, hang=0)
         for blocker in (it for it in members if it.ops != [it.name]):
             blocked = f"{blocker.name} blocks {counted(len(blocker.ops), 'op')}: {', '.join(blocker.ops)}"
@@ -126,9 +126,9 @@ def _source(run: Run, width: int) -> Iterator[Line]:
 
 
 def _untested(run: Run, width: int) -> Iterator[Line]:
-    found = coverage(run.results)
+    found = run.coverage
     lists = {it.namespace: it.untested for it in found}
-    lists |= {f"Left out ({why})": names for why, names in summary.left_out(found).items()}
+    lists |= {f"Left out ({why})": names for why, names in left_out(found).items()}
     lists["Fused functions that no op covers"] = [name.rpartition(".")[2] for name in run.results.uncovered]
     for lead, names in lists.items():
         if names:

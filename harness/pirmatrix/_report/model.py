@@ -15,6 +15,7 @@ from .._run.merge import merge
 from . import source, summary
 from .blockers import NO_KERNEL_CAVEAT, Blocker, rank_blockers
 from .changes import DIRECTIONS, CellChange, changes_between, changes_text
+from .coverage import NamespaceCoverage, coverage
 
 MISSING = "not in this run"
 EVIDENCE_LEGEND = {
@@ -45,6 +46,10 @@ class Run:
     @cached_property
     def _later_parts(self) -> dict[int, Results]:
         return {id(cell): part for part in self.parts[1:] for cell in part.cells}
+
+    @cached_property
+    def coverage(self) -> list[NamespaceCoverage]:
+        return coverage(self.results)
 
     @property
     def all_changes(self) -> list[CellChange]:

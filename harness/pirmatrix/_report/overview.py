@@ -10,7 +10,7 @@ from .._data.causes import CAUSES
 from .._data.results import STATUSES
 from .._data.text import counted
 from . import details, source, summary, topics
-from .coverage import coverage, namespace_of
+from .coverage import COVERAGE_COLUMNS, COVERAGE_LEGEND, coverage_rows, namespace_of
 from .model import MISSING, Report, Run
 from .terminal import STATUS_STYLES, Line, cut, length, paragraph, some, span, table
 from .topics import Entry, Topic
@@ -194,13 +194,13 @@ def _notes(run: Run, width: int) -> list[_Block]:
 
 
 def _coverage(report: Report, run: Run, width: int) -> list[_Block]:
-    if not (found := coverage(run.results)):
+    if not (found := run.coverage):
         return []
     title = "Public APIs" + f" of {run.label}" * (len(report.runs) > 1)
-    rows = [[span(text, "bold") for text in (title, *summary.COVERAGE_COLUMNS)]]
-    rows += [[span(f"  {name}"), *map(span, figures)] for name, *figures in summary.coverage_rows(found)]
+    rows = [[span(text, "bold") for text in (title, *COVERAGE_COLUMNS)]]
+    rows += [[span(f"  {name}"), *map(span, figures)] for name, *figures in coverage_rows(found)]
     heading, *lines, total = table(rows, width)
-    notes = [_Block(paragraph(summary.COVERAGE_LEGEND, width, "dim", hang=0), Rank.SUMMARY)]
+    notes = [_Block(paragraph(COVERAGE_LEGEND, width, "dim", hang=0), Rank.SUMMARY)]
     if untested := [name for it in found for name in it.untested]:
         lead = f"Not tested ({counted(len(untested), 'API')}): "
         notes.append(_Block([[span(lead + some(untested, width - len(lead)))]]))

@@ -24,8 +24,6 @@ from .._judging.exceptions import lacking
 from .._judging.status import is_fault
 from .._judging.strength import strength_of
 from . import source
-from .blockers import Blocker
-from .coverage import NamespaceCoverage
 
 CHECKED, GRADIENTS_CHECKED, MODES_AGREE = _INDEPENDENCE = (
     "checked independently",
@@ -35,8 +33,6 @@ CHECKED, GRADIENTS_CHECKED, MODES_AGREE = _INDEPENDENCE = (
 MANY_OPS = 100  # a larger report has no row for each op
 ATTENTION = ("diverged", "blocked", "unverified", "migrated", "absent")
 REACHES = ("pir_alone", "pir_uncompared", "every_mode", "some_modes", "other_modes")  # of a fault, by `faults_by_reach`
-COVERAGE_COLUMNS = ("tested", "compared", "migrated")
-COVERAGE_LEGEND = "Compared: Paddle's own kernels ran under PIR, and their values were checked."
 _STAND_IN_NOTES = {"verified": "passes with a stand-in", "faulty": "fails with a stand-in"}
 
 
@@ -231,30 +227,6 @@ def in_one_line(message: str) -> str:
 
 def kind_rank(finding: Finding) -> int:
     return KINDS.index(finding.kind) if finding.kind in KINDS else len(KINDS)
-
-
-def by_sentence(blockers: Iterable[Blocker]) -> dict[str, list[Blocker]]:
-    """Blockers under the reason and next step that they share."""
-    found: dict[str, list[Blocker]] = defaultdict(list)
-    for blocker in blockers:
-        found[f"{', '.join(blocker.causes)}: {blocker.why} Next: {blocker.next_step}"].append(blocker)
-    return found
-
-
-def coverage_rows(found: Sequence[NamespaceCoverage]) -> list[list[str]]:
-    """A namespace, and n/m for each of `COVERAGE_COLUMNS`. The last row is for all of them."""
-    counts = {it.namespace: (it.total, it.tested, it.compared, it.migrated) for it in found}
-    rows = [*counts.items(), ("All", tuple(map(sum, zip(*counts.values(), strict=True))))]
-    return [[name, *(f"{count}/{total}" for count in parts)] for name, (total, *parts) in rows]
-
-
-def left_out(found: Iterable[NamespaceCoverage]) -> dict[str, list[str]]:
-    """The APIs that are not counted, by reason."""
-    names: dict[str, list[str]] = defaultdict(list)
-    for namespace in found:
-        for name, why in namespace.left_out.items():
-            names[why].append(name)
-    return names
 
 
 def failure_groups(cells: Iterable[Cell]) -> list[Group]:

@@ -11,7 +11,7 @@ from ..._judging.strength import strength_of
 from .. import summary
 from ..changes import CellChange
 from ..commands import explain_command, repeat_command
-from ..coverage import coverage
+from ..coverage import COVERAGE_COLUMNS, coverage_rows
 from ..model import Report, Run
 
 MAX_BLOCKERS = 100
@@ -52,9 +52,9 @@ def _tag(cell: Cell) -> str:
 def _of_suite(run: Run, caveat: str) -> dict[str, str]:
     properties = {"summary": " ".join([*run.warnings, run.headline]), "scope": run.facts}
     properties |= {status.replace(" ", "-"): str(count) for status, count in run.counts.items()}
-    if found := coverage(run.results):
-        for name, *figures in summary.coverage_rows(found):
-            properties[f"coverage.{name}"] = ", ".join(map("{} {}".format, figures, summary.COVERAGE_COLUMNS))
+    if found := run.coverage:
+        for name, *figures in coverage_rows(found):
+            properties[f"coverage.{name}"] = ", ".join(map("{} {}".format, figures, COVERAGE_COLUMNS))
         properties |= {f"untested.{it.namespace}": ", ".join(it.untested) for it in found if it.untested}
     for rank, blocker in enumerate(run.blockers[:MAX_BLOCKERS], 1):
         what = f"{blocker.name} ({', '.join(blocker.causes)})" if blocker.kernel else blocker.name

@@ -12,9 +12,9 @@ from markupsafe import Markup
 from ...._data.modes import mode_title
 from ...._data.results import EVIDENCE, OUTCOMES
 from ...._data.text import counted, printable
-from ... import summary
+from ... import coverage
+from ...blockers import by_sentence
 from ...changes import DIRECTIONS, count_changes
-from ...coverage import coverage
 from ...model import EVIDENCE_LEGEND, Report, Run
 from .data import op_namespaces, page_data, pir_alone
 from .meanings import STATUS_MEANINGS
@@ -37,7 +37,7 @@ def write(report: Report, file: TextIO) -> None:
         "count_pir_alone": _count_pir_alone,
         "coverage": coverage,
         "statuses": STATUS_MEANINGS,
-        "summary": summary,
+        "by_sentence": by_sentence,
     }
     style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS))
     page = environment.get_template("page.html.jinja").render(

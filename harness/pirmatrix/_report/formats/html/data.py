@@ -13,7 +13,7 @@ from ... import summary
 from ...blockers import Blocker
 from ...changes import DIRECTIONS, CellChange
 from ...commands import explain_words, listed_case, repeat_words
-from ...coverage import coverage, namespace_of
+from ...coverage import namespace_of
 from ...model import EVIDENCE_LEGEND, MISSING, Report, Run
 from .meanings import OUTCOME_MEANINGS, STATUS_MEANINGS
 
@@ -75,7 +75,7 @@ def _run(run: Run) -> dict[str, Any]:
         "label": run.label,
         "modes": run.modes,
         "blockers": [[blocker.name, blocker.ops] for blocker in run.blockers],
-        "untested": [name for namespace in coverage(run.results) for name in namespace.untested],
+        "untested": [name for namespace in run.coverage for name in namespace.untested],
     }
 
 

@@ -10,7 +10,7 @@ from ...._data.text import listed, without_numbers
 from ... import source, summary
 from ...blockers import Blocker
 from ...changes import DIRECTIONS, CellChange
-from ...coverage import coverage
+from ...coverage import COVERAGE_COLUMNS, COVERAGE_LEGEND, coverage_rows, left_out
 from ...fitting import Section, fit
 from ...model import Report, Run
 from . import ops
@@ -75,38 +75,36 @@ def _answer(runs: Sequence[Run]) -> Section:
 
 def _coverage(runs: Sequence[Run]) -> Iterator[Section]:
     tables = {
-        run.label: {name: figures for name, *figures in summary.coverage_rows(found)}
-        for run in runs
-        if (found := coverage(run.results))
+        run.label: {name: figures for name, *figures in coverage_rows(found)} for run in runs if (found := run.coverage)
     }
     if not tables:
         return
-    first, *rest = summary.COVERAGE_COLUMNS
+    first, *rest = COVERAGE_COLUMNS
     columns = [it for label in tables for it in (f"{text(label)}: {first}" if len(runs) > 1 else first, *rest)]
     names = dict.fromkeys(name for table in reversed(tables.values()) for name in list(table)[:-1])
-    absent = ["-"] * len(summary.COVERAGE_COLUMNS)
+    absent = ["-"] * len(COVERAGE_COLUMNS)
     rows = [row([code(name), *(it for table in tables.values() for it in table.get(name, absent))]) for name in names]
     rows.append(row(["**All**", *(f"**{it}**" for table in tables.values() for it in list(table.values())[-1])]))
     yield Section(COVERAGE, "namespace", f"### Public APIs\n\n{head(['Namespace', *columns])}", rows)
-    yield Section(COVERAGE, "note", "", [summary.COVERAGE_LEGEND])
+    yield Section(COVERAGE, "note", "", [COVERAGE_LEGEND])
 
 
 def _untested(runs: Sequence[Run]) -> Iterator[Section]:
     """A name stands once, under the runs that did not test it."""
     labels: dict[str, list[str]] = defaultdict(list)
-    left_out: dict[str, set[str]] = defaultdict(set)
+    not_counted: dict[str, set[str]] = defaultdict(set)
     for run in runs:
-        found = coverage(run.results)
+        found = run.coverage
         for name in [name for it in found for name in it.untested] if found else run.results.uncovered:
             labels[name].append(run.label)
-        for why, names in summary.left_out(found).items():
-            left_out[why].update(names)
+        for why, names in left_out(found).items():
+            not_counted[why].update(names)
     lists: dict[str, list[str]] = defaultdict(list)
     for name, its_labels in labels.items():
         lists[listed(its_labels)].append(name)
     for label, names in lists.items():
         yield by_namespace(UNTESTED, "untested API", f"### Not tested in {text(label)}", names)
-    for number, (why, members) in enumerate(left_out.items()):
+    for number, (why, members) in enumerate(not_counted.items()):
         yield by_namespace(
             LEFT_OUT, "left-out API", "### Left out of the counts\n\n" * (not number) + text(why), members
         )
