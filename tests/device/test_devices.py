@@ -147,8 +147,8 @@ def test_a_worker_is_replaced_after_running_out_of_memory(on_card):
     assert on_card.outcomes("hungry") == ["not-run", *on_card.outcomes("native")[1:]]
     assert on_card.cell("hungry", "dynamic")["causes"] == ["out-of-memory"]
     assert "dynamic" not in on_card.ops["hungry"].get("faulty_modes", ())
-    # The case is tried twice, and each time the modes after dynamic mode get a new worker.
-    assert len({pid for name, pid, *_ in on_card.calls if name == "hungry"}) >= 4
+    first, *later = [pid for name, pid, *_ in on_card.calls if name == "hungry"]
+    assert first not in later
     assert len({pid for name, pid, *_ in on_card.calls if name == "native"}) == 1
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -147,9 +147,9 @@ class Case:
     def rng(self, purpose: str) -> np.random.Generator:
         return generator(self.key, purpose)
 
-    @cached_property
+    @property
     def paddle_seed(self) -> int:
-        return int(self.rng("paddle").integers(1, 2**31))
+        return _paddle_seed(self.key)
 
     def declared_shape(self, array: Array) -> tuple[int, ...]:
         """The unknown axis is -1 in the inputs that have the first one's rank, and its size there."""
@@ -161,10 +161,17 @@ class Case:
 
     def cotangent(self, path: str, like: Array) -> Array:
         """Random, so that no gradient cancels, and exact in the case's precision, so that all modes get the same."""
-        rng = self.rng(f"cotangent {path}")
-        value: Any = rng.normal(size=like.shape)
-        value = value + 1j * rng.normal(size=like.shape) if like.dtype.kind == "c" else value
-        return dtypes.narrow(np.asarray(value), self.precision or "float32").astype(like.dtype)
+        key = path, like.shape, like.dtype.kind == "c"
+        if key not in self._cotangents:
+            rng = self.rng(f"cotangent {path}")
+            value: Any = rng.normal(size=like.shape)
+            value = value + 1j * rng.normal(size=like.shape) if like.dtype.kind == "c" else value
+            self._cotangents[key] = dtypes.narrow(np.asarray(value), self.precision or "float32")
+        return self._cotangents[key].astype(like.dtype)
+
+    @cached_property
+    def _cotangents(self) -> dict[tuple[Any, ...], Array]:
+        return {}
 
     def variants(self, outputs: Sequence[str]) -> list[Variant]:
         """Every input trainable, each input alone, and each of the inexact `outputs` alone."""
@@ -188,6 +195,11 @@ class Case:
         spread = list(outputs[: MAX_ALONE - 1]) + list(outputs[MAX_ALONE - 1 :][-1:])
         variants += [Variant(inputs, path, f"with only {path} used") for path in spread if len(outputs) > 1]
         return list(dict.fromkeys(variants))
+
+
+@lru_cache(maxsize=1)  # differences make many copies of one case
+def _paddle_seed(key: str) -> int:
+    return int(generator(key, "paddle").integers(1, 2**31))
 
 
 def generator(key: str, purpose: str) -> np.random.Generator:

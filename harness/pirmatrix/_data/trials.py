@@ -29,6 +29,13 @@ class Variant:
 FORWARD = Variant()
 
 
+class Started(NamedTuple):
+    """Said before a gradient variant is tried, so that a crash can be placed."""
+
+    variant: Variant
+    is_last: bool
+
+
 class Subject(NamedTuple):
     """One array of a trial: an output, the gradient of an input, or an input after the call."""
 

@@ -105,7 +105,7 @@ class Rerun:
         return first != zeroed == contents(self._afresh(perturb=_ZERO_FILL)) and first == contents(self._afresh())
 
     def _afresh(self, **options: Any) -> list[Trial]:
-        return self.runner.observe_afresh(Observe(self.job, self.cell.mode, **options))
+        return list(self.runner.observe_afresh(Observe(self.job, self.cell.mode, **options)))
 
     def _is_gone(self, fault: Fault, **options: Any) -> bool:
         """Gone, and neither hidden by an earlier failure nor turned into another."""

@@ -1,6 +1,7 @@
 """Paddle's private APIs, and everything that differs between its releases. Each difference is probed, not looked up."""
 
 import contextlib
+import functools
 import operator
 import shutil
 import sys
@@ -23,6 +24,7 @@ _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
 _all_flags = operator.itemgetter(*core.globals().keys())
 
 
+@functools.lru_cache(maxsize=None, typed=True)  # each IR has its own enum, and their numbers overlap
 def dtype_name(dtype: Any) -> str:
     name = dtype.name.lower()
     return _SHORT_DTYPES.get(name, name)
@@ -207,10 +209,13 @@ def executors_used() -> Iterator[set[str]]:
         core.Plan = real_plan
 
 
+def all_flags() -> Any:
+    return _all_flags(core.globals())
+
+
 def global_state() -> tuple[Any, ...]:
-    """Whatever a call could set that would change the next one."""
+    """Whatever a call could set that would change the next one, apart from flags."""
     return (
-        _all_flags(core.globals()),
         paddle.in_dynamic_mode(),
         paddle.get_default_dtype(),
         paddle.is_grad_enabled(),

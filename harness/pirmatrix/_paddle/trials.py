@@ -12,7 +12,7 @@ from .._data import dtypes
 from .._data.case import Case
 from .._data.dtypes import Array
 from .._data.modes import MODES
-from .._data.trials import FORWARD, Failure, Tensor, Trial, Variant
+from .._data.trials import FORWARD, Failure, Started, Tensor, Trial, Variant
 from . import runners
 from .failures import failure_of
 from .repeatability import repeatability_faults
@@ -25,8 +25,7 @@ class TrialRunner:
     dry_run: bool
     stand_ins: StandIns
 
-    def observe(self, case: Case, mode: str, skip: int = 0) -> Iterator[Variant | Trial]:
-        """Yields each trial, and each gradient variant before it starts, so that a crash can be placed."""
+    def observe(self, case: Case, mode: str, skip: int = 0) -> Iterator[Started | Trial]:
         forward = self.forward(case, mode)
         if case.allowed.draw and forward.has_result:
             draws = repeatability_faults(
@@ -35,8 +34,9 @@ class TrialRunner:
             forward.broken_properties += draws
         yield forward
         if forward.finished and MODES[mode].has_backward:
-            for variant in case.variants(list(differentiable_outputs(forward)))[skip:]:
-                yield variant
+            variants = case.variants(list(differentiable_outputs(forward)))
+            for variant in variants[skip:]:
+                yield Started(variant, variant is variants[-1])
                 yield self.backward(case, mode, forward, variant)
 
     def forward(self, case: Case, mode: str, seed: int | None = None) -> Trial:

@@ -1,8 +1,10 @@
 """One job, from its inputs to its cells."""
 
+import contextlib
+import itertools
 import socket
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,15 +17,15 @@ from .._data.modes import DYNAMIC
 from .._data.plan import Job, Settings
 from .._data.recording import Recordings, pack, recording_paths, unpack
 from .._data.results import Cell
-from .._data.trials import FORWARD, Failure, Trial, Variant
+from .._data.trials import FORWARD, Failure, Started, Trial
 from .._judging.cells import Judgement, internal_error_cell, op_bug_cell, rejected_cell, unrun_cell
-from .._judging.compare import NUMERIC_KINDS
 from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, Observations, OpBug, Paddle, WorkerDied
 from .._locating import locate
 from .._workers.card_lock import CardLock
 from .._workers.requests import Compute, Observe, Request
 from .._workers.supervisor import Supervisor
+from .confirming import Confirmer
 from .entries import entry_of
 
 OTHER_JUNK = 153  # for fresh memory in a second run, so that a result which comes from it changes
@@ -66,12 +68,11 @@ class JobRunner:
         with lock.alone():
             return self._judge(job)
 
-    def observe_afresh(self, request: Observe) -> list[Trial]:
+    def observe_afresh(self, request: Observe) -> Iterator[Trial]:
         """In a worker that has run nothing before, and runs nothing after."""
         self.supervisor.retire_worker()
-        trials = self._observe(request)
+        yield from self._observe(request)
         self.supervisor.retire_worker()
-        return trials
 
     def _judge(self, job: Job) -> list[Judgement | Cell]:
         try:
@@ -83,11 +84,10 @@ class JobRunner:
         except OpBug as bug:
             return [op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes_of(job)]
 
-        def observe_again(mode: str) -> list[Trial]:
+        def observe_again(mode: str) -> Iterator[Trial]:
             return self.observe_afresh(replace(_request(job, mode, seen.case), perturb=OTHER_JUNK, traceback=False))
 
-        again = replace(seen, observe=observe_again, by_mode={})
-        judged = [_judged(seen, again, mode) for mode in self.settings.modes_of(job)]
+        judged = _judged(seen, Confirmer(observe_again))
         for found in judged:
             if isinstance(found, Judgement) and (location := locate(found)) and location.is_known:
                 found.cell.first_difference = location.difference
@@ -111,7 +111,7 @@ class JobRunner:
         case: CaseInfo = self._compute(Compute(job, _info), ahead)
 
         def observe(mode: str) -> list[Trial]:
-            return self._observe(_request(job, mode, case))
+            return list(self._observe(_request(job, mode, case)))
 
         def compute(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
             return self._compute(Compute(job, function, arguments, case.fingerprint))
@@ -133,19 +133,21 @@ class JobRunner:
             raise OpBug(str(answers[0]))
         return answers[0]
 
-    def _observe(self, request: Observe) -> list[Trial]:
+    def _observe(self, request: Observe) -> Iterator[Trial]:
         """A crash in one gradient variant does not keep the later ones from being tried. A hang, being slow, does."""
         answers, death = self.supervisor.ask(request)
         if answers and isinstance(answers[0], Failure):
-            return [Trial(FORWARD, failure=answers[0])]
-        trials = [answer for answer in answers if isinstance(answer, Trial)]
+            yield Trial(FORWARD, failure=answers[0])
+            return
+        yield from (answer for answer in answers if isinstance(answer, Trial))
         if death is None:
-            return trials
-        started = [answer for answer in answers if isinstance(answer, Variant)]
-        trials.append(Trial(started[-1] if started else FORWARD, death=death))
-        if started and death.outcome == "crash":
-            trials += self._observe(replace(request, skip=request.skip + len(started)))[1:]
-        return trials
+            return
+        started = [answer for answer in answers if isinstance(answer, Started)]
+        yield Trial(started[-1].variant if started else FORWARD, death=death)
+        if started and not started[-1].is_last and death.outcome == "crash":
+            # Only the first crash's traceback is shown.
+            rest = self._observe(replace(request, skip=request.skip + len(started), traceback=False))
+            yield from itertools.islice(rest, 1, None)
 
 
 def _cells(judged: Sequence[Judgement | Cell]) -> list[Cell]:
@@ -160,27 +162,24 @@ def _info(case: Case, _: Paddle) -> CaseInfo:
     return case.info
 
 
-def _judged(seen: Observations, again: Observations, mode: str) -> Judgement | Cell:
-    """A crash or a wrong number is looked for `again` in a fresh worker."""
-    if not seen.trials(mode):
-        return unrun_cell(seen.job, mode, "dry-run")
+def _judged(seen: Observations, confirmer: Confirmer) -> list[Judgement | Cell]:
+    """Confirming comes last, since it ends the worker that the judges use."""
+    judged: dict[str, Judgement | Cell] = {}
+    for mode in seen.settings.modes_of(seen.job):
+        with _bugs_reported(seen.job, mode, judged):
+            judged[mode] = Judgement(seen, mode) if seen.trials(mode) else unrun_cell(seen.job, mode, "dry-run")
+    for mode, found in judged.items():
+        if isinstance(found, Judgement):
+            with _bugs_reported(seen.job, mode, judged):
+                confirmer.confirm(found)
+    return list(judged.values())
+
+
+@contextlib.contextmanager
+def _bugs_reported(job: Job, mode: str, judged: dict[str, Judgement | Cell]) -> Iterator[None]:
     try:
-        first = Judgement(seen, mode)
-        if not _needs_confirming(first.cell):
-            return first
-        second = Judgement(again, mode).cell
+        yield
     except OpBug as bug:
-        return op_bug_cell(seen.job, mode, *bug.args)
+        judged[mode] = op_bug_cell(job, mode, *bug.args)
     except (ArithmeticError, LookupError, TypeError, ValueError):  # Paddle's results can be anything, and a run is long
-        return internal_error_cell(seen.job, mode, traceback.format_exc())
-    if not _needs_confirming(second):
-        first.cell.causes.append("flaky")
-    repeated = {(it.kind, it.subject, it.got, it.error) for it in second.findings}
-    for finding in first.cell.findings:
-        if (finding.kind, finding.subject, finding.got, finding.error) not in repeated:
-            finding.error = None
-    return first
-
-
-def _needs_confirming(cell: Cell) -> bool:
-    return cell.outcome == "crash" or any(finding.kind in NUMERIC_KINDS for finding in cell.findings)
+        judged[mode] = internal_error_cell(job, mode, traceback.format_exc())

@@ -12,7 +12,7 @@ from .._data.plan import Job
 
 @dataclass(frozen=True)
 class Observe:
-    """Run one mode. The answers are each gradient `Variant` as it starts, and each `Trial`."""
+    """Run one mode. The answers are each `Trial`, with `Started` before that of a gradient variant."""
 
     job: Job
     mode: str
@@ -20,7 +20,7 @@ class Observe:
     skip: int = 0  # this many gradient variants, which an earlier worker has tried
     flags: dict[str, Any] = field(default_factory=dict)  # Paddle's, set for the rest of the worker's life
     perturb: int | None = None  # likewise, glibc's MALLOC_PERTURB_
-    traceback: bool = True  # of a crash, which takes Paddle longer than the rest of a case. Off for the worker's life
+    traceback: bool = True  # of a crash, which takes Paddle longer than the rest of a case
 
 
 @dataclass(frozen=True)

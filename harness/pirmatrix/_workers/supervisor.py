@@ -17,7 +17,7 @@ from typing import Any
 from .._data.errors import UsageError
 from .._data.host import Host
 from .._data.plan import Settings
-from .._data.trials import Death, Trial
+from .._data.trials import Death
 from .fork_server import command
 from .requests import Done, Request
 
@@ -37,11 +37,6 @@ _MODE_FLAGS = ("FLAGS_enable_pir_api", "FLAGS_enable_pir_in_executor")
 _NOISE = re.compile(
     r"[IW]\d{4} \d\d:|-+$|\s*$|\s*\[(Time|Signal)Info|Error Message Summary|\d+ +phi::KernelImpl<"
     r"|.*Warning: |\s*warnings\.warn"
-)
-# After one of these a device's context may be unusable, or its memory still held.
-_DEVICE_FAULT = re.compile(
-    r"\b(?:CU[A-Z]+|NCCL|HIP|XPU) error|cudaError|CU[A-Z]+_STATUS_|\(External\)|ExternalError"
-    r"|ResourceExhausted|MemoryError|bad_alloc|[Oo]ut of memory"
 )
 _CPP_ARGUMENTS = re.compile(r"^(\d+ {2,3}[^(]+)\(.*")
 
@@ -87,7 +82,7 @@ class Supervisor:
             return answers, Death("timeout", f"gave no answer in {limit:g} s", self._useful_output())
         except (EOFError, OSError):
             return answers, death_by(self.retire_worker(), self._useful_output())
-        if answers.pop().spent or any(map(_harms_device, answers)):
+        if answers.pop().spent:
             self.retire_worker()
         return answers, None
 
@@ -213,7 +208,3 @@ def environment_for(settings: Settings) -> dict[str, str]:
     if settings.dry_run or settings.device.lower() == "cpu":
         environment["CUDA_VISIBLE_DEVICES"] = ""  # so that the fork server opens no card, and can fork
     return environment
-
-
-def _harms_device(answer: object) -> bool:
-    return isinstance(answer, Trial) and answer.failure is not None and bool(_DEVICE_FAULT.search(str(answer.failure)))

@@ -4,7 +4,9 @@ import contextlib
 import ctypes
 import math
 import os
+import re
 import resource
+import signal
 import traceback
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
@@ -38,6 +40,12 @@ MODEL_COPIES = 32
 MAX_REQUESTS_ON_CPU = 5000  # 1,000 jobs in three modes. Elsewhere a new worker may cost an import
 MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during a case of limited size
 _M_PERTURB = -6
+# After one of these a device's context may be unusable, or its memory still held.
+_DEVICE_FAULT = re.compile(
+    r"\b(?:CU[A-Z]+|NCCL|HIP|XPU) error|cudaError|CU[A-Z]+_STATUS_|\(External\)|ExternalError"
+    r"|ResourceExhausted|MemoryError|bad_alloc|[Oo]ut of memory"
+)
+_HANDLED_SIGNALS = (signal.SIGSEGV, signal.SIGILL, signal.SIGFPE, signal.SIGABRT, signal.SIGBUS, signal.SIGTERM)
 
 
 class Worker:
@@ -53,17 +61,20 @@ class Worker:
         self.current: tuple[Job, Case] | None = None
         self.outbox: list[object] = []
         self.broken: dict[str, Failure] = {}  # the ops whose set-up failed
+        self.is_device_harmed = False
         connection.send(self.runner.stand_ins.notes)
 
     def serve(self) -> None:
         self._set_up()
-        clean, growth = _state(), _Growth()
+        clean, growth = (_state(), _slow_state()), _Growth()
         most = math.inf if self.is_on_card else MAX_REQUESTS_ON_CPU
-        for count, request in enumerate(self._requests(), start=1):
+        for count, (request, ends_batch) in enumerate(self._requests(), start=1):
             if failure := self._answer(request):
                 self.outbox.append(failure)
+            has_changed = _state() != clean[0] or (ends_batch and _slow_state() != clean[1])
+            is_used_up = count >= most or growth.kib() > self._room_kib()
             # After a failure, the requests that follow would run a broken op.
-            spent = bool(failure) or count >= most or _state() != clean or growth.kib() > self._room_kib()
+            spent = bool(failure) or self.is_device_harmed or has_changed or is_used_up
             self._tell(Done(spent))
             if spent:
                 return
@@ -85,10 +96,11 @@ class Worker:
                 self.broken |= dict.fromkeys(ops, _op_bug("setup()", error))
         self.connection.send(None)
 
-    def _requests(self) -> Iterator[Request]:
+    def _requests(self) -> Iterator[tuple[Request, bool]]:
         with contextlib.suppress(EOFError):
             while True:
-                yield from self.connection.recv()
+                batch = self.connection.recv()
+                yield from ((request, request is batch[-1]) for request in batch)
 
     def _tell(self, answer: object) -> None:
         """With the answers held back so far. Only one that a crash must not lose is worth waking the node for."""
@@ -128,16 +140,16 @@ class Worker:
     def _observe(self, case: Case, request: Observe) -> None:
         if request.flags:
             paddle.set_flags(request.flags)
-        if not request.traceback:
-            paddle.disable_signal_handler()
         if request.perturb is not None:
             with contextlib.suppress(AttributeError):  # not glibc, so there was no junk either
                 ctypes.CDLL(None).mallopt(_M_PERTURB, request.perturb)
-        for message in self.runner.observe(case, request.mode, request.skip):
-            if isinstance(message, Trial):
-                self.outbox.append(message)
-            else:
-                self._tell(message)
+        with contextlib.nullcontext() if request.traceback else _without_crash_handlers():
+            for message in self.runner.observe(case, request.mode, request.skip):
+                if isinstance(message, Trial):
+                    self.outbox.append(message)
+                    self.is_device_harmed |= _harms_device(message)
+                else:
+                    self._tell(message)
 
 
 class _Growth:
@@ -154,6 +166,18 @@ class _Growth:
         return now - self.start
 
 
+@contextlib.contextmanager
+def _without_crash_handlers() -> Iterator[None]:
+    """Paddle can remove its own, but cannot put them back."""
+    sigaction, saved = ctypes.CDLL(None).sigaction, {it: ctypes.create_string_buffer(256) for it in _HANDLED_SIGNALS}
+    for number, action in saved.items():
+        sigaction(number, None, action)
+    paddle.disable_signal_handler()
+    yield
+    for number, action in saved.items():
+        sigaction(number, action, None)
+
+
 def _op_bug(culprit: str, error: BaseException) -> Failure:
     ours = f"{Path(__file__).parent.parent}/"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
@@ -162,8 +186,17 @@ def _op_bug(culprit: str, error: BaseException) -> Failure:
     return Failure(f"{culprit} failed with {type(error).__name__}", f"{error}{where}", "op-bug")
 
 
+def _harms_device(answer: Trial) -> bool:
+    return answer.failure is not None and bool(_DEVICE_FAULT.search(str(answer.failure)))
+
+
 def _state() -> tuple[Any, ...]:
-    return compat.global_state(), os.environb.copy(), Path.cwd(), np.geterr()
+    return compat.global_state(), os.getcwd(), np.geterr()  # noqa: PTH109 (a Path takes far longer to make)
+
+
+def _slow_state() -> tuple[Any, ...]:
+    """Reading it takes as long as a small trial, so it is read once for a job's modes, which make the same call."""
+    return compat.all_flags(), os.environb.copy()
 
 
 def _peak_kib() -> int:

@@ -1,0 +1,57 @@
+"""Looking for a crash or a wrong number again, in workers that have run nothing else."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from .._data.results import Cell
+from .._data.trials import Trial
+from .._judging.cells import Judgement
+from .._judging.compare import NUMERIC_KINDS
+
+
+@dataclass
+class Confirmer:
+    """For the cells of one job, which share the second run of each mode."""
+
+    observe_afresh: Callable[[str], Iterator[Trial]]
+    by_mode: dict[str, list[Trial]] = field(default_factory=dict)
+
+    def confirm(self, first: Judgement) -> None:
+        """Marks a cell whose fault does not repeat, and drops the size of an error that does not."""
+        cell, seen = first.cell, first.seen
+        if not _has_wrong_numbers(cell) and (cell.outcome != "crash" or self._crashes_again(first)):
+            return
+        # A mode that judges may be the one that varies. The others only help to word the finding.
+        involved = {first.mode, *(finding.judge for finding in cell.findings)}
+        again = replace(seen, observe=lambda it: self._trials(it) if it in involved else seen.trials(it), by_mode={})
+        second = Judgement(again, first.mode).cell
+        if second.outcome != "crash" and not _has_wrong_numbers(second):
+            cell.causes.append("flaky")
+        repeated = {(it.kind, it.subject, it.got, it.error) for it in second.findings}
+        for finding in cell.findings:
+            if (finding.kind, finding.subject, finding.got, finding.error) not in repeated:
+                finding.error = None
+
+    def _trials(self, mode: str) -> list[Trial]:
+        if mode not in self.by_mode:
+            self.by_mode[mode] = list(self.observe_afresh(mode))
+        return self.by_mode[mode]
+
+    def _crashes_again(self, first: Judgement) -> bool:
+        if sum(map(_has_crashed, first.trials)) > 1:  # the later crash was in a new worker already
+            return True
+        trials = []
+        for trial in self.by_mode.get(first.mode) or self.observe_afresh(first.mode):
+            if _has_crashed(trial):
+                return True
+            trials.append(trial)
+        self.by_mode[first.mode] = trials
+        return False
+
+
+def _has_crashed(trial: Trial) -> bool:
+    return trial.death is not None and trial.death.outcome == "crash"
+
+
+def _has_wrong_numbers(cell: Cell) -> bool:
+    return any(finding.kind in NUMERIC_KINDS for finding in cell.findings)
