@@ -54,13 +54,16 @@ def allowance(target: Target, precision: str, tolerance: float) -> tuple[Array, 
     _, smallest_normal, smallest = _limits(precision)
     # Kernels may flush float32's subnormals to zero. float16's are far too large to give away.
     base = tolerance * size + (2 * smallest if precision == "float16" else smallest_normal)
+    if not np.any(target.error) and not np.any(target.slack):
+        return base, base
     most = np.where(np.isinf(target.error) | (size.size < 8), np.inf, MAX_SLACK * size)
     return base + np.minimum(target.error, most), base + np.minimum(target.error + target.slack, most)
 
 
 def finite_size(value: Array) -> Array:
     """Of each element, with NaN and infinity as zero."""
-    return np.asarray(np.abs(np.nan_to_num(value + 0.0, posinf=0, neginf=0)))
+    is_plain = value.dtype.kind in "fc" and np.isfinite(value).all()
+    return np.asarray(np.abs(value if is_plain else np.nan_to_num(value + 0.0, posinf=0, neginf=0)))
 
 
 def is_zero(target: Target) -> bool:
@@ -84,7 +87,7 @@ def _deviation(got: Array, target: Target, precision: str | None, tolerance: flo
                 _distance(got, want, precision, tolerance),
                 allowance(target, precision, tolerance),
             )
-            distance = np.where(np.isinf(target.error), 0, distance)
+            distance = np.where(np.isinf(target.error), 0, distance) if np.any(target.error) else distance
             ratios, needs_slack = np.minimum(distance / loose, MAX_RATIO), bool(np.any(distance > tight))
             is_finite = np.isfinite(distance).all()
             error = min(float(np.max(distance / tight)) * tolerance, NOT_FINITE / 1e9) if is_finite else NOT_FINITE

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from .._data import dtypes
-from .._data.case import Case, CaseInfo
+from .._data.case import CaseInfo
 from .._data.host import Host
 from .._data.modes import DYNAMIC
 from .._data.plan import Job, Settings
@@ -20,10 +20,10 @@ from .._data.results import Cell
 from .._data.trials import FORWARD, Failure, Started, Trial
 from .._judging.cells import Judgement, internal_error_cell, op_bug_cell, rejected_cell, unrun_cell
 from .._judging.judges import reference
-from .._judging.observations import CONTIGUOUS, Observations, OpBug, Paddle, WorkerDied
+from .._judging.observations import CONTIGUOUS, Observations, OpBug, WorkerDied
 from .._locating import locate
 from .._workers.card_lock import CardLock
-from .._workers.requests import Compute, Observe, Request
+from .._workers.requests import Compute, Observe, Request, info_of
 from .._workers.supervisor import Supervisor
 from .confirming import Confirmer
 from .entries import entry_of
@@ -108,7 +108,7 @@ class JobRunner:
         """What nearly every job needs is asked for at once, so that the worker need not wait."""
         modes = [] if self.settings.dry_run else list(dict.fromkeys([DYNAMIC, *self.settings.modes_of(job)]))
         ahead: list[Request] = [Compute(job, reference.evaluate), *(Observe(job, mode) for mode in modes)]
-        case: CaseInfo = self._compute(Compute(job, _info), ahead)
+        case: CaseInfo = self._compute(Compute(job, info_of), ahead)
 
         def observe(mode: str) -> list[Trial]:
             return list(self._observe(_request(job, mode, case)))
@@ -156,10 +156,6 @@ def _cells(judged: Sequence[Judgement | Cell]) -> list[Cell]:
 
 def _request(job: Job, mode: str, case: CaseInfo) -> Observe:
     return Observe(job.plain, DYNAMIC) if mode == CONTIGUOUS else Observe(job, mode, case.fingerprint)
-
-
-def _info(case: Case, _: Paddle) -> CaseInfo:
-    return case.info
 
 
 def _judged(seen: Observations, confirmer: Confirmer) -> list[Judgement | Cell]:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._data.case import Case, CaseInfo
 from .._data.plan import Job
 
 
@@ -39,3 +40,8 @@ Request = Observe | Compute
 @dataclass(frozen=True)
 class Done:
     spent: bool  # the worker should not be used again
+
+
+def info_of(case: Case, _: object) -> CaseInfo:
+    """To `Compute`. It is here because a worker would have to import any module of the node's."""
+    return case.info

@@ -4,13 +4,14 @@ import contextlib
 import dataclasses
 import os
 import re
+import select
 import signal
 import socket
 import subprocess
 import time
 import weakref
 from collections.abc import Sequence
-from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.connection import Connection, Pipe
 from multiprocessing.reduction import send_handle
 from typing import Any
 
@@ -178,15 +179,17 @@ class Supervisor:
         """The next message. Output is drained meanwhile, so that a flood blocks nothing and fills nothing."""
         assert self._server is not None and self._server.stdout is not None
         output = self._server.stdout.fileno()
-        sources: list[Any] = [connection, output]
+        sources = select.poll()
+        for descriptor in (connection.fileno(), output):
+            sources.register(descriptor, select.POLLIN)
         while (remaining := deadline - time.monotonic()) > 0:
-            ready = wait(sources, min(remaining, 3600))
+            ready = dict(sources.poll(1000 * min(remaining, 3600)))
             if output in ready:
                 chunk = os.read(output, 2**20)
                 self._tail = (self._tail + chunk)[-TAIL_BYTES:]
                 if not chunk:
-                    sources.remove(output)
-            if connection in ready:
+                    sources.unregister(output)
+            if connection.fileno() in ready:
                 return connection.recv()
         raise TimeoutError
 

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import math
 import os
+import pickle
 import re
 import resource
 import signal
@@ -15,6 +16,7 @@ from typing import Any
 
 import filelock
 import numpy as np
+import numpy.ma
 import paddle
 
 from .._data.case import Case
@@ -104,7 +106,7 @@ class Worker:
 
     def _tell(self, answer: object) -> None:
         """With the answers held back so far. Only one that a crash must not lose is worth waking the node for."""
-        self.connection.send([*self.outbox, answer])
+        self.connection.send_bytes(pickle.dumps([*self.outbox, answer], pickle.HIGHEST_PROTOCOL))
         self.outbox.clear()
 
     def _answer(self, request: Request) -> Failure | None:

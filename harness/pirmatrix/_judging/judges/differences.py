@@ -4,7 +4,7 @@ A few random directions are enough to pass. Only a gradient that fails them is d
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,8 @@ class _Slopes:
     values: Array
     errors: Array
     directions: Array
+    # By the output that gets a cotangent. Every mode and variant asks for the same few.
+    targets: dict[str | None, Target] = field(default_factory=dict)
 
 
 def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
@@ -66,29 +68,37 @@ def _skipped(why: str) -> Expectation:
     return Expectation(DIFFERENCES, None, {}, skipped=why)
 
 
-def _has_free_phase(seen: Observations, outputs: Mapping[str, Array]) -> bool:
-    is_complex = any(value.dtype.kind == "c" for value in outputs.values())
+def _has_free_phase(seen: Observations, outputs: Mapping[str, Target]) -> bool:
+    is_complex = any(it.value.dtype.kind == "c" for it in outputs.values())
     return is_complex and bool(leeway.allowed_in(seen, PIR).signs)
 
 
-def _is_same(own: Array | None, wide: Array) -> bool:
-    is_alike = own is not None and own.shape == wide.shape and np.isfinite(dtypes.widen(own)).all()
-    return bool(is_alike and own is not None and not deviation(own, Target(wide), "float32", SAME_RESULT).wrong)
+def _is_same(own: Array | None, wide: Target) -> bool:
+    if own is None or own.shape != wide.value.shape:
+        return False
+    found = deviation(own, wide, "float32", SAME_RESULT)
+    return not found.wrong and bool(np.isfinite(own).all())
 
 
 def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_look: bool) -> Expectation:
-    weights = np.array([trial.variant.output in (None, path) for path in outputs], float)
+    def target_for(path: str, in_full: bool) -> Target:
+        slopes, output = seen.in_worker(_slopes, outputs, path, in_full), trial.variant.output
+        if output not in slopes.targets:
+            weights = np.array([output in (None, it) for it in outputs], float)
+            slopes.targets[output] = _target(seen, slopes, weights, path)
+        return slopes.targets[output]
+
     targets, without_gradient, skipped = {}, [], ""
     for path in set(trial.variant.trainable) & set(seen.case.differentiable[:MAX_ALONE]):
         subject, shape = Subject("gradient", path), seen.case.inputs[path][0]
         if not 0 < np.prod(shape) <= MAX_ELEMENTS:
             skipped = "an input is too large" if np.prod(shape) else skipped
             continue
-        target = _target(seen, seen.in_worker(_slopes, outputs, path, False), weights, path)
+        target = target_for(path, in_full=False)
         tensor = trial.tensor(subject)
         grad = tensor.value if tensor and tensor.value is not None and tensor.value.shape == shape else None
         if np.isinf(target.error).any() or (grad is not None and deviation(grad, target, seen.case.precision).wrong):
-            target = _target(seen, seen.in_worker(_slopes, outputs, path, True), weights, path)
+            target = target_for(path, in_full=True)
         if np.isinf(target.error).all():
             skipped = "the result is not smooth at these inputs"
         # `to_static` gives zeros where the other modes give no gradient.
@@ -128,9 +138,9 @@ def _in_float64(case: Case) -> Case:
     return replace(case.with_arrays({path: dtypes.widen(array) for path, array in case.arrays.items()}), strided="")
 
 
-def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Array] | str:
+def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
     """Those that have gradients, or why they cannot be differenced."""
-    trial = paddle.forward(_in_float64(case), DYNAMIC)
+    trial = paddle.forward(wide := _in_float64(case), DYNAMIC)
     tensors = {path: value for path, value in trial.values.items() if not trial.outputs[path].is_python}
     outputs = {path: value for path, value in tensors.items() if dtypes.is_inexact(value)}
     if not trial.finished or not outputs:
@@ -140,10 +150,8 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Array] | str:
     if not all(np.isfinite(dtypes.widen(value)).all() for value in (*outputs.values(), *case.arrays.values())):
         return "an input or an output is not finite"
     # A result that is rounded on its way rises in steps, and is flat between them.
-    moved = {
-        path: it * 1.0123456789 for path, it in _in_float64(case).arrays.items() if path in case.info.differentiable
-    }
-    for path, value in paddle.forward(_in_float64(case).with_arrays(moved), DYNAMIC).values.items():
+    moved = {path: it * 1.0123456789 for path, it in wide.arrays.items() if path in case.info.differentiable}
+    for path, value in paddle.forward(wide.with_arrays(moved), DYNAMIC).values.items():
         has_moved = (
             path in outputs
             and value.shape == outputs[path].shape
@@ -152,7 +160,7 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Array] | str:
         )
         if has_moved and np.array_equal(dtypes.narrow(value, "float32"), value):
             return "the result has less precision than float64"
-    return outputs
+    return {path: Target(value) for path, value in outputs.items()}
 
 
 def _slopes(case: Case, paddle: Paddle, outputs: list[str], path: str, in_full: bool) -> _Slopes:

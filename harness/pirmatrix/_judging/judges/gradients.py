@@ -109,19 +109,24 @@ def slopes_along(
     slopes, errors = [], []
     for name, cotangent in cotangents.items():
         up, down, far_up, far_down = (np.asarray(result[name]) for result in results)
-        counted = np.True_ if center else np.isfinite([up, down, far_up, far_down]).all(axis=0)
-        changes = [(up - down) / 2, (far_up - far_down) / 4]
-        if center:  # what is left of the bend once a parabola's is taken away
-            changes.append(
-                2 * (up - center[name] + (down - center[name]))
-                - (far_up - center[name] + (far_down - center[name])) / 2
-            )
-        near, far, *kink = (np.sum(np.real(np.conj(cotangent) * change), where=counted) for change in changes)
-        has_moved = counted & ((up != down) | (center is not None and up != center[name]))
-        noise = 4e-16 * np.sqrt(np.sum(np.abs(cotangent * up) ** 2, where=has_moved))
+        if center:
+            rise, fall, far_rise, far_fall = (it - center[name] for it in (up, down, far_up, far_down))
+            # What is left of the bend once a parabola's is taken away.
+            kink = 2 * _product(cotangent, rise + fall) - _product(cotangent, far_rise + far_fall) / 2
+            has_moved = (rise != 0) | (fall != 0)
+        else:
+            is_finite = np.isfinite([up, down, far_up, far_down]).all(axis=0)
+            up, down, far_up, far_down = (np.where(is_finite, it, 0) for it in (up, down, far_up, far_down))
+            kink, has_moved = 0.0, up != down
+        near, far = _product(cotangent, up - down) / 2, _product(cotangent, far_up - far_down) / 4
+        noise = 4e-16 * np.linalg.norm(np.ravel(cotangent * up * has_moved))
         slopes.append((4 * near - far) / (3 * size))
-        errors.append((abs(near - far) + sum(map(abs, kink)) + 16 * noise) / size)
+        errors.append((abs(near - far) + abs(kink) + 16 * noise) / size)
     return np.array(slopes), np.array(errors)
+
+
+def _product(cotangent: Array, change: Array) -> float:
+    return float(np.vdot(cotangent, change).real)
 
 
 def _unit_steps(value: Array, units: Sequence[complex]) -> Iterator[Array]:
