@@ -72,6 +72,7 @@ def _guarded(stream: TextIO | None) -> tuple[TextIO, _Output]:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or NumPy keeps a thread busy on each core, in each node
     atexit.register(gc.freeze)  # the last collection would only delay the exit
     (sys.stdout, output), (sys.stderr, _) = _guarded(sys.stdout), _guarded(sys.stderr)
     try:

@@ -36,6 +36,8 @@ class Paddle(Protocol):
 
     def backward(self, case: Case, mode: str, forward: Trial, variant: Variant) -> Trial: ...
 
+    def has_drawn_since(self, seed: int) -> bool: ...
+
 
 @dataclass
 class Observations:

@@ -13,7 +13,7 @@ from .._data.case import Case
 from .._data.dtypes import Array
 from .._data.modes import MODES
 from .._data.trials import FORWARD, Failure, Started, Tensor, Trial, Variant
-from . import runners
+from . import compat, runners
 from .failures import failure_of
 from .repeatability import repeatability_faults
 from .stand_ins import StandIns
@@ -44,6 +44,14 @@ class TrialRunner:
 
     def backward(self, case: Case, mode: str, forward: Trial, variant: Variant) -> Trial:
         return self._run(case, mode, variant, cotangents_for(case, forward, variant), case.paddle_seed)
+
+    def has_drawn_since(self, seed: int) -> bool:
+        """Whether the generator has moved since it was seeded. A card has several, so there it is taken to have."""
+        if not isinstance(self.place, compat.CPUPlace):
+            return True
+        after = paddle.rand([4]).tolist()
+        paddle.seed(seed)
+        return bool(after != paddle.rand([4]).tolist())
 
     def _run(self, case: Case, mode: str, variant: Variant, cotangents: dict[str, Array], seed: int | None) -> Trial:
         trial, request = Trial(variant), runners.Request(case, MODES[mode], self.place, cotangents, self.dry_run)

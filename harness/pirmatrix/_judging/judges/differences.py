@@ -107,7 +107,7 @@ def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_lo
         elif target.value.any() or not seen.case.allowed.surrogate_gradient:
             targets[subject] = target
     if second_look:
-        targets = leeway.with_rounding(seen, trial.variant, targets, slack=True)
+        targets = leeway.with_rounding(seen, trial, targets, slack=True)
     return Expectation(DIFFERENCES, None, targets, skipped=skipped, without_gradient=tuple(without_gradient))
 
 

@@ -1,6 +1,7 @@
 """What a judge other than a reference has to let pass: draws, unset results, signs, conventions and rounding."""
 
 import contextlib
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +9,11 @@ import numpy as np
 from ..._data import dtypes
 from ..._data.case import Allowed, Case
 from ..._data.modes import DYNAMIC, MODES, PIR
-from ..._data.trials import FORWARD, Subject, Trial, Variant
+from ..._data.trials import FORWARD, Subject, Tensor, Trial, Variant
 from ..._sources.allowances import allowed_for
 from ..expected import Target
 from ..observations import Observations, OpBug, Paddle
+from ..tolerance import at_depth, deviation
 from . import conditioning
 from .randomness import random_outputs
 from .signs import turned
@@ -51,13 +53,14 @@ def without_conventions(seen: Observations, trial: Trial, targets: Targets) -> T
     return {it: target for it, target in targets.items() if it.role != "gradient" or trial.tensor(it) is None}
 
 
-def with_rounding(seen: Observations, variant: Variant, targets: Targets, slack: bool = False) -> Targets:
+def with_rounding(seen: Observations, judged: Trial, targets: Targets, slack: bool = False) -> Targets:
     """Allowing for the noise in Paddle's own result, which is larger than a reference's, and perhaps with slack."""
     noise = max(conditioning.NOISE, 30 * float(dtypes.float_info(seen.case.precision or "float64").eps))
-    found = dict(targets)
+    found, variant = dict(targets), judged.variant
     for subject, target in targets.items():
         mode = target.judge if target.judge in MODES else DYNAMIC
-        trial = seen.trial(mode, variant) if slack or conditioning.tiny_elements(target, noise).any() else None
+        is_needed = slack or _noise_matters(seen, judged.tensor(subject), target, noise)
+        trial = seen.trial(mode, variant) if is_needed else None
         with contextlib.suppress(OpBug):
             trials = [trial, *seen.in_worker(_nudged_trials, mode, variant)] if trial else []
             values = [tensor.value for it in trials if (tensor := it.tensor(subject)) and tensor.value is not None]
@@ -68,6 +71,19 @@ def with_rounding(seen: Observations, variant: Variant, targets: Targets, slack:
                 is_paired = slack and len(moves) == 2 * conditioning.PAIRS
                 found[subject] = replace(quiet, slack=conditioning.slack_from(moves)) if is_paired else quiet
     return found
+
+
+def _noise_matters(seen: Observations, tensor: Tensor | None, target: Target, noise: float) -> bool:
+    """Whether taking the tiny elements for zero would change the finding. To learn if they are costs eight trials."""
+    tiny = conditioning.tiny_elements(target, noise)
+    if not tiny.any() or tensor is None or tensor.value is None or tensor.value.shape != target.array_shape:
+        return bool(tiny.any())
+    precision, zeroed = seen.case.precision, replace(target, value=np.where(tiny, 0, target.value))
+    tolerance = at_depth(precision, seen.case.depth)
+    kept, dropped = (deviation(tensor.value, it, precision, tolerance) for it in (target, zeroed))
+    if kept.wrong and dropped.wrong:
+        return not math.isclose(kept.error, dropped.error, rel_tol=0.01)
+    return bool(kept.wrong or dropped.wrong)
 
 
 def _has_special_values(case: Case, _: Paddle) -> bool:

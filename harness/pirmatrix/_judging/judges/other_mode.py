@@ -22,7 +22,7 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
     forward, scale = seen.trials(judge)[0], seen.case.input_scale
     targets = {Subject("output", p): Target(dtypes.widen(value), judge, scale) for p, value in forward.values.items()}
     targets |= dict(_gradients(seen, trial.variant) if trial.variant.trainable else _inputs(seen, judge, trial))
-    targets = leeway.with_rounding(seen, trial.variant, targets) if second_look else targets
+    targets = leeway.with_rounding(seen, trial, targets) if second_look else targets
     return Expectation(judge, forward.structure, leeway.as_allowed(seen, mode, targets, second_look))
 
 

@@ -4,6 +4,7 @@ from ..._data.case import Case
 from ..observations import Paddle
 
 MAX_DRAWS = 64  # a coin that lands alike this often is taken for no coin
+MIN_DRAWS = 2
 MAX_BYTES = 2**26  # of all draws together: a large output shows its randomness in few
 
 
@@ -13,12 +14,14 @@ def random_outputs(case: Case, paddle: Paddle, mode: str) -> dict[str, bool]:
     def draw(seed: int) -> dict[str, tuple[tuple[int, ...], bytes]]:
         return {path: (value.shape, value.tobytes()) for path, value in paddle.forward(case, mode, seed).values.items()}
 
-    first = draw(1)
+    first, may_draw = draw(1), paddle.has_drawn_since(seed=1)
     size = sum(len(data) for _, data in first.values())
     varying: dict[str, bool] = {}
-    for seed in range(2, 2 + max(2, min(MAX_DRAWS, MAX_BYTES // (size + 1)))):
-        for path, (shape, data) in draw(seed).items():
+    for count in range(1, 1 + max(MIN_DRAWS, min(MAX_DRAWS, MAX_BYTES // (size + 1)))):
+        for path, (shape, data) in draw(1 + count).items():
             if path in first and first[path] != (shape, data):
                 varying[path] = varying.get(path, False) or shape != first[path][0]
+        if count == MIN_DRAWS and not (may_draw or varying):
+            return {}
     again = draw(1)
     return {path: any_shape for path, any_shape in varying.items() if again.get(path) == first[path]}

@@ -129,7 +129,7 @@ def _with_leeway(seen: Observations, mode: str, trial: Trial, targets: leeway.Ta
     differing = {subject: targets[subject] for subject in filter(differs, targets)}
     if differing:
         differing = {subject: _with_float32_attribute(trial, subject, it) for subject, it in differing.items()}
-        targets = targets | leeway.with_rounding(seen, trial.variant, differing, slack=True)
+        targets = targets | leeway.with_rounding(seen, trial, differing, slack=True)
         targets = targets if seen.case.is_ordinary else leeway.without_conventions(seen, trial, targets)
     targets = leeway.as_allowed(seen, mode, targets, bool(differing))
     return {subject: target for subject, target in targets.items() if is_telling(subject, target)}
