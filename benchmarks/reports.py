@@ -44,4 +44,4 @@ def _enlarged(real: Results, ops: int, jobs: int) -> Results:
 
 def _reports(folder: Path, results: Results, *formats: str) -> list[Cost]:
     write_results(folder / "large.json", results)
-    return [of_command([COMMAND, "report", "large.json", "--format", name], folder) for name in formats]
+    return [of_command([COMMAND, "report", "large.json", "--format", name, "--out", name], folder) for name in formats]

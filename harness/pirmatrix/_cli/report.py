@@ -30,7 +30,7 @@ def report(
     verbose: Verbose = False,
 ) -> None:
     """Show how many ops are migrated, what blocks the rest, and on what evidence."""
-    from .._data.files import check_writable, write_atomically
+    from .._data.files import check_writable, writing_atomically
     from .._data.journal import unfinished_run
     from .._data.results_file import read_results
     from .._report.model import build_report
@@ -58,10 +58,8 @@ def report(
             sys.stdout.reconfigure(encoding=None if name == "terminal" else "utf-8", errors="replace")
         write(sys.stdout)
     else:
-        with io.TextIOWrapper(data := io.BytesIO(), "utf-8", newline="") as text:
+        with writing_atomically(out) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
             write(text)
-            text.flush()
-            write_atomically(out, data.getvalue())
 
 
 def _format_name(given: str | None, out: Path | None) -> str:

@@ -78,7 +78,7 @@ class Journal:
             first = file.readline()
             if not first.endswith(b"\n"):
                 return None
-            header = decode(self.path, first.decode(errors="replace").strip(), Header, "journal", SCHEMA)
+            header = decode(self.path, first.decode(errors="replace").strip().encode(), Header, "journal", SCHEMA)
             contents = Contents(header, {}, set())
             decoder = msgspec.json.Decoder(_Record)
             for line in file:

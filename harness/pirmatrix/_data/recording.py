@@ -166,7 +166,7 @@ class Recordings(contextlib.ExitStack):
         if _HEADER not in archive.namelist():
             raise UsageError(f"{path}: not a pirmatrix recording: it has no {_HEADER}")
         text = _read(path, archive, _HEADER, MAX_HEADER_BYTES).decode(errors="replace")
-        self.headers[path] = decode(path, text, Header, "recording", SCHEMA)
+        self.headers[path] = decode(path, text.encode(), Header, "recording", SCHEMA)
         for member in archive.infolist():
             if member.filename.startswith("jobs/"):
                 first, holder = self._holders.setdefault(member.filename, (path, archive))

@@ -25,7 +25,7 @@ def write_results(path: Path, results: Results) -> None:
 
 
 def read_results(path: Path) -> Results:
-    return decode(path, read_text(path, MAX_BYTES), Results, "results file")
+    return decode(path, read_text(path, MAX_BYTES).encode(), Results, "results file")
 
 
 def holds_results(path: Path) -> bool:
@@ -50,7 +50,8 @@ def one_record_a_line(document: msgspec.Struct) -> bytes:
     return b"{\n " + b",\n ".join(fields) + b"\n}\n"
 
 
-def decode(path: Path, text: str, kind: type[T], what: str, newest: int = SCHEMA) -> T:
+def decode(path: Path, text: bytes, kind: type[T], what: str, newest: int = SCHEMA) -> T:
+    """`text` is UTF-8. As a string, a large file would take three times the memory."""
     try:
         schema, expected = msgspec.structs.astuple(msgspec.json.decode(text, type=_Header))
         if expected and kind is Results:
@@ -66,7 +67,7 @@ def decode(path: Path, text: str, kind: type[T], what: str, newest: int = SCHEMA
         raise UsageError(f"{path}{where}: not a pirmatrix {what}: {error}") from None
     except msgspec.DecodeError as error:
         position = str(error).rpartition("(byte ")[2].rstrip(")")
-        line = text.encode().count(b"\n", 0, int(position) if position.isdigit() else None) + 1
+        line = text.count(b"\n", 0, int(position) if position.isdigit() else None) + 1
         raise UsageError(f"{path}:{line}: truncated, or not JSON: {error}") from None
     except RecursionError:
         raise UsageError(f"{path}: nested too deeply to be a pirmatrix {what}") from None
@@ -75,15 +76,15 @@ def decode(path: Path, text: str, kind: type[T], what: str, newest: int = SCHEMA
     return document
 
 
-def line_of(text: str, field: str, index: int) -> int:
+def line_of(text: bytes, field: str, index: int) -> int:
     """Where a member of a top-level list starts, in a document that is valid JSON."""
     position = 0
     for record in msgspec.json.decode(msgspec.json.decode(text, type=_Fields)[field], type=_Records)[: index + 1]:
-        position = text.find(bytes(record).decode(), position + 1)
-    return text.count("\n", 0, position) + 1
+        position = text.find(bytes(record), position + 1)
+    return text.count(b"\n", 0, position) + 1
 
 
-def _refuse_repeats(path: Path, text: str, results: Results) -> None:
+def _refuse_repeats(path: Path, text: bytes, results: Results) -> None:
     """A second record of a cell could hide the first one's failure."""
     first: dict[str, int] = {}
     for index, cell in enumerate(results.cells):

@@ -77,7 +77,7 @@ class _Either(Struct):
 
 def read_baseline(path: Path) -> Baseline:
     """From a baseline file or a results file."""
-    text = read_text(path, MAX_BYTES)
+    text = read_text(path, MAX_BYTES).encode()
     annotated = decode(path, text, _Either, WHAT, SCHEMA).cells
     if annotated is None:
         return _expanded(path, text, decode(path, text, _File, WHAT, SCHEMA))
@@ -123,7 +123,7 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
     write_atomically(path, one_record_a_line(file))
 
 
-def _expanded(path: Path, text: str, file: _File) -> Baseline:
+def _expanded(path: Path, text: bytes, file: _File) -> Baseline:
     if sum(len(entry.cases) * len(entry.dtypes) * len(entry.modes) for entry in file.expected) > MAX_CELLS:
         raise UsageError(f"{path}: describes more than the limit of {MAX_CELLS:,} cells")
 
