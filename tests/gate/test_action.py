@@ -75,12 +75,14 @@ def test_head_against_base_fails_and_leaves_the_summary_and_reports(tmp_path):
 
 def test_a_change_that_every_mode_shares_fails_against_the_base(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(write(tmp_path / "site/sitecustomize.py", SITE).parent), prepend=os.pathsep)
+    monkeypatch.setenv("COLUMNS", "50")  # so that a note wraps
     write(tmp_path / "calls.txt", 'paddle.nn.functional.leaky_relu(Tensor([4, 6],"float32"), )\npaddle.not_yet()\n')
     arguments = {"run-args": "--calls calls.txt --device cpu -n 1", "base-wheel": "sound"}
     status, summary = play(tmp_path, wheel="broken", **arguments)
     assert (status, summary.splitlines()[0]) == (1, "## Gate failed")
     assert "passed, now mismatch" in summary and "(by the recording)" in summary
-    assert "Recording: 3 of 6 cells compared.\n    Recording: 3 cells not compared: " in summary
+    notes = "Recording: 3 of 6 cells compared. Recording: 3 cells not compared: this run has no result."
+    assert notes in " ".join(summary.split())
 
 
 def test_with_nothing_to_gate_against_it_fails(tmp_path):
