@@ -49,6 +49,7 @@ def rerun_of(runner, cell):
     [
         pytest.param("value[default-float32-legacy]", "value", "out: wrong value", marks=pytest.mark.per_build),
         pytest.param("second_grad[default-float64-pir]", "grad", "of xs[1]: wrong value", marks=pytest.mark.per_build),
+        ("repeated[default-float32-pir]", "grad", "gradient of x: wrong value"),
         ("unjudged[default-float32-pir]", "value", "out: wrong value"),
         ("among_huge[default-float32-dynamic]", "value", "out: wrong value"),
         ("projected[default-float64-dynamic]", "grad", "gradient of x: wrong value"),

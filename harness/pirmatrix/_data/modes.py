@@ -85,7 +85,8 @@ MODES = {
         calling=(
             *_SAVING,
             "program = prefix + ('.json' if paddle.framework.use_pir_api() else '.pdmodel')",
-            "predictor = paddle.inference.create_predictor(paddle.inference.Config(program, prefix + '.pdiparams'))",
+            "parameters = prefix + '.pdiparams' if os.path.exists(prefix + '.pdiparams') else ''",
+            "predictor = paddle.inference.create_predictor(paddle.inference.Config(program, parameters))",
             "for name in predictor.get_input_names():",
             "    predictor.get_input_handle(name).copy_from_cpu(given[name].numpy())",
             "predictor.run()",

@@ -96,6 +96,7 @@ class Trial:
     changed_inputs: dict[str, Array] = field(default_factory=dict)
     ops: list[str] = field(default_factory=list)
     ops_without_backward: list[str] = field(default_factory=list)
+    copied_outputs: list[str] = field(default_factory=list)  # a program's backward starts from copies of these
     stand_ins: list[str] = field(default_factory=list)  # the kernels of ours that ran
     fallbacks: dict[str, str] = field(default_factory=dict)  # the dtype of each kernel that ran on the CPU instead
     nodes: list[Node] = field(default_factory=list)  # in a dry run, the program's operators

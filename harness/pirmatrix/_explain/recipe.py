@@ -23,7 +23,7 @@ from .syntax_trees import Unquotable
 # What the rest of a script calls its own.
 _RESERVED = (
     "absent arrays cotangents direction executor expected got function given grad grads "
-    "name out outline parts place predictor prefix program specs startup trainable used values"
+    "name out outline parameters parts place predictor prefix program specs startup trainable used values"
 )
 
 

@@ -62,7 +62,9 @@ def script_text(repro: Reproduction, host: Host, timeout: float, cure: dict[str,
             parts.insert(0, helper)
     body = _double_quoted("\n\n\n".join(parts) + "\n")
     used = [
-        name for name in ("base64", "ctypes", "faulthandler", "tempfile", "zlib") if re.search(rf"\b{name}\.", body)
+        name
+        for name in ("base64", "ctypes", "faulthandler", "os", "tempfile", "zlib")
+        if re.search(rf"\b{name}\.", body)
     ]
     return f"{_header(repro, host)}\n\n{_imports([*recipe.imports, *used], environment, body)}\n\n\n{body}"
 

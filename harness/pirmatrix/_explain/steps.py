@@ -128,13 +128,14 @@ def _roots(repro: Reproduction, cotangents: dict[str, str], suffix: str = "") ->
     """Lines to put first, then the outputs to differentiate and their cotangents. A stopped output is left out."""
     fault = repro.fault
     is_missing = fault.finding.kind == "missing-grad"
+    roots = {path: f"paddle.assign({path})" if path in fault.trial.copied_outputs else path for path in cotangents}
     stopped = f"{complaint(fault.finding)}, as the result has stop_gradient set"
     if len(cotangents) == 1:
         ((path, cotangent),) = cotangents.items()
         lines = [f"# Only {path} gets a cotangent; the other outputs are unused."] if fault.trial.variant.output else []
         lines += [f"assert not {path}.stop_gradient, {stopped!r}"] if is_missing else []
-        return lines, f"[{path}]", f"[{cotangent}]"
-    pairs = ", ".join(f"({path}, {cotangent})" for path, cotangent in cotangents.items())
+        return lines, f"[{roots[path]}]", f"[{cotangent}]"
+    pairs = ", ".join(f"({roots[path]}, {cotangent})" for path, cotangent in cotangents.items())
     lines = [f"used = [pair for pair in [{pairs}] if not pair[0].stop_gradient]"]
     lines += [f"assert used, {stopped!r}"] if is_missing else []
     return lines, f"[y{suffix} for y, _ in used]", "[dy for _, dy in used]"

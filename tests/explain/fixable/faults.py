@@ -51,6 +51,11 @@ def second_grad(paddle, xs, options):
     return {"first": paddle.scale(xs[0], options["factor"]), "second": second(paddle, xs[1])}
 
 
+def returned_twice(paddle, x):
+    out = half_gradient(paddle, x) if _shared.is_broken() else twice(paddle, x)
+    return out, out
+
+
 def misdeclared(paddle, x, shape=None):
     out = twice(paddle, x)
     if shape:
@@ -137,6 +142,7 @@ ops = [
     faulty("crashes", "dynamic", lambda paddle, x: os.abort()),
     faulty("hangs", "dynamic", lambda paddle, x: time.sleep(1000)),
     faulty("opaque", "dynamic", lambda paddle, x: paddle.scale(x, SETTINGS.factor)),
+    Op("repeated", vector, returned_twice, lambda x: (2 * x, 2 * x), grad="x"),
     Op("not_finite", matrix, not_finite),
     Op("kinked", lambda rng: {"x": np.array([0.0, 1.0, -2.0])}, shared_gradient, grad="x"),
     Op("tied", lambda rng: {"x": np.array([[1.0, 1.0], [3.0, -2.0]])}, shared_gradient, grad="x"),

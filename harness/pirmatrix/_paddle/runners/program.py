@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -89,7 +89,8 @@ def _build(graph: Graph, request: Request, trial: Trial) -> None:
     # Cotangents are fed, since legacy mode may lack the ops to build a loss, and declared as their outputs are.
     cotangents = [graph.data(f"d({path})", request.cotangents[path], value.shape) for path, value in used.items()]
     gradients = compat.pir_gradients if request.mode.ir == "pir" else compat.legacy_gradients
-    roots = list(_distinct(used.values(), inputs if request.mode.ir == "legacy" else ()))
+    trial.copied_outputs = list(_repeated(used, inputs if request.mode.ir == "legacy" else ()))
+    roots = [paddle.assign(value) if path in trial.copied_outputs else value for path, value in used.items()]
     grads = gradients(roots, inputs, cotangents) if used else [None] * len(inputs)
     for path, grad in zip(trainable, grads, strict=True):
         trial.grads[path] = None if compat.is_absent(grad) else graph.fetch(f"d({path})", grad)
@@ -99,11 +100,12 @@ def _build(graph: Graph, request: Request, trial: Trial) -> None:
     trial.ops = compat.op_names(graph.main)
 
 
-def _distinct(outputs: Iterable[Any], inputs: Iterable[Any]) -> Iterator[Any]:
+def _repeated(outputs: Mapping[str, Any], inputs: Iterable[Any]) -> Iterator[str]:
     """A value that is returned twice would keep one cotangent, and a legacy input that is returned as it is, none."""
     taken = set(map(compat.value_name, inputs))
-    for value in outputs:
-        yield paddle.assign(value) if compat.value_name(value) in taken else value
+    for path, value in outputs.items():
+        if compat.value_name(value) in taken:
+            yield path
         taken.add(compat.value_name(value))
 
 
