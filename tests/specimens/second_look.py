@@ -1,0 +1,41 @@
+"""Faulty ops that note each call, so that a test can see what was run again, and where."""
+
+import operator
+import os
+from pathlib import Path
+
+from pirmatrix import Op
+
+from ._common import mode_of
+
+
+def noted(name, call, grad=()):
+    def noting(paddle, x, y):
+        with Path(f"{name}.calls").open("a") as file:
+            print(mode_of(x), os.getpid(), file=file)
+        return call(paddle, x, y)
+
+    return Op(name, lambda rng: {"x": rng.normal(size=3), "y": rng.normal(size=3)}, noting, grad=grad)
+
+
+def crashing(when):
+    def call(paddle, x, y):
+        if mode_of(x) == "pir" and when(x.stop_gradient, y.stop_gradient):
+            os.abort()
+        return paddle.add(x, y), paddle.subtract(x, y)
+
+    return call
+
+
+def rare_coin(paddle, x, y):
+    """Under PIR it always lands on the side that dynamic mode seldom sees."""
+    side = paddle.full([1], 0.99) if mode_of(x) == "pir" else paddle.rand([1])
+    return paddle.cast(side > 0.85, "float64")
+
+
+ops = [
+    noted("a_crash_with_any_frozen", crashing(operator.ne), ("x", "y")),
+    noted("b_crash_with_y_frozen", crashing(lambda x, y: y and not x), ("x", "y")),
+    noted("wrong", lambda paddle, x, y: paddle.scale(x, 3.0 if mode_of(x) == "pir" else 2.0)),
+    noted("rare_coin", rare_coin),
+]
