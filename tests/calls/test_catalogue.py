@@ -13,6 +13,7 @@ LINE = 'paddle.tanh(Tensor([3],"float64"), )'
 RETURNED_AS_IS = ["paddle.nn.SimpleRNNCell", "paddle.positive"]
 OWN_GRADIENTS = ["paddle.nn.SpectralNorm", "paddle.nn.functional.embedding"]
 UNUSUAL = [*RETURNED_AS_IS, *OWN_GRADIENTS, "paddle.nn.BCELoss", "paddle.where_", "paddle.linalg.pinv"]
+UNSEEDED = "paddle.nn.functional.class_center_sample"
 ONE_MORE_FUNCTION = """
     import importlib.machinery as machinery
 
@@ -33,7 +34,7 @@ on_the_default_build = pytest.mark.skipif(RELEASE != "3.3.1", reason="these are 
 def done(tmp_path_factory):
     folder = tmp_path_factory.mktemp("catalogue")
     own = ["--ops", SPECIMENS / "planted.py", "--call", LINE]
-    names = ["right", "softmax_mask_fuse", "paddle.tanh", "paddle.prod", "paddle.nn.Linear", *UNUSUAL]
+    names = ["right", "softmax_mask_fuse", "paddle.tanh", "paddle.prod", "paddle.nn.Linear", *UNUSUAL, UNSEEDED]
     return run(folder, "--all", *own, *names, "-n1")
 
 
@@ -41,6 +42,11 @@ def test_every_entry_parses_and_none_is_also_left_out():
     jobs = [job for api in catalogue() for job in catalogue_jobs(api)]
     assert len({job.id for job in jobs}) == len(jobs) > len(catalogue())
     assert list(filter(why_left_out, catalogue())) == []
+
+
+@on_the_default_build
+def test_a_draw_that_ignores_the_seed_is_unverified(done):
+    assert (done.outcomes(UNSEEDED), done.verdict(UNSEEDED)) == (["pass"] * 3, ("unverified", ["random"]))
 
 
 @on_the_default_build

@@ -47,6 +47,7 @@ class Allowed:
     overwrite: tuple[str, ...] = ()  # these arguments
     draw: bool = False  # its reference takes what Paddle drew
     unset: tuple[str, ...] = ()  # the outputs that may hold anything
+    unseeded: tuple[str, ...] = ()  # the outputs that it draws without Paddle's seed
     signs: dict[str, int] = field(default_factory=dict)  # a decomposition's factors, each with its vectors' axis
     dynamic_only: bool = False
     surrogate_gradient: bool = False  # where the result is flat, its gradient is that of another, smooth function

@@ -95,7 +95,7 @@ def _op_blocks(
 ) -> Iterator[_Block]:
     statuses = {entry.name: _statuses(report, entry) for members in shown.values() for entry in members}
     # A long name pushes its own line to the right, and leaves the others their room.
-    column = min(max(map(length, statuses), default=0), width * 3 // 8)
+    column = min(max(map(length, statuses), default=0), width * 2 // 5)
     steps_said: set[str] = set()
 
     def line(entry: Entry, lead: str = "") -> list[Line]:

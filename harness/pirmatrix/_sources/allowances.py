@@ -1,4 +1,4 @@
-"""What some APIs are free to do by design. Randomness is not listed: it is observed."""
+"""What some APIs are free to do by design. Randomness that follows the seed is not listed: it is observed."""
 
 from .._data.case import Allowed
 
@@ -6,6 +6,8 @@ COLUMNS, ROWS = -1, -2
 
 # Operators whose gradient is scaled by word frequency, or takes an estimated singular vector for a constant.
 NOT_DERIVATIVES = frozenset({"embedding_with_scaled_gradient", "spectral_norm"})
+# The position of the argument that an in-place API overwrites, where it is not the first.
+OVERWRITTEN_POSITIONS = {"where_": 1}
 
 _ROWS = {
     "empty empty_like new_empty resize_": Allowed(unset=("out",)),
@@ -15,6 +17,7 @@ _ROWS = {
     "qr": Allowed(signs={"out[0]": COLUMNS, "out[1]": ROWS, "out": ROWS}),
     "as_strided as_complex view view_as is_contiguous get_strides stride": Allowed(sees_layout=True),
     "set_": Allowed(dynamic_only=True, sees_layout=True),
+    "class_center_sample": Allowed(unseeded=("out[1]",)),
     "gumbel_softmax": Allowed(surrogate_gradient=True),
     # These hand a tensor's contents or storage to Python, and a graph has neither.
     "item tolist numpy __len__ __bool__ __nonzero__ __int__ __float__ __complex__ __index__ "

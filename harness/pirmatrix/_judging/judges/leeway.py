@@ -24,7 +24,7 @@ Targets = dict[Subject, Target]
 def allowed_in(seen: Observations, mode: str) -> Allowed:
     """An op need not name its API, and the operator that makes its result says as much."""
     stated, operators = seen.case.allowed, seen.trials(mode)[0].ops
-    return stated if stated.signs or stated.unset or not operators else allowed_for(operators[-1])
+    return stated if stated.signs or stated.unset or stated.unseeded or not operators else allowed_for(operators[-1])
 
 
 def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: bool) -> Targets:
@@ -33,6 +33,7 @@ def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: boo
     flipped = turned(targets, seen.trials(mode)[0], allowed.signs)
     free = dict.fromkeys(allowed.unset, ("uninitialised", False))
     if second_look and not seen.dry_run:
+        free |= dict.fromkeys(allowed.unseeded, ("random", False))
         with contextlib.suppress(OpBug):  # a fault of that mode, which shows in its own cell
             drawn = seen.in_worker(random_outputs, DYNAMIC if seen.trials(DYNAMIC)[0].has_result else mode)
             free = {path: ("random", any_shape) for path, any_shape in drawn.items()} | free

@@ -9,7 +9,7 @@ from typing import Any
 from ..._data import dtypes, tree
 from ..._data.case import Case, generator
 from ..._data.text import Verbatim
-from ..allowances import allowed_for
+from ..allowances import OVERWRITTEN_POSITIONS, allowed_for
 from .inputs import make_inputs
 from .policy import MAX_ELEMENTS, NotCalled, is_tensor_function
 from .sparse import has_sparse_result, is_sparse, sparse_operands
@@ -19,7 +19,7 @@ from .syntax import Call, DtypeSpec, StatedTensor, parse
 def case_of_line(line: str, key: str) -> Case:
     call = parse(line)
     caller, arguments = Caller(call), make_inputs(call, generator(key, "inputs"))
-    first = int(call.name == "where_")  # which starts with its condition
+    first = OVERWRITTEN_POSITIONS.get(call.name, 0)
     overwritten = tuple(arguments)[first : first + 1] if caller.is_inplace else ()
     forward_only = is_sparse(call) or caller.has_float8
     return Case(
