@@ -1,7 +1,7 @@
 """Putting one case through one mode: forward, then each gradient variant."""
 
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,17 +25,15 @@ class TrialRunner:
     dry_run: bool
     stand_ins: StandIns
 
-    def observe(self, case: Case, mode: str, skip: int = 0) -> Iterator[Started | Trial]:
-        forward = self.forward(case, mode)
-        if case.allowed.draw and forward.has_result:
-            draws = repeatability_faults(
-                forward, case.paddle_seed, lambda seed: self._run(case, mode, FORWARD, {}, seed)
-            )
-            forward.broken_properties += draws
-        yield forward
+    def observe(self, case: Case, mode: str, tried: Sequence[Trial] = ()) -> Iterator[Started | Trial]:
+        """The trials that come after those `tried`."""
+        if tried:
+            forward = tried[0]
+        else:
+            yield (forward := self._forward_with_draws(case, mode))
         if forward.finished and MODES[mode].has_backward:
             variants = case.variants(list(differentiable_outputs(forward)))
-            for variant in variants[skip:]:
+            for variant in variants[len(tried[1:]) :]:
                 yield Started(variant, variant is variants[-1])
                 yield self.backward(case, mode, forward, variant)
 
@@ -52,6 +50,14 @@ class TrialRunner:
         after = paddle.rand([4]).tolist()
         paddle.seed(seed)
         return bool(after != paddle.rand([4]).tolist())
+
+    def _forward_with_draws(self, case: Case, mode: str) -> Trial:
+        forward = self.forward(case, mode)
+        if case.allowed.draw and forward.has_result:
+            forward.broken_properties += repeatability_faults(
+                forward, case.paddle_seed, lambda seed: self._run(case, mode, FORWARD, {}, seed)
+            )
+        return forward
 
     def _run(self, case: Case, mode: str, variant: Variant, cotangents: dict[str, Array], seed: int | None) -> Trial:
         trial, request = Trial(variant), runners.Request(case, MODES[mode], self.place, cotangents, self.dry_run)

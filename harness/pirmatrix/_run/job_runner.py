@@ -1,7 +1,6 @@
 """One job, from its inputs to its cells."""
 
 import contextlib
-import itertools
 import socket
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -137,17 +136,16 @@ class JobRunner:
         """A crash in one gradient variant does not keep the later ones from being tried. A hang, being slow, does."""
         answers, death = self.supervisor.ask(request)
         if answers and isinstance(answers[0], Failure):
-            yield Trial(FORWARD, failure=answers[0])
+            yield from [] if request.tried else [Trial(FORWARD, failure=answers[0])]
             return
-        yield from (answer for answer in answers if isinstance(answer, Trial))
-        if death is None:
-            return
+        trials = [answer for answer in answers if isinstance(answer, Trial)]
         started = [answer for answer in answers if isinstance(answer, Started)]
-        yield Trial(started[-1].variant if started else FORWARD, death=death)
-        if started and not started[-1].is_last and death.outcome == "crash":
+        if death is not None:
+            trials.append(Trial(started[-1].variant if started else FORWARD, death=death))
+        yield from trials
+        if death is not None and death.outcome == "crash" and started and not started[-1].is_last:
             # Only the first crash's traceback is shown.
-            rest = self._observe(replace(request, skip=request.skip + len(started), traceback=False))
-            yield from itertools.islice(rest, 1, None)
+            yield from self._observe(replace(request, tried=(*request.tried, *trials), traceback=False))
 
 
 def _cells(judged: Sequence[Judgement | Cell]) -> list[Cell]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from .._data.case import Case, CaseInfo
 from .._data.plan import Job
+from .._data.trials import Trial
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Observe:
     job: Job
     mode: str
     fingerprint: str = field(default="", compare=False)  # of the inputs, if another worker may have made them
-    skip: int = 0  # this many gradient variants, which an earlier worker has tried
+    tried: tuple[Trial, ...] = ()  # by earlier workers: the forward, and the first gradient variants
     flags: dict[str, Any] = field(default_factory=dict)  # Paddle's, set for the rest of the worker's life
     perturb: int | None = None  # likewise, glibc's MALLOC_PERTURB_
     traceback: bool = True  # of a crash, which takes Paddle longer than the rest of a case

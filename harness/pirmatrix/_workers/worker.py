@@ -146,7 +146,7 @@ class Worker:
             with contextlib.suppress(AttributeError):  # not glibc, so there was no junk either
                 ctypes.CDLL(None).mallopt(_M_PERTURB, request.perturb)
         with contextlib.nullcontext() if request.traceback else _without_crash_handlers():
-            for message in self.runner.observe(case, request.mode, request.skip):
+            for message in self.runner.observe(case, request.mode, request.tried):
                 if isinstance(message, Trial):
                     self.outbox.append(message)
                     self.is_device_harmed |= _harms_device(message)
