@@ -1,5 +1,6 @@
 """One mode's trials against what the judges expect of them."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -251,13 +252,13 @@ class TrialCheck:
             self.result.unchecked.pop(subject, None)
         elif target.judge == self.mode:
             self.result.unchecked[subject] = "self-compared"
-        elif target.value.size and dtypes.is_inexact(target.value) and np.isnan(target.value).all():
+        elif target.is_all_nan:
             self.result.unchecked[subject] = "only-nan"
         elif needed_slack:
             self.result.unchecked[subject] = "ill-conditioned"
         else:
             self.result.judges[target.judge] = None
-            self.result.checked[subject] = int(np.prod(target.array_shape))
+            self.result.checked[subject] = math.prod(target.array_shape)
 
     def may_have_float32_attribute(self, subject: Subject, value: Array) -> bool:
         """All modes agree, and not because the kernel computed in float32."""

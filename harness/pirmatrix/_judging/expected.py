@@ -1,10 +1,12 @@
 """What a judge says that Paddle should produce."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from .._data import dtypes
 from .._data.dtypes import Array
 from .._data.trials import Subject
 
@@ -31,6 +33,14 @@ class Target:
     @property
     def array_shape(self) -> tuple[int, ...]:
         return self.value.shape if self.shape is None else self.shape
+
+    @property
+    def is_exact(self) -> bool:
+        return all(isinstance(it, float) and not it for it in (self.error, self.slack))
+
+    @cached_property
+    def is_all_nan(self) -> bool:
+        return bool(self.value.size and dtypes.is_inexact(self.value) and np.isnan(self.value).all())
 
     def view(self, array: Array) -> Array:
         """An array in the form that `value` has. A NaN spoils only the projections that it takes part in."""

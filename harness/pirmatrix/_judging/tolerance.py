@@ -54,7 +54,7 @@ def allowance(target: Target, precision: str, tolerance: float) -> tuple[Array, 
     _, smallest_normal, smallest = _limits(precision)
     # Kernels may flush float32's subnormals to zero. float16's are far too large to give away.
     base = tolerance * size + (2 * smallest if precision == "float16" else smallest_normal)
-    if not np.any(target.error) and not np.any(target.slack):
+    if target.is_exact:
         return base, base
     most = np.where(np.isinf(target.error) | (size.size < 8), np.inf, MAX_SLACK * size)
     return base + np.minimum(target.error, most), base + np.minimum(target.error + target.slack, most)
@@ -87,7 +87,7 @@ def _deviation(got: Array, target: Target, precision: str | None, tolerance: flo
                 _distance(got, want, precision, tolerance),
                 allowance(target, precision, tolerance),
             )
-            distance = np.where(np.isinf(target.error), 0, distance) if np.any(target.error) else distance
+            distance = distance if target.is_exact else np.where(np.isinf(target.error), 0, distance)
             ratios, needs_slack = np.minimum(distance / loose, MAX_RATIO), bool(np.any(distance > tight))
             is_finite = np.isfinite(distance).all()
             error = min(float(np.max(distance / tight)) * tolerance, NOT_FINITE / 1e9) if is_finite else NOT_FINITE

@@ -249,6 +249,8 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
             return run([value])[0]
         return None
 
+    if not is_pir_program(graph.main):
+        graph.main.clone = functools.partial(_last_copy, graph.main)
     try:
         return run(fetch_list)
     except RuntimeError as error:
@@ -259,6 +261,13 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
         if all(array is None for array in fetched):
             raise
         return fetched
+
+
+def _last_copy(program: Any) -> Any:
+    """An executor copies a legacy program to add feeds and fetches. It would then build a copy of that copy too."""
+    copy = type(program).clone(program)
+    copy.clone = lambda: copy
+    return copy
 
 
 def release(executor: Any, scope: Any, fed: Iterable[str]) -> None:

@@ -3,6 +3,7 @@
 A few random directions are enough to pass. Only a gradient that fails them is differenced element by element.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -45,7 +46,7 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
     case = seen.case
     if (case.has_reference and case.is_ordinary) or case.allowed.draw or not trial.variant.trainable or seen.dry_run:
         return None
-    if sum(np.prod(case.inputs[path][0]) for path in case.state) > MAX_PARAMETERS:
+    if sum(math.prod(case.inputs[path][0]) for path in case.state) > MAX_PARAMETERS:
         return _skipped("the model is too large")
     if not seen.trials(DYNAMIC)[0].has_result:
         return _skipped("dynamic mode gives no result")
@@ -91,8 +92,8 @@ def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_lo
     targets, without_gradient, skipped = {}, [], ""
     for path in set(trial.variant.trainable) & set(seen.case.differentiable[:MAX_ALONE]):
         subject, shape = Subject("gradient", path), seen.case.inputs[path][0]
-        if not 0 < np.prod(shape) <= MAX_ELEMENTS:
-            skipped = "an input is too large" if np.prod(shape) else skipped
+        if not 0 < math.prod(shape) <= MAX_ELEMENTS:
+            skipped = "an input is too large" if math.prod(shape) else skipped
             continue
         target = target_for(path, in_full=False)
         tensor = trial.tensor(subject)
@@ -128,7 +129,7 @@ def _target(seen: Observations, slopes: _Slopes, weights: Array, path: str) -> T
     value, error = np.where(is_known & (size > error), value, 0), np.where(is_known, 2 * error, np.inf)
     tolerance = TOLERANCE.get(seen.case.precision or "", 0.0)
     # A complex input on the real axis is moved along that axis only, which says nothing of the imaginary part.
-    is_whole = value.size == np.prod(shape) and dtype not in dtypes.COMPLEX
+    is_whole = value.size == math.prod(shape) and dtype not in dtypes.COMPLEX
     if is_whole and np.array_equal(slopes.directions, np.eye(*slopes.directions.shape)):
         return Target(value.reshape(shape), DIFFERENCES, error=error.reshape(shape), tolerance=tolerance)
     return Target(value, DIFFERENCES, error=error, directions=slopes.directions, shape=shape, tolerance=tolerance)
