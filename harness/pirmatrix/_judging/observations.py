@@ -84,6 +84,10 @@ class Observations:
         """The same trial in the other default modes."""
         return {other: trial for other in self.default_modes if other != mode and (trial := self.trial(other, variant))}
 
+    def keep(self, function: Callable[..., T], result: T) -> None:
+        """What `in_worker(function)` would give, which is known already."""
+        self.computed[pickle.dumps((function, ()))] = result
+
     def in_worker(self, function: Callable[..., T], *arguments: Any) -> T:
         """`function(case, paddle, *arguments)`, computed once. Raises `OpBug` if it raises or kills the worker."""
         key = pickle.dumps((function, arguments))

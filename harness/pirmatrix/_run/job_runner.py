@@ -22,7 +22,7 @@ from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, Observations, OpBug, WorkerDied
 from .._locating import locate
 from .._workers.card_lock import CardLock
-from .._workers.requests import Compute, Observe, Request, info_of
+from .._workers.requests import Compute, Observe, Request, described
 from .._workers.supervisor import Supervisor
 from .confirming import Confirmer
 from .entries import entry_of
@@ -106,8 +106,7 @@ class JobRunner:
     def _observations(self, job: Job) -> Observations:
         """What nearly every job needs is asked for at once, so that the worker need not wait."""
         modes = [] if self.settings.dry_run else list(dict.fromkeys([DYNAMIC, *self.settings.modes_of(job)]))
-        ahead: list[Request] = [Compute(job, reference.evaluate), *(Observe(job, mode) for mode in modes)]
-        case: CaseInfo = self._compute(Compute(job, info_of), ahead)
+        case, expected = self._compute(Compute(job, described), [Observe(job, mode) for mode in modes])
 
         def observe(mode: str) -> list[Trial]:
             return list(self._observe(_request(job, mode, case)))
@@ -117,7 +116,7 @@ class JobRunner:
 
         seen = Observations(job, case, self.host, self.settings, observe, compute)
         seen.recorded = unpack(job.id, self._fetch(job.id)) if self._fetch else None
-        seen.in_worker(reference.evaluate)
+        seen.keep(reference.evaluate, expected)
         for mode in modes:
             seen.trials(mode)
         return seen

@@ -10,6 +10,8 @@ from typing import Any
 from .._data.case import Case, CaseInfo
 from .._data.plan import Job
 from .._data.trials import Trial
+from .._judging.judges import reference
+from .._judging.observations import Paddle
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,6 @@ class Done:
     spent: bool  # the worker should not be used again
 
 
-def info_of(case: Case, _: object) -> CaseInfo:
-    """To `Compute`. It is here because a worker would have to import any module of the node's."""
-    return case.info
+def described(case: Case, paddle: Paddle) -> tuple[CaseInfo, reference.ByVariant]:
+    """What is computed first for each job. It is here since a worker would have to import a module of the node."""
+    return case.info, reference.evaluate(case, paddle)
