@@ -39,7 +39,7 @@ MAX_GROWTH_KIB = 2**17
 # A library that loads on first use takes its memory at once, and a new worker would only load it again.
 MIN_JUMP_KIB, MAX_JUMPS = 2**14, 4
 MODEL_COPIES = 32
-MAX_REQUESTS_ON_CPU = 5000  # 1,000 jobs in three modes. Elsewhere a new worker may cost an import
+MAX_REQUESTS_ON_CPU = 4000  # 1,000 jobs in three modes. Elsewhere a new worker may cost an import
 MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during a case of limited size
 _M_PERTURB = -6
 # After one of these a device's context may be unusable, or its memory still held.
