@@ -250,7 +250,7 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
         return None
 
     if not is_pir_program(graph.main):
-        graph.main.clone = functools.partial(_last_copy, graph.main)
+        graph.main.clone = lambda: graph.main  # it runs once, so the executor need not copy it, which it does twice
     try:
         return run(fetch_list)
     except RuntimeError as error:
@@ -261,13 +261,6 @@ def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Ar
         if all(array is None for array in fetched):
             raise
         return fetched
-
-
-def _last_copy(program: Any) -> Any:
-    """An executor copies a legacy program to add feeds and fetches. It would then build a copy of that copy too."""
-    copy = type(program).clone(program)
-    copy.clone = lambda: copy
-    return copy
 
 
 def release(executor: Any, scope: Any, fed: Iterable[str]) -> None:
