@@ -40,6 +40,13 @@ def test_a_wrong_number_is_tried_again_with_its_judge_alone(done):
     assert [len(set(workers(done, "wrong", mode))) for mode in ("dynamic", "legacy", "pir")] == [2, 1, 2]
 
 
+def test_only_a_wrong_number_that_comes_again_keeps_its_size(done):
+    assert done.verdict("wrong") == ("diverged", [])
+    assert done.cell("wrong")["findings"][0]["error"] > 0.1
+    assert done.verdict("wrong_once") == ("diverged", ["flaky"])
+    assert "error" not in done.cell("wrong_once")["findings"][0]
+
+
 def test_only_a_call_that_uses_the_generator_is_drawn_many_times(done):
     assert len(workers(done, "wrong", "dynamic")) < 10
     assert done.verdict("rare_coin") == ("unverified", ["random"])

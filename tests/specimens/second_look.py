@@ -33,9 +33,15 @@ def rare_coin(paddle, x, y):
     return paddle.cast(side > 0.85, "float64")
 
 
+def wrong_once(paddle, x, y):
+    is_first = mode_of(x) == "pir" and Path("wrong_once.calls").read_text().count("pir") == 1
+    return paddle.scale(x, 3.0 if is_first else 2.0)
+
+
 ops = [
     noted("a_crash_with_any_frozen", crashing(operator.ne), ("x", "y")),
     noted("b_crash_with_y_frozen", crashing(lambda x, y: y and not x), ("x", "y")),
     noted("wrong", lambda paddle, x, y: paddle.scale(x, 3.0 if mode_of(x) == "pir" else 2.0)),
+    noted("wrong_once", wrong_once),
     noted("rare_coin", rare_coin),
 ]

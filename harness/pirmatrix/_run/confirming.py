@@ -1,5 +1,6 @@
 """Looking for a crash or a wrong number again, in workers that have run nothing else."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -23,6 +24,8 @@ class Confirmer:
             return
         # A mode that judges may be the one that varies. The others only help to word the finding.
         involved = {first.mode, *(finding.judge for finding in cell.findings)}
+        if all(_have_same_bits(self._trials(it), seen.trials(it)) for it in seen.by_mode if it in involved):
+            return  # judging them again would find the same, and is slow for a large model
         again = replace(seen, observe=lambda it: self._trials(it) if it in involved else seen.trials(it), by_mode={})
         second = Judgement(again, first.mode).cell
         if second.outcome != "crash" and not _has_wrong_numbers(second):
@@ -47,6 +50,10 @@ class Confirmer:
             trials.append(trial)
         self.by_mode[first.mode] = trials
         return False
+
+
+def _have_same_bits(trials: list[Trial], others: list[Trial]) -> bool:
+    return pickle.dumps(trials) == pickle.dumps(others)
 
 
 def _has_crashed(trial: Trial) -> bool:
