@@ -128,6 +128,13 @@ def test_what_a_sparse_file_leaves_out_is_not_made_up(files):
     }
 
 
+def test_an_api_that_answers_without_a_kernel_says_why_it_is_unverified(files):
+    done = run(files.folder, "--call", 'paddle.is_complex(Tensor([2],"float32"), )')
+    assert done.verdict("paddle.is_complex") == ("unverified", [])
+    for name in "terminal", "markdown", "html":
+        assert "ran no kernel" in files.report(name, done.path)
+
+
 @each_format
 def test_an_empty_run_says_so(files, name):
     text = prose(files.report(name, files.write([], [])))

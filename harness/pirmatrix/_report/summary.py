@@ -184,7 +184,7 @@ def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
 
 def check_notes(op: OpVerdict) -> list[str]:
     """What was not checked."""
-    said = []
+    said = ["a PIR cell passed, and ran no kernel"] if op.status == "unverified" and not op.causes else []
     if not op.has_reference:
         said.append("no reference")
         if op.judges:

@@ -162,7 +162,7 @@ def _parts(report: Report, entry: Entry) -> list[str]:
         return [source.op_note(op), *causes]
     if op.status == "migrated":
         return [*summary.check_notes(op), _passes(cells)]
-    return [_meaning(cause) for cause in op.causes]
+    return [_meaning(cause) for cause in op.causes] or summary.check_notes(op)
 
 
 def place(difference: FirstDifference) -> str:
