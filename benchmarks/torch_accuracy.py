@@ -4,7 +4,7 @@ import argparse
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
@@ -12,6 +12,7 @@ from pirmatrix._data import dtypes
 from pirmatrix._data.plan import Job
 from pirmatrix._judging.tolerance import Deviation, deviation
 from pirmatrix._sources.cases import make_case
+from pirmatrix._sources.op_cases import OpCase
 from pirmatrix._sources.op_files import FoundOp, find_ops
 
 from .counterparts import COUNTERPARTS, INEXPRESSIBLE
@@ -49,7 +50,7 @@ def measure(ops: dict[str, FoundOp], dtype: str, device: str, seeds: int, every_
     cases, left_out = 0, {}
     for name, found in ops.items():
         for table in (it for it in found.cases if every_case or dtype in it.dtypes):
-            job = Job(name, table.name, dtype, table.parameters, cast=True, grad=table.grad)
+            job = Job(name, table.name, dtype, OpCase(name, replace(table, dtypes=(dtype,))))
             if reason := INEXPRESSIBLE.get((name, table.name)):
                 left_out[job.id] = reason
             elif name == "spherical_harmonics" and dtype != "float32":

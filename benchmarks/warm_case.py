@@ -10,6 +10,8 @@ from pathlib import Path
 
 from pirmatrix._data.plan import Job, Settings
 from pirmatrix._run.job_runner import JobRunner
+from pirmatrix._sources.case_files import CaseTable
+from pirmatrix._sources.op_cases import OpCase
 
 from . import bare, under_op_test
 from .figures import Figure, ratio
@@ -42,6 +44,8 @@ def figures(op_test: Path | None) -> Iterator[Figure]:
 def _run(runner: JobRunner, shape: Sequence[int], repeats: int = 1) -> None:
     """Under a new name each time, so that the inputs and the reference are made anew."""
     for number in itertools.islice(_case_numbers, repeats):
-        cells = runner.run(Job(OP, f"case{number}", "float64", {"shape": shape}, cast=True))
+        cells = runner.run(
+            Job(OP, f"case{number}", "float64", OpCase(OP, CaseTable("", {"shape": shape}, ("float64",))))
+        )
         if {(cell.outcome, cell.backward) for cell in cells} != {("pass", "pass")}:
             raise RuntimeError(f"the case does not pass on this build, so its time means nothing: {cells}")

@@ -48,12 +48,15 @@ def explain(
     verbose: Verbose = False,
 ) -> None:
     """Rerun one cell, show its findings, kernels and graphs, and write a script that shows its fault."""
-    from .._data.files import check_writable
-    from .._data.modes import DEFAULT_MODES
+    from .._data.files import check_output
     from .._data.plan import Settings
+    from .._data.results import Selection
     from .._explain import lookup
     from .._explain.rerun import Rerun
+    from .._explain.script import holds_script
     from .._run.job_runner import JobRunner
+    from .._run.user_code import read_user_code
+    from .._sources.selection import files_read
     from . import explain_output as output
 
     cell, console = cell.strip(), make_console()
@@ -86,42 +89,41 @@ def explain(
             taken.append("--no-stand-ins")
         if taken:
             output.say(console, f"Taken from {stored.path}: {shlex.join(taken)}", "dim", indent=0)
-    ops_paths = tuple(str(path.resolve()) for path in ops or ())
-    op_files: dict[str, str] = {}
-    if ((calls or call) and cell.startswith("paddle.")) or (stored and stored.cell.call):
-        job, mode = lookup.find_call(cell, calls or (), stored, call or ())
-    elif saved := lookup.find_saved(cell, model or (), input_shapes or (), inputs):
-        job, mode = saved
-    else:
-        job, mode, op_files = lookup.find_job(cell, ops_paths, DEFAULT_OUT)
-    modes = tuple(dict.fromkeys([*DEFAULT_MODES, mode]))
+    selection = Selection(
+        ops_paths=[str(path.resolve()) for path in ops or ()],
+        calls=list(map(str, calls or ())),
+        lines=call or [],
+        models=list(map(str, model or ())),
+        input_shapes=input_shapes or [],
+        inputs=str(inputs or ""),
+    )
+    found = lookup.find_job(cell, selection, stored, DEFAULT_OUT)
     device = "auto" if device is None else device.strip()
     settings = Settings(
-        modes, seed or 0, device, timeout, bool(dry_run), stand_ins is not False, op_files, against=tuple(against or ())
+        (), seed or 0, device, timeout, bool(dry_run), stand_ins is not False, found.op_files, tuple(against or ())
     )
-    if out:
-        check_writable(out)
+    read = [*files_read(selection, [found.job]), *settings.recordings, *map(Path, read_user_code(settings).contents)]
+    check_output(script := out or lookup.script_name(cell), "--out", "a script of explain's", holds_script, read)
     require_paddle()
 
     runner = JobRunner(settings)
     try:
         runner.start()
-        rerun = Rerun(runner, job, mode)
+        rerun = Rerun(runner, lookup.as_varied(found, cell, runner.variations), found.mode)
         output.print_outcome(console, rerun, stored, verbose)
         output.print_kernels(console, rerun)
         output.print_graphs(console, rerun, verbose)
         if rerun.pass_search:
             output.heading(console, "Executor passes")
             output.say(console, rerun.pass_search.text)
-        if rerun.location and job.is_model:
+        has_parts = rerun.seen is not None and rerun.seen.case.parts
+        if rerun.location and has_parts:
             output.print_location(console, rerun.location)
-        if rerun.cell.failed and job.is_model:
+        if rerun.cell.failed and has_parts:
             if alone := _reduced(console, rerun):
-                _write_script(console, alone, out or lookup.script_name(cell))
+                _write_script(console, alone, script)
         elif rerun.cell.failed:
-            _write_script(
-                console, _shrunk(console, rerun, shrink) if shrink else rerun, out or lookup.script_name(cell)
-            )
+            _write_script(console, _shrunk(console, rerun, shrink) if shrink else rerun, script)
         elif out:
             output.heading(console, "Script")
             output.say(console, "None is written: the cell does not fail.")

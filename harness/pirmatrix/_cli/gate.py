@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -38,7 +40,8 @@ def gate(
     from .._report.terminal import plain
     from . import gate_output
 
-    run, ops = _one_run(files), split(only)
+    run = _one_run(files)
+    ops = rules.with_short_names(split(only), run)
     if update and baseline.resolve() in map(Path.resolve, files):
         raise UsageError(f"--update would overwrite the results in {baseline}. Name another file as the baseline.")
     is_first = update and not (baseline.exists() and baseline.stat().st_size)
@@ -101,17 +104,31 @@ def _update(path: Path, old: Baseline, run: Results, only: list[str]) -> list[st
             f"the run did not select {counted(len(lost), 'cell')} of {path}, such as {lost[0]}, so an update would "
             "lose them. Run what the baseline was made from, or name the ops to update with --only."
         )
-    new = updated(old, run, only)
+    new, kept = updated(old, run, only), _results_kept(path)
     write_baseline(path, new)
     before, after = ([record for records in side.cells.values() for record in records.values()] for side in (old, new))
     failing = [failed for records in new.cells.values() if (failed := [r for r in records.values() if r.failed])]
     unexplained = sum(not all(record.reason for record in records) for records in failing)
     dropped = sorted({record.reason for record in before} - {"", *(record.reason for record in after)})
     return [
+        *kept,
         *(f"Dropped a reason whose cells now pass or are gone: {reason}" for reason in dropped),
         f"Wrote {path}: {counted(len(new.cells), 'cell')}, of which {len(failing):,} fail."
         + f' {unexplained:,} of those have no "reason" yet.' * bool(unexplained),
     ]
+
+
+def _results_kept(path: Path) -> list[str]:
+    """A baseline holds less than the results that it replaces."""
+    from .._data.files import blaming
+    from .._data.results_file import holds_results
+
+    if not holds_results(path):
+        return []
+    names = (path.with_name(f"{path.name}.old{number or ''}") for number in itertools.count())
+    with blaming(copy := next(name for name in names if not name.exists())):
+        shutil.copyfile(path, copy)
+    return [f"{path} held results, which are now in {copy}."]
 
 
 def _finish(passed: bool, why: str) -> NoReturn:

@@ -8,7 +8,8 @@ from rich.text import Text
 from .._data.results import Results
 from .._data.text import counted, listed, shortened
 from .._gate.records import Baseline, key_of
-from .._gate.rules import Change, Comparison, differing_flags
+from .._gate.rules import Change, Comparison, differing_flags, differing_libraries
+from .._judging.judges import recording
 from .._report.commands import explain_command
 from .._report.summary import in_one_line
 from .._report.terminal import plain
@@ -71,8 +72,8 @@ def notes(comparisons: Sequence[Comparison], run: Results, baseline: Baseline, i
     """What limits the comparison, and fails nothing."""
     if run.refused:
         yield f"Not run: {counted(len(run.refused), 'line')} of the calls, such as {run.refused[0]}"
-    if flags := differing_flags(run, baseline):
-        yield flags
+    yield from filter(None, (differing_flags(run, baseline), differing_libraries(run, baseline)))
+    yield from recording.tally(run.cells) if run.selection.recordings else ()
     ran = {key_of(cell) for cell in run.cells if cell.outcome != "not-run"}
     records = [one.old for one in comparisons if one.old and one.old.outcome != "not-run" and one.cell in ran]
     if any(record.compared and record.seed != run.seed for record in records):

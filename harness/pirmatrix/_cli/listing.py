@@ -65,7 +65,8 @@ def list_ops(
         "op", "cases", "dtypes", "gradients", "reference", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False
     )
     table.columns[0].no_wrap = True
-    for row in (*map(_row_of_op, named.ops.values()), *map(_row_of_jobs, jobs.values())):
+    of_calls = (_row_of_jobs(its_jobs) for name, its_jobs in jobs.items() if name not in named.ops)
+    for row in (*map(_row_of_op, named.ops.values()), *of_calls):
         table.add_row(*map(plain, row))
     console.print(table)
     for entry in named.ops.values() if names or verbose else ():
@@ -79,7 +80,7 @@ def list_ops(
     for name, its_jobs in jobs.items() if names or verbose else ():
         console.print(plain(f"\n{name}", "bold"))
         for job in its_jobs:
-            what = job.saved.program if job.saved else job.call
+            what, _ = job.source.listed_as
             console.print(plain(f"  {job.case}"), plain(f"({job.dtype})", "dim"), plain(what), soft_wrap=True)
     if selection == Selection():
         console.print(f"\nThe catalogue has calls to {len(catalogue())} public APIs. See them: pirmatrix list --all")
@@ -96,5 +97,5 @@ def _row_of_op(entry: FoundOp) -> Row:
 
 
 def _row_of_jobs(jobs: list[Job]) -> Row:
-    gradients = "" if jobs[0].saved else _OF_A_LAYER if jobs[0].is_model else "float inputs"
+    _, gradients = jobs[0].source.listed_as
     return jobs[0].op, str(len(jobs)), ", ".join(dict.fromkeys(job.dtype for job in jobs)), gradients, "no"

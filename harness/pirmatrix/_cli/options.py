@@ -43,7 +43,9 @@ SavedModels = Annotated[
 InputShapes = Annotated[
     list[str] | None, typer.Option("--input", metavar="NAME=SHAPE", help="A saved model's input, as in x=1,3,48,64.")
 ]
-RealInputs = Annotated[Path | None, typer.Option("--inputs", metavar="FILE.npz", help="A saved model's real inputs.")]
+RealInputs = Annotated[
+    Path | None, typer.Option("--inputs", metavar="FILE", help="A saved model's real inputs: .npz or .npy.")
+]
 SourceFolder = Annotated[
     Path | None, typer.Option("--source", metavar="DIR", help="A checkout of Paddle, to read which kernels it has.")
 ]

@@ -30,15 +30,13 @@ def report(
     verbose: Verbose = False,
 ) -> None:
     """Show how many ops are migrated, what blocks the rest, and on what evidence."""
-    from .._data.files import check_writable, writing_atomically
+    from .._data.files import check_output, writing_atomically
     from .._data.journal import unfinished_run
     from .._data.results_file import read_results
     from .._report.model import build_report
 
     if out is not None:
-        check_writable(out)
-        if out.exists() and any(path.exists() and out.samefile(path) for path in paths):
-            raise UsageError(f"{out} is one of the results files. Name another file with --out.")
+        check_output(out, "--out", "a report", formats.holds_report, paths)
     name = _format_name(format_name, out)
     content = build_report({str(path): read_results(path) for path in paths})
     for path in paths:

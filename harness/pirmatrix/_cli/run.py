@@ -94,7 +94,9 @@ def run(
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Run only the I-th of N equal parts.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Inputs depend on this and the cell's id alone.")] = 0,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long one cell may take.")] = 60,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a cell fails.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 1 if a cell fails, or escapes its recording.")
+    ] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help=f"The results file. Default: {DEFAULT_OUT}.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on the unfinished run with this --out.")] = False,
     verbose: Verbose = False,
@@ -102,7 +104,7 @@ def run(
     """Put ops through dynamic, legacy static and PIR mode on the installed Paddle."""
     from .._data.journal import mark_unfinished
 
-    mark_unfinished(path := out or _default_out())  # before anything else can fail
+    mark_unfinished(path := out or DEFAULT_OUT)  # before anything else can fail
 
     from .._data.modes import modes_named
     from .._data.plan import Settings
@@ -119,7 +121,7 @@ def run(
         dtypes=split(dtype),
         ops_paths=list(map(str, ops or ())),
         full=full,
-        modes=list(chosen_modes if modes else ()),
+        modes=list(chosen_modes),
         calls=list(map(str, calls or ())),
         lines=call or [],
         vary=split(vary),
@@ -143,16 +145,7 @@ def run(
     print_run(results, path, record, printer, verbose)
     if not results.complete:
         raise UsageError(f"the run is incomplete: {printer.why_stopped}")
-    if strict and any(cell.failed for cell in results.cells):
+    if strict and any(cell.failed or cell.is_uncompared for cell in results.cells):
         raise typer.Exit(1)
     if strict and results.refused:
         raise UsageError("--strict takes no call list with refused lines")
-
-
-def _default_out() -> Path:
-    """The name is a common one, so another program's file is not overwritten unasked."""
-    from .._data.results_file import holds_results
-
-    if DEFAULT_OUT.is_file() and DEFAULT_OUT.stat().st_size and not holds_results(DEFAULT_OUT):
-        raise UsageError(f"{DEFAULT_OUT} exists and is not a results file. Name the file to write with --out.")
-    return DEFAULT_OUT

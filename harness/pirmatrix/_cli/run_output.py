@@ -1,13 +1,12 @@
 """What `pirmatrix run` prints when the run has ended."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from .._data.recording import recording_paths
-from .._data.results import RECORDING, Cell, Results
+from .._data.results import Results
 from .._data.text import counted
+from .._judging.judges import recording
 from .._report.model import build_report
 from .._report.overview import MAX_EXTRA_LINES, overview
 from .._report.terminal import Line, console_for, paragraph, print_lines
@@ -37,17 +36,10 @@ def print_run(results: Results, path: Path, record: Path | None, printer: Progre
 
 def _notes(results: Results, record: Path | None) -> Iterator[tuple[str, str]]:
     """Each with its style."""
-    if recording_paths(results.selection.against):
-        yield from _compared(results.cells)
+    if results.selection.recordings:
+        lines = list(recording.tally(results.cells))
+        yield from ((line, "yellow" if len(lines) > 1 else "") for line in lines)
     if record:
         yield (f"Recorded in {record}", "dim") if results.complete else (f"{record} was not written.", "yellow")
     if results.refused:
         yield f"{counted(len(results.refused), 'line')} of the calls could not be run.", "yellow"
-
-
-def _compared(cells: list[Cell]) -> Iterator[tuple[str, str]]:
-    """What the recording judged. scripts/gate copies the lines that start like these."""
-    left = [cell for cell in cells if RECORDING not in cell.judges]
-    yield f"Recording: {len(cells) - len(left):,} of {counted(len(cells), 'cell')} compared.", "yellow" if left else ""
-    for why, count in Counter(it.not_judged.get(RECORDING, "this run has no result") for it in left).most_common():
-        yield f"Recording: {counted(count, 'cell')} not compared: {why}.", "yellow"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+import uuid
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -26,10 +27,16 @@ ONEDNN, ALL_PASSES = "oneDNN", "all passes"  # beside the names of single passes
 class SavedFiles:
     program: Path
     parameters: Path | None
+    parameter_count: int = 0
 
     @property
     def ir(self) -> Ir:
         return "pir" if self.program.suffix.lower() == ".json" else "legacy"
+
+    @property
+    def suffix(self) -> str:
+        """By which Paddle's loaders know the program's format."""
+        return ".json" if self.ir == "pir" else ".pdmodel"
 
 
 class Layer(Protocol):
@@ -37,7 +44,20 @@ class Layer(Protocol):
 
     layer: Any
     state: dict[str, Any]  # its own parameters and buffers, by the path of the argument that holds their values
+    computed: tuple[str, ...]  # those of them that it computes or loads, and does not draw
     training: bool
+
+
+@dataclass(frozen=True)
+class Callee:
+    """What a case calls."""
+
+    function: Callable[..., Any]  # function(paddle, **arguments)
+    text: Callable[..., str] | None = None  # for a script, in place of the function's source
+    fused: tuple[str, ...] = ()
+    stand_ins: tuple[StandIn, ...] = ()
+    layer: Layer | None = None  # which the function calls
+    program: SavedFiles | None = None  # in place of the function; the arguments are its inputs
 
 
 @dataclass(frozen=True)
@@ -50,9 +70,25 @@ class Allowed:
     unseeded: tuple[str, ...] = ()  # the outputs that it draws without Paddle's seed
     signs: dict[str, int] = field(default_factory=dict)  # a decomposition's factors, each with its vectors' axis
     dynamic_only: bool = False
+    conversion_only: bool = False  # its Python code may be such that only `to_static` can make its graph
     surrogate_gradient: bool = False  # where the result is flat, its gradient is that of another, smooth function
     sees_layout: bool = False  # its result may depend on how its inputs lie in memory
     forward_only: bool = False  # it may have gradients, and they are not tried
+    no_gradient: bool = False  # for an input that is tried only because it is a float
+    flat_result: bool = True  # one that is the same everywhere, or for any input, still counts as checked
+    max_elements: int | None = None  # in its results, if anyone may have written the call
+
+
+@dataclass(frozen=True)
+class Form:
+    """How a case's inputs were chosen, and how they are passed."""
+
+    is_ordinary: bool = True  # nobody chose its values or shapes to be at the edge of what the call takes
+    order: int = 1  # 2 if its outputs are gradients
+    unknown_axis: int | None = None  # one that programs declare as -1
+    strided: Literal["", "inputs", "cotangents"] = ""  # which tensors are not contiguous in dynamic mode
+    stated: tuple[str, ...] = ()  # the inputs whose values the user gave in a file
+    guessed: tuple[str, ...] = ()  # the inputs whose shapes nobody gave
 
 
 @dataclass(frozen=True)
@@ -64,17 +100,14 @@ class CaseInfo:
     inputs: dict[str, tuple[tuple[int, ...], str]]  # the shape and dtype of each
     input_scale: float
     differentiable: tuple[str, ...]
+    overwritable: tuple[str, ...] = ()
     has_reference: bool = False
     fused: tuple[str, ...] = ()
     allowed: Allowed = field(default_factory=Allowed)
-    is_ordinary: bool = True
-    order: int = 1
-    is_strided: bool = False
-    has_unknown_axis: bool = False
+    form: Form = Form()
     state: tuple[str, ...] = ()  # the inputs that are a layer's parameters and buffers
     depth: int = 0  # how many of those a model has, as a measure of how far rounding errors add up
-    saved_ir: Ir | None = None  # if it is a saved model
-    is_made_up: bool = False  # its inputs, for a model that was trained on others
+    parts: Literal["", "layers", "operators"] = ""  # among which the start of a fault can be looked for
 
 
 @dataclass(frozen=True)
@@ -82,48 +115,52 @@ class Case:
     key: str  # all that is random about it, such as its cotangents, follows from this
     precision: str | None  # the coarsest float dtype among the inputs that it was made with
     arguments: dict[str, Any]
-    call: Callable[..., Any]
+    callee: Callee
     reference: Callable[..., Any] | None = None
     grad: tuple[str, ...] = ()
-    fused: tuple[str, ...] = ()
     allowed: Allowed = field(default_factory=Allowed)
-    stand_ins: tuple[StandIn, ...] = ()
-    api: str = ""  # the dotted name of the function, if `arguments` are its own: `arg0`, `arg1` and its keywords
-    is_ordinary: bool = True  # nobody chose its values or shapes to be at the edge of what the call takes
-    order: int = 1  # 2 if its outputs are gradients
-    unknown_axis: int | None = None  # one that programs declare as -1
-    strided: Literal["", "inputs", "cotangents"] = ""  # which tensors are not contiguous in dynamic mode
-    max_elements: int | None = None  # in its results, if anyone may have written the call
-    call_text: Callable[..., str] | None = None  # for a script, in place of the source of `call`
-    layer: Layer | None = None
-    saved: SavedFiles | None = None  # in place of `call`; the arguments are its inputs
-    depth: int = 0
-    is_made_up: bool = False
-    switched_off: tuple[str, ...] = ()  # in the Predictor
+    form: Form = Form()
+    cotangents: Mapping[str, Array] = field(default_factory=dict)  # by output, in place of drawn ones
 
     def with_arrays(self, arrays: Mapping[str, Array]) -> Case:
         """A copy with other inputs at these paths."""
         return replace(self, arguments=tree.substitute(self.arguments, arrays))
 
+    def with_form(self, **changes: Any) -> Case:
+        return replace(self, form=replace(self.form, **changes))
+
     @cached_property
     def arrays(self) -> dict[str, Array]:
         return tree.arrays(self.arguments)
 
+    def paths_in(self, names: Collection[str]) -> tuple[str, ...]:
+        """Of the arrays in these arguments."""
+        wanted = set(names)
+        return tuple(tree.arrays({name: value for name, value in self.arguments.items() if name in wanted}))
+
+    @property
+    def state(self) -> dict[str, Any]:
+        return self.callee.layer.state if self.callee.layer else {}
+
     @cached_property
     def inputs(self) -> dict[str, Array]:
         """The arrays that are not a layer's state."""
-        return {path: it for path, it in self.arrays.items() if not (self.layer and path in self.layer.state)}
+        return {path: it for path, it in self.arrays.items() if path not in self.state}
+
+    @cached_property
+    def overwritable(self) -> tuple[str, ...]:
+        return self.paths_in(self.allowed.overwrite)
 
     @cached_property
     def watched(self) -> list[str]:
         """The arrays that the call might overwrite, which a model's trained parameters are not."""
-        return [path for path in self.arrays if path in self.inputs or path in self.allowed.overwrite]
+        return [path for path in self.arrays if path in self.inputs or path in self.overwritable]
 
     @cached_property
     def info(self) -> CaseInfo:
         sizes = [np.abs(dtypes.widen(array)) for array in self.inputs.values() if dtypes.is_inexact(array)]
         scale = max((float(np.max(size, initial=0, where=np.isfinite(size))) for size in sizes), default=1.0)
-        fingerprint, grad = hashlib.sha256(), set(self.grad)
+        fingerprint, program = hashlib.sha256(), self.callee.program
         for array in self.arrays.values():
             fingerprint.update(array.tobytes())
         return CaseInfo(
@@ -131,18 +168,15 @@ class Case:
             fingerprint.hexdigest(),
             {path: (array.shape, dtypes.name_of(array)) for path, array in self.arrays.items()},
             min(scale, 1.0),
-            tuple(path for path, it in self.arrays.items() if dtypes.is_inexact(it) and tree.argument_of(path) in grad),
+            tuple(path for path in self.paths_in(self.grad) if dtypes.is_inexact(self.arrays[path])),
+            self.overwritable,
             self.reference is not None,
-            self.fused,
+            self.callee.fused,
             self.allowed,
-            self.is_ordinary,
-            self.order,
-            bool(self.strided),
-            self.unknown_axis is not None,
-            tuple(self.layer.state) if self.layer else (),
-            len(self.layer.state) if self.layer else self.depth,
-            self.saved.ir if self.saved else None,
-            self.is_made_up,
+            self.form,
+            tuple(self.state),
+            program.parameter_count if program else len(self.state),
+            "operators" if program else "layers" if self.callee.layer else "",
         )
 
     def rng(self, purpose: str) -> np.random.Generator:
@@ -152,26 +186,29 @@ class Case:
     def paddle_seed(self) -> int:
         return _paddle_seed(self.key)
 
-    def declared_shape(self, array: Array) -> tuple[int, ...]:
+    def declared_shape(self, path: str) -> tuple[int, ...]:
         """The unknown axis is -1 in the inputs that have the first one's rank, and its size there."""
-        first, axis = next(iter(self.arrays.values())), self.unknown_axis
-        is_state = axis is not None and not any(array is it for it in self.inputs.values())
-        if axis is None or is_state or not axis < array.ndim == first.ndim or array.shape[axis] != first.shape[axis]:
+        first, array, axis = next(iter(self.arrays.values())), self.arrays[path], self.form.unknown_axis
+        if axis is None or path in self.state or not axis < array.ndim == first.ndim:
             return tuple(array.shape)
-        return (*array.shape[:axis], -1, *array.shape[axis + 1 :])
+        return tuple(
+            -1 if (index, size) == (axis, first.shape[axis]) else size for index, size in enumerate(array.shape)
+        )
 
     def cotangent(self, path: str, like: Array) -> Array:
         """Random, so that no gradient cancels, and exact in the case's precision, so that all modes get the same."""
-        key = path, like.shape, like.dtype.kind == "c"
-        if key not in self._cotangents:
+        key, given = (path, like.shape, like.dtype.kind == "c"), self.cotangents.get(path)
+        if given is not None and (path, given.shape, given.dtype.kind == "c") == key:
+            return given.astype(like.dtype)
+        if key not in self._drawn:
             rng = self.rng(f"cotangent {path}")
             value: Any = rng.normal(size=like.shape)
             value = value + 1j * rng.normal(size=like.shape) if like.dtype.kind == "c" else value
-            self._cotangents[key] = dtypes.narrow(np.asarray(value), self.precision or "float32")
-        return self._cotangents[key].astype(like.dtype)
+            self._drawn[key] = dtypes.narrow(np.asarray(value), self.precision or "float32")
+        return self._drawn[key].astype(like.dtype)
 
     @cached_property
-    def _cotangents(self) -> dict[tuple[Any, ...], Array]:
+    def _drawn(self) -> dict[tuple[Any, ...], Array]:
         return {}
 
     def variants(self, outputs: Sequence[str]) -> list[Variant]:
@@ -179,14 +216,14 @@ class Case:
         inputs = self.info.differentiable
         if not inputs or not outputs:
             return []
-        if self.layer:  # as it is trained, and as it is used inside another model
+        if self.callee.layer:  # as it is trained, and as it is used inside another model
             given = tuple(path for path in inputs if path in self.inputs)
             parts = {"the parameters": given, "the inputs": tuple(path for path in inputs if path not in self.inputs)}
             frozen_parts = (Variant(paths, label=f"with {name} frozen") for name, paths in parts.items() if paths)
             return list(dict.fromkeys([Variant(inputs), *frozen_parts]))
         groups: dict[str, tuple[str, ...]] = {path: (path,) for path in inputs}
         if len(groups) > MAX_ALONE:
-            groups = {name: tuple(p for p in inputs if tree.argument_of(p) == name) for name in self.grad}
+            groups = {name: tuple(filter(groups.__contains__, self.paths_in([name]))) for name in self.grad}
         variants = [Variant(inputs)]
         for name, paths in groups.items():
             if paths:
@@ -196,6 +233,18 @@ class Case:
         spread = list(outputs[: MAX_ALONE - 1]) + list(outputs[MAX_ALONE - 1 :][-1:])
         variants += [Variant(inputs, path, f"with only {path} used") for path in spread if len(outputs) > 1]
         return list(dict.fromkeys(variants))
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """Arrays in place of a case's own: smaller ones, or those of a recording."""
+
+    arrays: Mapping[str, Array] = field(compare=False)
+    cotangents: Mapping[str, Array] = field(default_factory=dict, compare=False)
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)  # so that a worker knows it again
+
+    def applied_to(self, case: Case) -> Case:
+        return replace(case.with_arrays(self.arrays), cotangents=self.cotangents)
 
 
 @lru_cache(maxsize=1)  # differences make many copies of one case

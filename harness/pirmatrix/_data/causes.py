@@ -9,6 +9,10 @@ class Cause:
     next_step: str
     blocks: bool = False  # whether, in a PIR cell, it makes the op `blocked`
     unchecked: str = ""  # if a pass with this cause does not count as checked: what the gate says when one gains it
+    # Such a pass keeps its op from being `migrated`, whatever the other cases show. Unless:
+    is_complete: bool = False  # all that the case has was checked, and it only proves too little by itself
+    comes_at_edges: bool = False  # the case is a variation, whose inputs were chosen to lead to this
+    is_by_design: bool = False  # this mode is not meant to take the call, whatever another build did
 
 
 CAUSES = {
@@ -62,21 +66,25 @@ CAUSES = {
         "This loader does not take the saved model's format",
         "Use a loader that takes it, or save the model again with this release.",
         blocks=True,
+        is_by_design=True,
     ),
-    "unsuited-mode": Cause("This mode cannot express the case", "Nothing."),
+    "unsuited-mode": Cause("This mode cannot express the case", "Nothing.", is_by_design=True),
     "control-flow": Cause(
-        "The model's code depends on a tensor's values, which a graph gets only through to_static",
+        "The code needs a tensor's values or has a PyLayer, so only to_static can make its graph",
         "Run it in to_static mode.",
+        is_by_design=True,
     ),
     "flat-output": Cause(
-        "On made-up inputs the outputs are all but constant, so they say little",
-        "Give real inputs with --inputs.",
+        "The model's outputs are empty, all but constant, or the same for other inputs, so they say little",
+        "Give inputs on which its outputs vary. For a saved model, use --inputs.",
         unchecked="its outputs are now all but constant",
+        comes_at_edges=True,
     ),
     "not-decomposed": Cause(
         "No operator of the call has a decomposition, so this is the same as PIR mode",
         "Nothing.",
         unchecked="nothing is decomposed any more",
+        is_complete=True,
     ),
     "out-of-memory": Cause(
         "The card ran out of memory, also with no other case of pirmatrix's on it",
@@ -87,7 +95,7 @@ CAUSES = {
         "Install a wheel that was built for the card's compute capability.",
     ),
     "rejected": Cause(
-        "No mode accepts the call with these inputs, and no reference says that it is valid",
+        "No mode accepts the call with these inputs, and no judge says that it is valid",
         "Check the call, or write an op with inputs that suit it and a reference.",
     ),
     "random": Cause(
@@ -109,21 +117,29 @@ CAUSES = {
         "The result has no elements, so only its form was compared",
         "Add a case whose result is not empty.",
         unchecked="its result is now empty",
+        is_complete=True,
     ),
     "only-nan": Cause(
         "An expected output or gradient is NaN in every element",
         "Use inputs from the function's domain.",
         unchecked="only NaN is now compared",
+        comes_at_edges=True,
     ),
     "ill-conditioned": Cause(
         "The values pass only because rounding the inputs moves them as much",
         "Use a finer dtype, or inputs to which the result is less sensitive.",
         unchecked="it now passes only with slack for rounding",
+        comes_at_edges=True,
     ),
     "unjudged-gradient": Cause(
         "No judge had a value for a gradient that this mode gives",
         "Give the op a reference.",
         unchecked="a gradient is no longer compared",
+    ),
+    "not-compared": Cause(
+        "The recording holds results of this cell, and they were not compared",
+        "Run the case as it was recorded, or record it again.",
+        unchecked="it was not compared with the recording",
     ),
     "opaque-result": Cause(
         "The result holds an object that pirmatrix cannot compare",
@@ -139,17 +155,21 @@ CAUSES = {
         "An operator's gradient has no gradient of its own",
         "Give the gradient op a backward in the op YAML, or a composite rule.",
         unchecked="its second derivative is gone",
+        comes_at_edges=True,
     ),
     "not-a-tensor-api": Cause("In this build the listed name is no tensor function", "Remove the line."),
     "too-large": Cause("The listed call's result is past the limit of size", "Use smaller tensors."),
-    "no-legacy-op": Cause("This build has no such legacy operator", "Nothing, for PIR."),
-    "legacy-retired": Cause("This release has retired the function's legacy support", "Nothing, for PIR."),
+    "no-legacy-op": Cause("This build has no such legacy operator", "Nothing, for PIR.", is_by_design=True),
+    "legacy-retired": Cause(
+        "This release has retired the function's legacy support", "Nothing, for PIR.", is_by_design=True
+    ),
     "no-api": Cause("This release has no such API", "Use a later release."),
     "no-option": Cause("This release's API lacks an option that the case uses", "Use a later release."),
     "decomposed": Cause(
         "Paddle ran other operators in place of the fused one",
         "Run on a device for which Paddle picks the fused kernel.",
         unchecked="other operators now run in place of the fused one",
+        is_complete=True,
     ),
     "partial-backward": Cause(
         "The backward raises only when an input is frozen or an output is unused",
@@ -172,8 +192,13 @@ CAUSES = {
     ),
     "interrupted": Cause("The run ended before this cell", "Run again."),
     "missing-shard": Cause("Some of the op's cells are in other shards", "Give `report` or `gate` every shard."),
+    "mode-left-out": Cause("A mode that counts toward a model's status was not run", "Leave out --modes."),
     "pir-not-run": Cause("PIR was not among the modes", "Add pir to --modes."),
 }
+
+
+def is_by_design(cause: str) -> bool:
+    return cause in CAUSES and CAUSES[cause].is_by_design
 
 
 def blocks_pir(cause: str) -> bool:

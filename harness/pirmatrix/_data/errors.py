@@ -18,7 +18,7 @@ class Unsuited(Exception):
 
 
 class NeedsConversion(Exception):
-    """A model's own code branches on a tensor's value."""
+    """The user's code does what only `to_static` can put in a graph. The argument says what, as in "calls X"."""
 
 
 class LoadRefused(Exception):

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -44,6 +44,21 @@ def check_writable(path: Path) -> None:
         folder = next(parent for parent in path.resolve().parents if parent.exists())
     if not folder.is_dir() or not os.access(path if path.exists() else folder, os.W_OK):
         raise UsageError(f"cannot write {path}: {folder} is not a writable folder")
+
+
+def check_output(path: Path, option: str, kind: str, holds: Callable[[Path], bool], read: Iterable[Path] = ()) -> None:
+    """An output replaces only an empty file or one that `holds` its own `kind`, and never one that is `read`."""
+    check_writable(path)
+    if path.is_file() and any(it.exists() and path.samefile(it) for it in read):
+        raise UsageError(f"{option} would overwrite {path}, which this command reads. Name another file.")
+    if path.is_file() and path.stat().st_size and not holds(path):
+        raise UsageError(f"{path} exists and is not {kind}. Name another file with {option}, or delete this one.")
+
+
+def start_of(path: Path) -> str:
+    """Enough of a file to tell its kind."""
+    with blaming(path), path.open("rb") as file:
+        return file.read(2**16).decode(errors="replace")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

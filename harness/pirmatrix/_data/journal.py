@@ -14,7 +14,7 @@ import msgspec
 
 from .errors import UsageError
 from .files import blaming, write_atomically
-from .results import Build, Cell
+from .results import Build, Cell, Libraries
 from .results_file import decode, holds_results
 
 SCHEMA = 1
@@ -26,6 +26,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     build: Build
     device: str
     flags: dict[str, str] = {}
+    libraries: Libraries = {}
 
 
 class _Record(msgspec.Struct):
@@ -85,10 +86,8 @@ class Journal:
                 with contextlib.suppress(ValueError, RecursionError):  # a damaged line, whose job is run again
                     record = decoder.decode(line)
                     (job,) = {cell.job_id for cell in record.cells}
-                    # A model may have modes of its own.
-                    if record.cells[0].is_model or [it.mode for it in record.cells] == header.terms.get("modes"):
-                        contents.cells.setdefault(job, record.cells)
-                        contents.processors.add(record.avx512)
+                    contents.cells.setdefault(job, record.cells)
+                    contents.processors.add(record.avx512)
         return contents
 
     def begin(self, header: Header) -> Path | None:

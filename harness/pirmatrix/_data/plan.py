@@ -1,15 +1,54 @@
 """What one run will do. A job is a case in one dtype; run in a mode, it is a cell."""
 
+from __future__ import annotations
+
 import math
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from .errors import UsageError
-from .modes import DEFAULT_MODES
-from .results import VARIATION_MARK
+from .modes import ModeRoles
+from .results import TORCH, VARIATION_MARK, Cell, Evidence, Outcome, recordings_among
+
+if TYPE_CHECKING:  # they load NumPy, which a run does only after it has started a node
+    from .case import Case, Replacement
 
 UNKNOWN_DTYPE = "none"
+
+
+class CaseSource(msgspec.Struct, frozen=True):
+    """What a job's case is made from. Its subclasses are in `_sources`, and nothing else tells them apart."""
+
+    def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
+        """This runs in a worker. `definitions` are the ops and models of the worker's op file."""
+        raise NotImplementedError
+
+    @property
+    def modes(self) -> ModeRoles:
+        return ModeRoles()
+
+    @property
+    def definition(self) -> str:
+        """The name of the op or model that it needs from an op file."""
+        return ""
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's data files that it reads."""
+        return []
+
+    @property
+    def shown_as(self) -> dict[str, Any]:
+        """The fields of its cells that say where they come from."""
+        return {}
+
+    @property
+    def listed_as(self) -> tuple[str, str]:
+        """For `pirmatrix list`: what it runs, and what gets gradients."""
+        return "", ""
 
 
 class Variation(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -19,38 +58,16 @@ class Variation(msgspec.Struct, frozen=True, omit_defaults=True):
     outputs: dict[str, tuple[tuple[int, ...], str]] = {}  # for second derivatives, as the plain case showed them
 
 
-class OperatorCall(msgspec.Struct, frozen=True):
-    name: str
-    arguments: list[Any]
-
-
-class SavedModel(msgspec.Struct, frozen=True):
-    program: str
-    parameters: str
-    inputs: str  # a .npz file, if the user gave one
-    shapes: dict[str, tuple[int, ...]]
-    checksum: int  # of the three, so that a resumed run notices a change
-
-
-class Job(msgspec.Struct, frozen=True, omit_defaults=True):
+class Job(msgspec.Struct, frozen=True):
     op: str
     case: str
     dtype: str
-    parameters: dict[str, Any] = {}
-    cast: bool = False  # whether the case asks for `dtype`, or `inputs` just happens to return it
-    unknown_dims: bool = False  # whether static modes declare the batch as -1
-    call: str = ""  # a line of a call list, from which the case is made
+    source: CaseSource
     variation: Variation | None = None
-    arrays: dict[str, Any] = {}  # inputs in place of its own, by path
-    grad: tuple[str, ...] | None = None  # in place of its op's
-    modes: tuple[str, ...] = ()  # in place of the run's
-    is_model: bool = False
-    training: bool = False
-    saved: SavedModel | None = None
-    operator: OperatorCall | None = None  # one operator of a model, from which the case is made
+    replacement: Replacement | None = None
 
     @property
-    def plain(self) -> "Job":
+    def plain(self) -> Job:
         """The job of which it is a variation."""
         return msgspec.structs.replace(self, case=self.case.partition(VARIATION_MARK)[0], variation=None)
 
@@ -58,9 +75,12 @@ class Job(msgspec.Struct, frozen=True, omit_defaults=True):
     def id(self) -> str:
         return f"{self.op}[{self.case}-{self.dtype}]"
 
+    def cell(self, mode: str, outcome: Outcome, evidence: Evidence, **fields: Any) -> Cell:
+        return Cell(self.op, self.case, self.dtype, mode, outcome, evidence, **self.source.shown_as, **fields)
+
 
 class Settings(msgspec.Struct, frozen=True):
-    modes: tuple[str, ...] = DEFAULT_MODES
+    modes: tuple[str, ...] = ()  # none: each job's default ones
     seed: int = 0
     device: str = "auto"
     timeout: float = 60.0
@@ -75,8 +95,16 @@ class Settings(msgspec.Struct, frozen=True):
         if abs(self.seed) >= 2**63:
             raise UsageError("the seed is a number that fits in 64 bits")
 
+    @property
+    def uses_torch(self) -> bool:
+        return TORCH in map(str.lower, self.against)
+
+    @property
+    def recordings(self) -> list[Path]:
+        return recordings_among(self.against)
+
     def op_file_of(self, job: Job) -> str:
-        return "" if job.call or job.saved else self.op_files.get(job.op, "")
+        return self.op_files.get(job.source.definition, "")
 
     def modes_of(self, job: Job) -> tuple[str, ...]:
-        return job.modes or self.modes
+        return self.modes or job.source.modes.default

@@ -1,5 +1,7 @@
 """The results file, format 1. A field that is added later needs a default, so that stored files keep opening."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
@@ -11,13 +13,15 @@ from .source import Source, SourceKernel
 SCHEMA = 1
 MAX_SHARDS = 10_000
 VARIATION_MARK = "+"  # in the name of a case, between that of the plain case and what is varied
-REFERENCE, TORCH, RECORDING, DIFFERENCES = INDEPENDENT_JUDGES = "reference", "torch", "recording", "differences"
+REFERENCE = "reference"  # as a cell's `against`
+TORCH = "torch"  # as a value of --against
 NOT_FINITE = 1e99  # the error of a finding in which a NaN or an infinity is on one side only
 
 Outcome = Literal["crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass"]
 Evidence = Literal["kernel", "stand-in", "graph", "none"]
 Status = Literal["migrated", "diverged", "blocked", "unverified", "absent"]
 Phase = Literal["forward", "backward"]
+Libraries = dict[str, list[str]]  # the versions of "python" and "numpy" beside Paddle: several, if machines differ
 KINDS = (
     *(
         "crash",
@@ -26,6 +30,7 @@ KINDS = (
         "grad",
         "not-finite",
         "property",
+        "state",
         "input-changed",
         "missing-grad",
         "exception",
@@ -40,6 +45,10 @@ EVIDENCE: tuple[Evidence, ...] = ("kernel", "stand-in", "graph", "none")  # stro
 STATUSES: tuple[Status, ...] = ("migrated", "diverged", "blocked", "unverified", "absent")
 
 
+def recordings_among(against: Iterable[str]) -> list[Path]:
+    return [Path(name) for name in against if name.lower() != TORCH]
+
+
 class Build(Struct, frozen=True):
     version: str = "unknown"
     commit: str = ""
@@ -47,6 +56,13 @@ class Build(Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"Paddle {self.version}" + ("" if self.accelerator == "cpu" else f" ({self.accelerator} build)")
+
+
+def all_libraries(parts: Iterable[Libraries]) -> Libraries:
+    found: Libraries = {}
+    for part in parts:
+        found |= {name: sorted({*found.get(name, ()), *versions}) for name, versions in part.items()}
+    return found
 
 
 class Finding(Struct, omit_defaults=True):
@@ -61,6 +77,7 @@ class Finding(Struct, omit_defaults=True):
     got: str = ""  # the worst number, or the shape, dtype, exception or signal
     expected: str = ""
     judge: str = ""  # whose value `expected` is
+    is_unsettled: bool = False  # that judge is another mode, and no third one says which of the two is right
     wrong: int = 0  # how many elements
     error: float | None = None  # the largest, relative to the expected size. None unless two runs gave the same
 
@@ -117,14 +134,16 @@ class Cell(Struct, omit_defaults=True):
     stand_ins: list[str] = []  # the kernels of ours that it rests on
     against: str = ""  # "reference", or the mode that stood in for one
     errors: dict[str, float] = {}  # the largest error over its tolerance, by subject
-    call: str = ""  # its line, if it comes from a call list
+    call: str = ""  # its line, if it comes from a call list or the catalogue
+    occurrence: int = 0  # if the user gave that line, how often they had given the call by then
     compared: Compared | None = None  # None in a file from before findings had fields beside their message
     judges: list[str] = []  # those that had values for it
     not_judged: dict[str, str] = {}  # why a judge that should have had none, by judge
-    without_gradient: list[str] = []  # the inputs that the result depends on, and that get no gradient in any mode
+    without_gradient: list[str] = []  # the inputs that should have a gradient, and get none in any mode
     runs_in: list[str] = []  # for a blocked cell, the default modes that can run it, reported or not
     is_model: bool = False
-    on_pir: bool = False  # for a model: its mode is one of PIR's on this build
+    on_pir: bool = False  # its mode is a further one that runs on PIR here, and counts toward the status
+    left_out: list[str] = []  # the modes of its case that would count toward the status, and were not asked for
     first_difference: FirstDifference | None = None
 
     @property
@@ -145,6 +164,11 @@ class Cell(Struct, omit_defaults=True):
         return self.outcome in FAILURES
 
     @property
+    def is_uncompared(self) -> bool:
+        """A judge that was asked for holds it, and did not compare it."""
+        return "not-compared" in self.causes
+
+    @property
     def kernels(self) -> list[Kernel]:
         """All that hold it up: a layer may lack several. A gradient's stand-in goes with the forward one."""
         first = [self.kernel] if self.kernel else []
@@ -163,11 +187,13 @@ class OpVerdict(Struct, omit_defaults=True):
     name: str
     status: Status
     causes: list[str]
+    api: str = ""  # its other name, if it has a short one
     evidence: Evidence = "none"  # the strongest among its PIR cells
     faulty_modes: list[str] = []
     gaps: list[str] = []  # dtypes that no mode can run on this device
     has_reference: bool = True
     judges: list[str] = []  # other than modes, those that checked some PIR cell
+    without_gradient: list[str] = []  # those of its cells
     wiring: Literal["verified", "faulty"] | None = None  # how PIR fared around stand-in kernels
     source: list[SourceKernel] = []  # with --source, what the tree has of the kernels that its cells lack
 
@@ -191,6 +217,14 @@ class Selection(Struct, omit_defaults=True):
     input_shapes: list[str] = []
     inputs: str = ""
     all: bool = False  # the built-in ops and the catalogue
+
+    @property
+    def recordings(self) -> list[Path]:
+        return recordings_among(self.against)
+
+    @property
+    def is_varied(self) -> bool:
+        return bool(self.vary) or self.order > 1
 
     @property
     def is_whole_api(self) -> bool:
@@ -236,6 +270,7 @@ class Results(Struct, kw_only=True):
     device: str = "cpu"
     avx512: bool | None = None  # whether the processor has it; None: unknown, or shards differ
     flags: dict[str, str] | None = None  # the FLAGS_* in the workers' environment; None: not recorded
+    libraries: Libraries = {}
     dry_run: bool = False
     seed: int = 0
     complete: bool = True

@@ -53,7 +53,3 @@ def arrays(arguments: Mapping[str, Any]) -> dict[str, Array]:
 def substitute(arguments: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments in new containers, with `values` at their paths."""
     return {name: map_leaves(values.get, value, name) for name, value in arguments.items()}
-
-
-def argument_of(path: str) -> str:
-    return path.partition("[")[0]

@@ -8,6 +8,8 @@ from .modes import Ir
 from .programs import Node
 from .results import Phase
 
+Origin = Literal["paddle", "harness", "op-bug", "executor", "stand-in", "policy", "unsuited", "conversion", "loader"]
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -60,9 +62,10 @@ class Failure:
 
     type: str
     text: str
-    origin: Literal["paddle", "harness", "op-bug", "executor", "stand-in", "policy", "unsuited", "loader"] = "paddle"
+    origin: Origin = "paddle"
     is_check: bool = False  # Paddle's Python code raised it on purpose
     is_direct: bool = False  # it was raised by the very function that the user's code called
+    is_device_lost: bool = False  # nothing more can run on it in this process
 
     @property
     def is_opaque(self) -> bool:
@@ -83,6 +86,14 @@ class Death:
     signal: str | None = None
 
 
+class Lacking(NamedTuple):
+    """Among the operators of a saved program."""
+
+    ir: Ir
+    unknown: list[str]  # to this build
+    untranslated: list[str]  # to PIR
+
+
 @dataclass(eq=False)
 class Trial:
     """One call in one mode, forward only or with one variant's backward. Filled in as far as it got."""
@@ -96,17 +107,17 @@ class Trial:
     changed_inputs: dict[str, Array] = field(default_factory=dict)
     ops: list[str] = field(default_factory=list)
     ops_without_backward: list[str] = field(default_factory=list)
-    copied_outputs: list[str] = field(default_factory=list)  # a program's backward starts from copies of these
+    repeated_outputs: list[str] = field(default_factory=list)  # a program's backward has to start from copies of these
+    unused_inputs: list[int] = field(default_factory=list)  # by place, in a call that was saved
     stand_ins: list[str] = field(default_factory=list)  # the kernels of ours that ran
     fallbacks: dict[str, str] = field(default_factory=dict)  # the dtype of each kernel that ran on the CPU instead
-    nodes: list[Node] = field(default_factory=list)  # in a dry run, the program's operators
+    nodes: list[Node] = field(default_factory=list)  # if asked for, the program's operators in full
     translated: list[Node] | Failure | None = None  # in a dry run, a legacy program's after translation to PIR
     broken_properties: list[str] = field(default_factory=list)
     ir: Ir | None = None  # in a mode that leaves it to the build: the one that ran
     passes: list[str] = field(default_factory=list)  # the Predictor's
     decomposed_ops: list[str] = field(default_factory=list)
-    unknown_ops: list[str] = field(default_factory=list)  # of a saved model that failed: those that the build lacks
-    untranslated_ops: list[str] = field(default_factory=list)  # and those that it cannot translate to PIR
+    lacking: Lacking | None = None  # if a saved program failed
     executed: bool = False
     failure: Failure | None = None
     death: Death | None = None

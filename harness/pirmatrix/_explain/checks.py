@@ -1,15 +1,17 @@
 """The end of a script: print what came and what should have, and fail if they differ."""
 
 import math
+import re
 
 import numpy as np
 
 from .._data import dtypes
 from .._data.dtypes import Array
-from .._data.results import DIFFERENCES, RECORDING, REFERENCE, TORCH, Finding
-from .._judging.compare import NUMERIC_KINDS
+from .._data.modes import MODES
+from .._data.results import Finding
 from .._judging.expected import Target
-from .._judging.observations import CONTIGUOUS
+from .._judging.findings import NUMERIC_KINDS
+from .._judging.judges import judge_named
 from .._judging.tolerance import FLOAT32_ATTRIBUTE, TOLERANCES, allowance, deviation, finite_size
 from .literals import MAX_LITERAL, array_text, number_text
 from .recipe import Reproduction
@@ -26,26 +28,25 @@ def outline(x):
     if isinstance(x, (str, bytes, range, slice)):
         return repr(x)
     return "tensor" if hasattr(x, "shape") or np.isscalar(x) else type(x).__name__"""
-_ORIGINS = {
-    REFERENCE: "from a reference implementation",
-    DIFFERENCES: "from finite differences of Paddle's own forward, in float64",
-    TORCH: "what PyTorch gives",
-    RECORDING: "what the recorded build gave",
-    CONTIGUOUS: "what dynamic mode gives with contiguous tensors",
-}
+ABSENT = """\
+def absent(x):
+    if isinstance(x, paddle.base.core.eager.Tensor):
+        return not x._is_initialized() and 0 not in x.shape
+    return x is None or (isinstance(x, paddle.pir.Value) and 'NULL' in str(x))"""
 _FAMILIES = {"float": "f", "complex": "c", "integer": "iu"}
 
 
 def complaint(finding: Finding) -> str:
     """What a script's assertion says, by which `explain` knows it from any other failure."""
+    if finding.is_unsettled:
+        return f"{finding.subject}: the modes disagree"
     noun = "value" if finding.kind in NUMERIC_KINDS else finding.kind.replace("-", " ")
     words = {"missing-grad": "missing", "not-finite": "not finite"}
     return f"{finding.subject}: {words.get(finding.kind, f'wrong {noun}')}"
 
 
-def check(repro: Reproduction, tensor: str, array: str) -> list[str]:
-    """`tensor` and `array` are the script's expressions for the finding's subject."""
-    finding = repro.fault.finding
+def check(repro: Reproduction) -> list[str]:
+    finding, tensor, array = repro.fault.finding, repro.recipe.tensor, repro.recipe.array
     if finding.kind in ENDINGS:
         return ["print('got: it ran to the end')"]
     if finding.kind in NUMERIC_KINDS:
@@ -53,14 +54,18 @@ def check(repro: Reproduction, tensor: str, array: str) -> list[str]:
     else:
         got, expected, holds = _form(repro, tensor, array)
         lines = [f"got = {got}", f"expected = {expected}"]
-    return [*lines, "print('got:', got)", "print('expected:', expected)", f"assert {holds}, {complaint(finding)!r}"]
+    lines += ["print('got:', got)", "print('expected:', expected)", f"assert {holds}, {complaint(finding)!r}"]
+    # Nothing says that the other mode is the right one.
+    return [re.sub(r"\bexpected\b", "other", line) for line in lines] if finding.is_unsettled else lines
 
 
 def _form(repro: Reproduction, tensor: str, array: str) -> tuple[str, str, str]:
     kind, expected, same = repro.fault.finding.kind, repro.fault.finding.expected, "got == expected"
     has_run = repro.fault.trial.executed
+    if kind == "structure" and not MODES[repro.cell.mode].has_backward:  # a saved model gives a flat list
+        return f"len({tensor})", str(sum(not it.is_python for it in repro.fault.trial.outputs.values())), same
     if kind == "structure":
-        return "outline(out)", repr(expected), same
+        return f"outline({tensor})", repr(expected), same
     if kind == "missing-grad":
         return f"None if absent({tensor}) else 'a gradient'", "'a gradient'", same
     if kind == "not-finite":
@@ -87,7 +92,7 @@ def _value(repro: Reproduction) -> Array | None:
     subject = repro.fault.subject
     tensor = repro.fault.trial.tensor(subject) if subject else None
     if tensor is None and subject and subject.role == "input":
-        return repro.recipe.inputs[subject.path].value
+        return repro.recipe.inputs[subject.path]
     return tensor.value if tensor else None
 
 
@@ -103,7 +108,7 @@ def _numbers(repro: Reproduction, array: str) -> tuple[list[str], str]:
         return [f"got = {got}", "expected = 'an array'"], "got is not None"
     if target is None:
         assert subject is not None
-        before = _readable(repro, f"arrays[{repro.recipe.inputs[subject.path].name!r}]")
+        before = _readable(repro, f"arrays[{subject.path!r}]")
         return [f"got = {got}", f"expected = {before}  # unchanged"], "np.array_equal(got, expected, equal_nan=True)"
     precision = dtypes.coarsest([repro.case.precision, target.dtype])
     if value is None:
@@ -152,9 +157,8 @@ def _margins(target: Target, precision: str, tolerance: float) -> Array:
 
 def _expected(target: Target, value: Array, tolerance: float) -> str:
     digits = 3 - math.floor(math.log10(tolerance)) if tolerance else None
-    origin = _ORIGINS.get(target.judge, f"what {target.judge} mode gives")
     text = array_text(value, digits) if value.ndim else number_text(value[()], digits)
-    return f"expected = {text}  # {origin}"
+    return f"expected = {text}  # {judge_named(target.judge).origin}"
 
 
 def _close(rtol: float, atol: float) -> str:

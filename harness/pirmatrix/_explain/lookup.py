@@ -2,22 +2,21 @@
 
 import contextlib
 import difflib
+import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .._data.errors import UsageError, suggestion
 from .._data.modes import MODES
 from .._data.plan import Job
-from .._data.results import TORCH, Cell, Results
-from .._data.results_file import read_results
-from .._sources.calls.lists import job_of, jobs_in
+from .._data.results import TORCH, VARIATION_MARK, Cell, Results, Selection
+from .._data.results_file import read_results, stored_path
 from .._sources.calls.syntax import BadCall
-from .._sources.catalogue.entries import catalogue, catalogue_jobs
-from .._sources.op_files import Definition, find_ops
-from .._sources.saved.cases import saved_jobs
-from .._sources.selection import jobs_of, with_variations
+from .._sources.catalogue.entries import catalogue
+from .._sources.selection import Vary, jobs_named, with_variations
 from .._sources.variations import AXES
 
 _WHERE = " Name your own ops with --ops, or a call with --call or --calls."
@@ -39,7 +38,8 @@ class Stored:
 
     def located(self, path: str) -> Path:
         """Paths are stored as typed, so from another folder they are looked for beside the file."""
-        return Path(path) if Path(path).exists() else self.path.parent / path
+        typed = stored_path(path)
+        return typed if typed.exists() else self.path.parent / typed
 
 
 def stored_cell(cell_id: str, given: Path | None, default: Path) -> Stored | None:
@@ -60,53 +60,55 @@ def stored_cell(cell_id: str, given: Path | None, default: Path) -> Stored | Non
     return None
 
 
-def find_job(cell_id: str, ops_paths: Sequence[str], default: Path) -> tuple[Job, str, dict[str, str]]:
-    """The job, the mode and the op's file. Ids are compared whole, since a case's name may hold '-'."""
-    entries, op = find_ops(ops_paths), _op_of(cell_id)
-    if op not in entries and ops_paths and op in (built_in := find_ops()):  # they may have shared a run
-        entries = built_in
-    if op not in entries and (jobs := catalogue_jobs(op)):
-        return *_among(jobs, cell_id, {}), {}
-    if op not in entries:
+class Found(NamedTuple):
+    job: Job  # the plain one, if the cell is of a variation
+    mode: str
+    op_files: dict[str, str]
+
+
+def find_job(cell_id: str, selection: Selection, stored: Stored | None, default: Path) -> Found:
+    """Among all that the selection offers. Ids are compared whole, since a case's name may hold '-'."""
+    op = _op_of(cell_id)
+    try:
+        jobs, op_files, known = jobs_named(op, selection, stored.cell if stored else None)
+    except BadCall as why:
+        raise UsageError(f"{stored and stored.path}: the call of {cell_id} cannot be run: {why}") from None
+    if not jobs:
         ids: list[str] = []
         with contextlib.suppress(UsageError):  # the user's own ops may be known from the last run alone
-            ids = [cell.id for cell in read_results(default).cells] if default.is_file() and not ops_paths else []
-        close = difflib.get_close_matches(op, [*entries, *catalogue()], n=1, cutoff=0.8)
+            is_useful = default.is_file() and not selection.ops_paths
+            ids = [cell.id for cell in read_results(default).cells] if is_useful else []
+        close = difflib.get_close_matches(op, [*known, *catalogue()], n=1, cutoff=0.8)
         hint = _nearest(cell_id, ids, 0.8) or (f" Did you mean {cell_id.replace(op, close[0], 1)}?" if close else "")
-        raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, entries) or _WHERE}")
-    return *_among(jobs_of(entries[op], extended=True), cell_id, {op: entries[op].op}), {op: entries[op].op_file}
+        raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, known) or _WHERE}")
+    for job, mode in itertools.product(jobs, MODES):
+        varied = rf"(?:{re.escape(VARIATION_MARK)}.*)?"
+        is_of_op = job.op == op or job.source.definition
+        if is_of_op and re.fullmatch(
+            rf"\[{re.escape(job.case)}{varied}-{job.dtype}-{mode}\]", cell_id.removeprefix(op)
+        ):
+            return Found(job, mode, op_files if job.source.definition else {})
+    raise _no_cell(cell_id, jobs)
 
 
-def find_call(cell_id: str, lists: Sequence[Path], stored: Stored | None, lines: Sequence[str] = ()) -> tuple[Job, str]:
-    """As `find_job`, in the catalogue or in these call lists and lines. With none, the stored cell holds its line."""
-    shipped = [job for job in catalogue_jobs(_op_of(cell_id)) if re.match(rf"[^[]*\[{job.case}[-+]", cell_id)]
-    if shipped:
-        return _among(shipped, cell_id, {})
-    if stored and not lists and not lines:
-        try:
-            return _among([job_of(stored.cell.call, stored.cell.case).plain], cell_id, {})
-        except BadCall as why:
-            raise UsageError(f"{stored.path}: the call of {cell_id} cannot be run: {why}") from None
-    jobs = list(jobs_in(map(str, lists), lambda _: None, lines))
-    # A line that was typed is worth suggesting, whatever its API.
-    return _among([job for job in jobs if job.op == _op_of(cell_id) or job.call in lines], cell_id, {})
+def as_varied(found: Found, cell_id: str, vary: Vary) -> Job:
+    """The job of the cell itself."""
+    wanted = f"{found.job.op}[{cell_id.partition('[')[2]}"
+    if wanted == _id_of(found.job, found.mode):
+        return found.job
+    jobs = with_variations([found.job], Selection(vary=list(AXES), order=2), vary)
+    if job := next((job for job in jobs if _id_of(job, found.mode) == wanted), None):
+        return job
+    raise _no_cell(cell_id, jobs)
 
 
-def find_saved(
-    cell_id: str, models: Sequence[Path], shapes: Sequence[str], inputs: Path | None
-) -> tuple[Job, str] | None:
-    """As `find_job`, if the cell is of one of these saved models."""
-    jobs = [it for it in saved_jobs(list(map(str, models)), shapes, str(inputs or "")) if it.op == _op_of(cell_id)]
-    return _among(jobs, cell_id, {}) if jobs else None
+def _no_cell(cell_id: str, jobs: Iterable[Job]) -> UsageError:
+    ids = (_id_of(job, mode) for job in jobs for mode in MODES)
+    return UsageError(f"there is no cell {cell_id}. An id is op[case-dtype-mode].{_nearest(cell_id, ids)}")
 
 
-def _among(jobs: list[Job], cell_id: str, ops: Mapping[str, Definition]) -> tuple[Job, str]:
-    varied = [job for job in jobs if cell_id.startswith(f"{job.op}[{job.case}+")]
-    jobs = jobs + with_variations(varied, ops, AXES, order=2)
-    cells = {f"{job.id[:-1]}-{mode}]": (job, mode) for job in jobs for mode in MODES}
-    if cell_id not in cells:
-        raise UsageError(f"there is no cell {cell_id}. An id is op[case-dtype-mode].{_nearest(cell_id, cells)}")
-    return cells[cell_id]
+def _id_of(job: Job, mode: str) -> str:
+    return f"{job.id[:-1]}-{mode}]"
 
 
 def script_name(cell_id: str) -> Path:

@@ -153,7 +153,7 @@ class Namespace:
 
     def _resolve(self, node: ast.FunctionDef | ast.ClassDef, name: str, scope: Mapping[str, Any]) -> None:
         node.name = "_quoted_"  # so that a use of its own name is looked up like any other
-        _Plain().visit(node)
+        Plain().visit(node)
         outer = {used: scope[used] for used in outer_names(node) if used in scope}
         _Rewriter(self, outer).visit(node)
         node.name = name
@@ -165,7 +165,7 @@ class Namespace:
         return self._named(value, name)
 
 
-class _Plain(ast.NodeTransformer):
+class Plain(ast.NodeTransformer):
     """Drops annotations and docstrings, and refuses imports that a script cannot make."""
 
     def visit_arg(self, node: ast.arg) -> ast.AST:

@@ -1,50 +1,45 @@
-"""A case written down: its call as text, and its arrays. This runs in a worker, as an op's own code does."""
+"""A trial written down as statements. This runs in a worker, as an op's own code does."""
 
 import builtins
 import keyword
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .._data import tree
+from .._data import dtypes, tree
 from .._data.case import Case, CaseInfo
 from .._data.dtypes import Array
 from .._data.results import Cell
 from .._data.text import Verbatim
-from .._data.trials import Trial, Variant
-from .._judging.compare import Fault
-from .._sources.variations import strided
-from .literals import HELPERS
+from .._data.trials import Subject, Trial, Variant
+from .._judging.findings import Fault
+from .inlining import inlined, local_names
+from .literals import HELPERS, array_text
 from .quoting import Namespace
 from .syntax_trees import Unquotable
 
-# What the rest of a script calls its own.
-_RESERVED = (
-    "absent arrays cotangents direction executor expected got function given grad grads "
-    "name out outline parameters parts place predictor prefix program specs startup trainable used values"
-)
+if TYPE_CHECKING:
+    from .._paddle.runners import Results
+    from .._paddle.trials import TrialRunner
 
-
-@dataclass(frozen=True)
-class Operand:
-    """An input or a cotangent."""
-
-    name: str  # of its variable in a script
-    value: Array
-    declared_shape: tuple[int, ...]
-    is_overwritten: bool = False
-    strided_by: str = ""  # the script's function that makes it a tensor, if it is not contiguous
+_OF_CHECKS = ("absent", "direction", "expected", "got", "other", "outline")
+_ANY_RESULTS = """\
+def results(out):
+    found = [it for it in paddle.utils.flatten(out) if hasattr(it, 'stop_gradient') and not absent(it)]
+    return {f'out[{index}]': it for index, it in enumerate(found)}"""
 
 
 @dataclass(frozen=True)
 class Recipe:
     imports: list[str]  # modules
     definitions: list[str]
-    call: str  # an expression in the inputs' names
-    inputs: dict[str, Operand]  # by path
-    cotangents: dict[str, Operand]  # by output
+    variables: list[str]  # the statements that set what the steps read
+    steps: str
+    tensor: str  # an expression for the finding's subject, or for the whole result
+    array: str  # and one for its values
+    inputs: dict[str, Array]  # by path
     seed: int | None  # for Paddle's generator, if the result may depend on it
 
 
@@ -54,54 +49,100 @@ class Reproduction:
 
     cell: Cell
     fault: Fault
-    forward: Trial
     case: CaseInfo
     recipe: Recipe
     dry_run: bool
-    has_startup: bool
     is_shrunk: bool = False
 
 
-def recipe_of(case: Case, _: object, forward: Trial, variant: Variant, is_eager: bool) -> Recipe | str:
-    """Or why there can be none."""
-    from .._paddle.trials import cotangents_for
+def recipe_of(
+    case: Case, runner: "TrialRunner", mode: str, forward: Trial, variant: Variant, subject: Subject | None, runs: bool
+) -> Recipe | str:
+    """Or why there can be none. Unless it `runs`, a program is only built."""
+    from .._paddle.runners import runner_of
+    from .._paddle.runners.setup import setup_of
 
-    namespace = Namespace([*_RESERVED.split(), *HELPERS, *vars(builtins), *sys.stdlib_module_names])
-    makers = {case.strided: namespace.expression(strided)} if case.strided and is_eager else {}
-    inputs = {
-        path: Operand(
-            namespace.fresh(path),
-            it,
-            case.declared_shape(it),
-            tree.argument_of(path) in case.allowed.overwrite,
-            makers.get("inputs", ""),
-        )
-        for path, it in case.arrays.items()
-    }
-    cotangents = {
-        path: Operand(namespace.fresh(f"d_{path}"), value, value.shape, strided_by=makers.get("cotangents", ""))
-        for path, value in cotangents_for(case, forward, variant).items()
-    }
-    arguments = tree.substitute(case.arguments, {path: Verbatim(it.name) for path, it in inputs.items()})
+    request = replace(runner.request(case, mode, forward, variant), dry_run=not runs)
+    code, setup = runner_of(request.mode), vars(setup_of(request, variant))
+    setup |= dict.fromkeys(("call", "results", "prefix"), object())  # each is a variable of the script
+    reserved = [*_OF_CHECKS, *HELPERS, *vars(builtins), *sys.stdlib_module_names]
+    namespace = Namespace([*reserved, *setup, *local_names(code.steps)])
     try:
-        call = _call_text(case, arguments, namespace)
+        call = _call_text(case, namespace)
+        steps, needed = inlined(code.steps, setup, namespace)
     except Unquotable as reason:
         return str(reason)
+    results = _results_text(forward, variant, subject)
+    variables = list(_variables({name: setup[name] for name in setup if name in needed}, case, request.cotangents))
     seed = case.paddle_seed if case.allowed.draw or case.reference is None else None
-    return Recipe(namespace.imports, namespace.definitions, call, inputs, cotangents, seed)
+    tensor, array = _expressions(code.RESULTS, forward, case, subject)
+    definitions = [*namespace.definitions, call, results]
+    return Recipe(namespace.imports, definitions, variables, steps, tensor, array, case.arrays, seed)
 
 
-def _call_text(case: Case, arguments: Mapping[str, Any], namespace: Namespace) -> str:
-    """The expression that makes the call. What it needs goes into `namespace`."""
-    if case.call_text:
-        return case.call_text(arguments, namespace.expression, _keyword)
-    call, passed = case.call, [_keyword(name, namespace.expression(value, name)) for name, value in arguments.items()]
-    if isinstance(call, FunctionType) and call.__code__.co_varnames[:1] == ("paddle",) and not vars(call):
-        name = namespace.fresh("call")
-        namespace.define(call, name, without_first=True)  # the script has `paddle` already
+def _variables(setup: Mapping[str, Any], case: Case, cotangents: Mapping[str, Array]) -> Iterator[str]:
+    """The script makes `place` itself, and `call` and `results` are functions."""
+    for name, value in setup.items():
+        if arrays := {"arrays": case.arrays, "cotangents": cotangents}.get(name):
+            rows = (f"    {path!r}: {array_text(array, indent=4)}," for path, array in arrays.items())
+            yield "\n".join([f"{name} = {{", *rows, "}"])
+        elif name == "prefix":
+            yield "prefix = tempfile.mkdtemp() + '/model'"
+        elif name not in ("place", "call", "results"):
+            yield f"{name} = {value!r}"
+
+
+def _call_text(case: Case, namespace: Namespace) -> str:
+    """A function that takes a tensor for each array. What it needs goes into `namespace`."""
+    names = {path: Verbatim(namespace.fresh(path)) for path in case.arrays}
+    arguments, function = tree.substitute(case.arguments, names), case.callee.function
+    if case.callee.text:
+        expression = case.callee.text(arguments, namespace.expression, _keyword)
     else:
-        name, passed = namespace.expression(call, "call"), ["paddle", *passed]
-    return f"{name}({', '.join(passed)})"
+        passed = [_keyword(name, namespace.expression(value, name)) for name, value in arguments.items()]
+        if (
+            isinstance(function, FunctionType)
+            and function.__code__.co_varnames[:1] == ("paddle",)
+            and not vars(function)
+        ):
+            name = namespace.fresh("op")
+            namespace.define(function, name, without_first=True)  # the script has `paddle` already
+        else:
+            name, passed = namespace.expression(function, "op"), ["paddle", *passed]
+        expression = f"{name}({', '.join(passed)})"
+    return f"def call({', '.join(names.values())}):\n    return {expression}"
+
+
+def _results_text(forward: Trial, variant: Variant, subject: Subject | None) -> str:
+    """By their paths, unless the form of the result is unknown or may be the very fault."""
+    if subject is None and not variant.trainable:
+        return _ANY_RESULTS
+    items = (
+        f"{path!r}: paddle.cast({path}, 'float32')" if _is_float8(tensor.value) else f"{path!r}: {path}"
+        for path, tensor in forward.outputs.items()
+        if not tensor.is_python
+    )
+    return f"def results(out):\n    return {{{', '.join(items)}}}"
+
+
+def _expressions(results: "Results", forward: Trial, case: Case, subject: Subject | None) -> tuple[str, str]:
+    if subject is None:
+        return ("out" if results.gradient else "values"), ""
+    role, path = subject
+    if role == "output" and forward.outputs[path].is_python:
+        return path, f"np.asarray({path})"
+    tensors = [name for name, tensor in forward.outputs.items() if not tensor.is_python]
+    names = {"path": path, "gradient": f"d({path})", "input": f"input {path}"}
+    if role == "output":
+        return path, results.output.format(index=tensors.index(path), **names)
+    if role == "gradient":
+        return results.gradient_tensor.format(**names), results.gradient.format(**names)
+    array = results.input.format(**names)
+    return "", array.replace(".numpy()", ".astype('float32').numpy()") if _is_float8(case.arrays[path]) else array
+
+
+def _is_float8(array: Array | None) -> bool:
+    return array is not None and dtypes.is_float8(array)
 
 
 def _keyword(name: str, text: str) -> str:

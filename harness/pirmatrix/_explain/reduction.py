@@ -6,11 +6,12 @@ from typing import Any
 
 from .._data.case import Case, SavedFiles
 from .._data.modes import PIR
-from .._data.plan import Job, OperatorCall
+from .._data.plan import Job
 from .._judging.observations import OpBug
 from .._judging.status import is_fault
 from .._locating import in_files
 from .._locating.search import Location
+from .._sources.operator_call import OperatorCall
 from .._sources.saved.files import read_graph
 from .._sources.saved.graph import Graph, Operator
 from .rerun import Rerun
@@ -31,7 +32,7 @@ def reduced(rerun: Rerun, location: Location) -> Rerun | None:
         except OpBug:
             return None
     for call in filter(None, calls):
-        other = Rerun(rerun.runner, Job(call.name, "reduced", rerun.job.dtype, operator=call), rerun.cell.mode)
+        other = Rerun(rerun.runner, Job(call.name, "reduced", rerun.job.dtype, call), rerun.cell.mode)
         if is_fault(other.cell) and other.fault and other.fault.finding.phase == location.difference.phase:
             return other
     return None

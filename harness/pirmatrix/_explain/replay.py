@@ -14,7 +14,7 @@ from typing import IO
 
 from .._data.plan import Settings
 from .._data.text import shortened
-from .._judging.compare import Fault
+from .._judging.findings import Fault
 from .._workers.supervisor import death_by, environment_for
 from .checks import complaint
 

@@ -4,14 +4,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from msgspec import structs
-
-from .._data.modes import LEGACY, MODES, PIR
+from .._data.modes import LEGACY, PIR
 from .._data.plan import Job
 from .._data.results import Cell, Finding
 from .._data.trials import FORWARD, Trial, Variant
-from .._judging.cells import Judgement
-from .._judging.compare import NUMERIC_KINDS, Fault
+from .._judging.cells import Judgement, judge_mode
+from .._judging.findings import NUMERIC_KINDS, Fault
 from .._judging.observations import OpBug, WorkerDied
 from .._judging.status import is_fault
 from .._locating import locate
@@ -24,14 +22,16 @@ from .recipe import Reproduction, recipe_of
 from .script import SCRIPTED_KINDS, script_text
 from .syntax_trees import Unquotable
 
+_SEEN_IN_GRAPH = ("structure", "missing-grad")
 _NO_FILL, _ZERO_FILL = 0, 255  # glibc fills fresh memory with the complement of its setting, unless that is 0
 
 
 class Rerun:
     def __init__(self, runner: JobRunner, job: Job, mode: str) -> None:
         self.runner, self.host, self.settings = runner, runner.host, runner.settings
-        job = structs.replace(job, modes=tuple(dict.fromkeys([*job.modes, mode]))) if job.modes else job
-        judged = dict(zip(self.settings.modes_of(job), runner.judge(job), strict=True))
+        self.is_shrunk = job.replacement is not None
+        modes = tuple(dict.fromkeys([*job.source.modes.default, mode]))
+        judged = dict(zip(modes, runner.judge(job, modes), strict=True))
         cells = {name: it.cell if isinstance(it, Judgement) else it for name, it in judged.items()}
         self.cell, self.others = cells.pop(mode), list(cells.values())
         self.seen = next((it.seen for it in judged.values() if isinstance(it, Judgement)), None)
@@ -50,7 +50,7 @@ class Rerun:
 
     @cached_property
     def listings(self) -> dict[str, Listing]:
-        return {mode: self._listing(mode) for mode in (LEGACY, PIR)} if self.seen and not self.job.is_model else {}
+        return {mode: self._listing(mode) for mode in (LEGACY, PIR)} if self.seen and not self.seen.case.parts else {}
 
     @cached_property
     def pass_search(self) -> passes.Search | None:
@@ -72,17 +72,16 @@ class Rerun:
             raise Unquotable("the fault is in the op, not in Paddle")
         if fault.finding.kind not in SCRIPTED_KINDS or fault.finding.blocks:
             raise Unquotable(f"a finding of kind {fault.finding.kind} in {cell.mode} mode needs pirmatrix to show")
-        forward = self.seen.trials(cell.mode)[0]
+        forward, trial, kind = self.seen.trials(cell.mode)[0], fault.trial, fault.finding.kind
+        runs = not self.settings.dry_run and (kind in ENDINGS or (trial.executed and kind not in _SEEN_IN_GRAPH))
         self.runner.supervisor.retire_worker()
         try:
-            recipe = self.seen.in_worker(recipe_of, forward, fault.trial.variant, not MODES[cell.mode].executor)
+            recipe = self.seen.in_worker(recipe_of, cell.mode, forward, trial.variant, fault.subject, runs)
         except OpBug as bug:
             raise Unquotable(f"the call could not be written down: {bug.args[0]}") from None
         if isinstance(recipe, str):
             raise Unquotable(f"the call cannot be copied, since {recipe}")
-        has_startup = self.listings.get(cell.mode, Listing()).has_startup
-        case, dry_run = self.seen.case, self.settings.dry_run
-        repro = Reproduction(cell, fault, forward, case, recipe, dry_run, has_startup, bool(self.job.arrays))
+        repro = Reproduction(cell, fault, self.seen.case, recipe, self.settings.dry_run, self.is_shrunk)
         cure = self.pass_search.cure if self.pass_search else {}
         return script_text(repro, self.host, self.settings.timeout, cure, self.reads_junk)
 
@@ -111,7 +110,7 @@ class Rerun:
         """Gone, and neither hidden by an earlier failure nor turned into another."""
         assert self.seen is not None
         trials, mode, dry_run = self._afresh(**options), self.cell.mode, self.settings.dry_run
-        left = faults_of(Judgement(replace(self.seen, by_mode=self.trials | {mode: trials}), mode).cell)
+        left = faults_of(judge_mode(replace(self.seen, by_mode=self.trials | {mode: trials}), mode).cell)
         has_run = any(
             it.variant == fault.trial.variant and (it.finished if dry_run else it.has_result) for it in trials
         )

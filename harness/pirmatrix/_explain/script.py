@@ -6,14 +6,14 @@ import sys
 import textwrap
 import tokenize
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+from .._data.files import start_of
 from .._data.host import Host
-from .._data.modes import MODES
 from .._data.text import listed, printable
-from .checks import ENDINGS, OUTLINE
-from .literals import HELPERS, array_text
+from .checks import ABSENT, ENDINGS, OUTLINE, check
+from .literals import HELPERS
 from .recipe import Reproduction
-from .steps import steps
 
 SCRIPTED_KINDS = (
     *ENDINGS,
@@ -21,6 +21,7 @@ SCRIPTED_KINDS = (
     *("structure", "input-changed", "not-finite"),
 )
 WIDTH = 116
+PROMISE = "Exits with 0 once that is fixed."  # in every script's header
 _STRING = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _JUNK = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc now fills fresh and freed memory with junk, which this fault reads"
 
@@ -32,16 +33,16 @@ def stand_in_caveat(names: Sequence[str]) -> str:
     )
 
 
+def holds_script(path: Path) -> bool:
+    start = start_of(path)
+    return start.startswith("# ") and f"\n# {PROMISE}" in start
+
+
 def script_text(repro: Reproduction, host: Host, timeout: float, cure: dict[str, object], reads_junk: bool) -> str:
     """`cure` holds the flags with which the fault goes away."""
-    fault, recipe = repro.fault, repro.recipe
-    mode, kind = MODES[repro.cell.mode], fault.finding.kind
+    recipe, kind = repro.recipe, repro.fault.finding.kind
     device = f"{host.device}:{host.cards[0]}" if host.cards else "cpu"
-    environment = mode.environment | ({"NVIDIA_TF32_OVERRIDE": "0"} if device.startswith("gpu") else {})
-
-    operands = [*recipe.inputs.values(), *recipe.cotangents.values()]
-    arrays = ["arrays = {", *(f"    {it.name!r}: {array_text(it.value, indent=4)}," for it in operands), "}", ""]
-    lines = [f"place = paddle.set_device({device!r})"]
+    lines = [*recipe.variables, "", f"place = paddle.set_device({device!r})"]
     lines += [f"# paddle.set_flags({cure})  # with this the fault goes away".replace("'", '"')] if cure else []
     lines += [_JUNK] if reads_junk else []
     lines += [] if recipe.seed is None else [f"paddle.seed({recipe.seed})"]
@@ -49,15 +50,10 @@ def script_text(repro: Reproduction, host: Host, timeout: float, cure: dict[str,
         lines.append(f"faulthandler.dump_traceback_later({timeout:g}, exit=True)  # a hang ends here, with status 1")
     if kind in ENDINGS:
         lines.append("print('expected: it runs to the end', flush=True)")
-    margin = "    " if mode.opening and mode.opening[-1].endswith(":") else ""
-    in_mode, checking = steps(repro)
-    lines += [*mode.opening, *(_wrapped(margin + line) for line in in_mode), "", *checking]
-    if any(re.search(r"\barrays\b", line) for line in lines):  # a program that is only built is fed nothing
-        lines = arrays + lines
-
-    absent = "def absent(x):\n    return x is None" + (f" or ({mode.absent})" if mode.absent else "")
-    parts = [*recipe.definitions, "\n".join(lines)]
-    for name, helper in {"outline": OUTLINE, "absent": absent, **HELPERS}.items():
+    lines += [*map(_wrapped, recipe.steps.splitlines()), "", *check(repro)]
+    *helpers, call, results = recipe.definitions
+    parts = [*helpers, *("\n".join(map(_wrapped, it.splitlines())) for it in (call, results)), "\n".join(lines)]
+    for name, helper in {"outline": OUTLINE, "absent": ABSENT, **HELPERS}.items():
         if any(re.search(rf"(?<![\w.]){name}\(", part) for part in parts):
             parts.insert(0, helper)
     body = _double_quoted("\n\n\n".join(parts) + "\n")
@@ -66,7 +62,7 @@ def script_text(repro: Reproduction, host: Host, timeout: float, cure: dict[str,
         for name in ("base64", "ctypes", "faulthandler", "os", "tempfile", "zlib")
         if re.search(rf"\b{name}\.", body)
     ]
-    return f"{_header(repro, host)}\n\n{_imports([*recipe.imports, *used], environment, body)}\n\n\n{body}"
+    return f"{_header(repro, host)}\n\n{_imports([*recipe.imports, *used], host.environment())}\n\n\n{body}"
 
 
 def _header(repro: Reproduction, host: Host) -> str:
@@ -74,7 +70,7 @@ def _header(repro: Reproduction, host: Host) -> str:
     where = f"building for {host.device} without running" if repro.dry_run else f"on {host.device}"
     paragraphs = [
         f"{cell.id} fails on {host.build}{commit}, {where}.",
-        "Exits with 0 once that is fixed.",  # second, since Python would read an encoding from a message here
+        PROMISE,  # second, since Python would read an encoding from a message here
         *repro.fault.finding.message.splitlines(),
         *(["The inputs are the plainest that were found to show the cell's fault."] if repro.is_shrunk else []),
         *([stand_in_caveat(cell.stand_ins)] if cell.stand_ins else []),
@@ -83,9 +79,9 @@ def _header(repro: Reproduction, host: Host) -> str:
     return "\n".join(f"# {line}" for text in paragraphs for line in textwrap.wrap(printable(text), WIDTH))
 
 
-def _imports(modules: Iterable[str], environment: dict[str, str], body: str) -> str:
+def _imports(modules: Iterable[str], environment: dict[str, str]) -> str:
     """The standard library comes first, as it must: Paddle 2.6 breaks a zlib that is loaded after it."""
-    names = {*modules, *(["os"] if environment else []), *(["paddle.autograd.ir_backward"] * ("ir_backward" in body))}
+    names = {*modules, *(["os"] if environment else [])}
     standard = sorted(name for name in names if name.partition(".")[0] in sys.stdlib_module_names)
     groups = [
         [f"import {name}" for name in standard],

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from .._data import dtypes, tree
-from .._data.case import Case
-from .._data.results import RECORDING, Cell
+from .._data import dtypes
+from .._data.case import Case, Replacement
+from .._data.results import Cell
 from .._data.text import counted, shortened, without_numbers
+from .._judging.judges import judge_named
 from .._judging.observations import OpBug
 from .._judging.status import is_fault
 from .._sources.second_order import COTANGENTS
@@ -36,7 +37,7 @@ def smallest(rerun: Rerun, seconds: float) -> Smallest:
 
     def holds(candidate: Arrays) -> bool:
         nonlocal best
-        other = Rerun(rerun.runner, replace(rerun.job, arrays=candidate), rerun.cell.mode)
+        other = Rerun(rerun.runner, replace(rerun.job, replacement=Replacement(candidate)), rerun.cell.mode)
         best = other if _has_same_fault(rerun, other) else best
         return best is other
 
@@ -59,8 +60,8 @@ def _obstacle(rerun: Rerun) -> str:
         return "the fault is not Paddle's"
     if "flaky" in rerun.cell.causes:
         return "the fault does not show in every run"
-    if fault.finding.judge == RECORDING:
-        return "the recording has results for these inputs only"
+    if (judge := judge_named(fault.finding.judge)).has_fixed_inputs:
+        return f"{judge.title} has results for these inputs only"
     if fault.finding.kind == "timeout":
         return "each try would take as long as the timeout"
     if not seen.case.has_reference and not any(trials and trials[0].finished for trials in rerun.trials.values()):
@@ -70,7 +71,8 @@ def _obstacle(rerun: Rerun) -> str:
 
 def _inputs(case: Case, _: object) -> Arrays:
     """This runs in a worker. Cotangents are left to follow the outputs."""
-    return {path: it for path, it in case.arrays.items() if case.order == 1 or tree.argument_of(path) != COTANGENTS}
+    cotangents = case.paths_in([COTANGENTS] if case.form.order == 2 else [])
+    return {path: it for path, it in case.arrays.items() if path not in cotangents}
 
 
 def _freedom(rerun: Rerun) -> Freedom:
@@ -106,7 +108,7 @@ def _is_no_worse(before: Cell, after: Cell) -> bool:
         after.outcome in (before.outcome, "pass")
         and faults_of(after) <= faults_of(before)
         and set(after.causes) <= set(before.causes)
-        and set(after.judges) >= set(before.judges) - {RECORDING}
+        and all(name in after.judges or judge_named(name).has_fixed_inputs for name in before.judges)
     )
 
 

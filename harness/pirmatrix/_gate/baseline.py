@@ -16,7 +16,7 @@ from .._data.errors import UsageError, suggestion
 from .._data.files import read_text, write_atomically
 from .._data.modes import MODES
 from .._data.plan import UNKNOWN_DTYPE
-from .._data.results import KINDS, Build, Evidence, Outcome, Results
+from .._data.results import KINDS, Build, Evidence, Libraries, Outcome, Results
 from .._data.results_file import MAX_BYTES, decode, line_of, one_record_a_line
 from .._data.text import listed
 from .records import CHECKS, Baseline, CellKey, CellRecord, Fault, key_of, merged, record_of
@@ -60,6 +60,7 @@ class _File(Struct, kw_only=True, forbid_unknown_fields=True):
     device: str
     avx512: bool | Literal["both"] | None = None
     flags: dict[str, str] | None = None
+    libraries: Libraries = {}
     seed: int = 0
     full: bool = False
     expected: list[_Entry]
@@ -93,7 +94,9 @@ def read_baseline(path: Path) -> Baseline:
 
 def baseline_of(run: Results) -> Baseline:
     cells = {key_of(cell): {run.avx512: record_of(cell, run.seed)} for cell in run.cells}
-    return Baseline(run.build, run.device, run.selection.full, run.seed, run.flags, cells, list(shortfalls(run)))
+    return Baseline(
+        run.build, run.device, run.selection.full, run.seed, run.flags, cells, list(shortfalls(run)), run.libraries
+    )
 
 
 def check_baseline(path: Path, baseline: Baseline, device: str, *, must_be_whole: bool = True) -> None:
@@ -116,6 +119,7 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
         device=baseline.device,
         avx512=avx512,
         flags=baseline.flags and dict(sorted(baseline.flags.items())),
+        libraries=baseline.libraries,
         seed=baseline.seed,
         full=baseline.full,
         expected=_entries(rows, baseline.seed),
@@ -130,7 +134,7 @@ def _expanded(path: Path, text: bytes, file: _File) -> Baseline:
     def refusal(index: int, problem: str) -> UsageError:
         return UsageError(f"{path}:{line_of(text, 'expected', index)}: {problem}")
 
-    baseline = Baseline(file.build, file.device, file.full, file.seed, file.flags)
+    baseline = Baseline(file.build, file.device, file.full, file.seed, file.flags, libraries=file.libraries)
     baseline.shortfalls = [] if file.expected else ["it is empty: it has no entries"]
     processors = [False, True] if file.avx512 == "both" else [file.avx512]
     seen: dict[tuple[CellKey, bool | None], CellRecord] = {}

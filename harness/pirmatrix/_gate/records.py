@@ -9,21 +9,21 @@ from msgspec import Meta, Struct
 from msgspec.structs import astuple, replace
 
 from .._data.results import (
-    DIFFERENCES,
     FAILURES,
     NOT_FINITE,
-    REFERENCE,
-    TORCH,
     Build,
     Cell,
     Evidence,
     Finding,
+    Libraries,
     Outcome,
     Phase,
 )
+from .._judging.judges import JUDGES
 
 GRADIENTS = "gradients"
-CHECKS = GRADIENTS, REFERENCE, DIFFERENCES, TORCH  # not a recording, which each run may have another of
+# Each with what the gate says when it is lost.
+CHECKS = {GRADIENTS: "its gradients are no longer checked"} | {it.name: it.loss for it in JUDGES if it.loss}
 MAX_SIGNATURE = 100
 # Addresses, paths, file:line and numbers, such as the one that ends a generated name.
 _VARYING = re.compile(r"0x\w+|\S*/\S*|\w+\.\w+:\d+|-?\b(nan|inf)\b|-?\d+(\.\d+)?(e[-+]?\d+)?(?![a-z\d])")
@@ -93,6 +93,7 @@ class Baseline(Struct):
     flags: dict[str, str] | None = None
     cells: dict[CellKey, ByProcessor] = {}
     shortfalls: list[str] = []  # why it is not a whole run
+    libraries: Libraries = {}
 
 
 def key_of(cell: Cell) -> CellKey:
@@ -100,14 +101,13 @@ def key_of(cell: Cell) -> CellKey:
 
 
 def record_of(cell: Cell, seed: int) -> CellRecord:
-    checks = {GRADIENTS: cell.backward not in (None, "not-run"), REFERENCE: cell.against == REFERENCE}
-    checks |= {judge: judge in cell.judges for judge in (DIFFERENCES, TORCH)}
+    checks = {cell.against, *cell.judges, *([] if cell.backward in (None, "not-run") else [GRADIENTS])}
     return CellRecord(
         cell.outcome,
         cell.evidence,
-        tuple(sorted(name for name, was_made in checks.items() if was_made)),
+        tuple(sorted(checks.intersection(CHECKS))),
         tuple(sorted({finding.kind for finding in cell.findings})),
-        tuple(sorted(set(cell.causes) - {"flaky"})),
+        tuple(sorted(set(cell.causes) - {"flaky", "not-compared"})),
         merged(map(fault_of, cell.findings)) if cell.failed and cell.compared else (),
         astuple(cell.compared) if cell.compared else (),
         seed,

@@ -5,19 +5,15 @@ import fnmatch
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .._data.causes import CAUSES
+from .._data.causes import CAUSES, is_by_design
 from .._data.modes import DYNAMIC
-from .._data.results import DIFFERENCES, EVIDENCE, NOT_FINITE, RECORDING, REFERENCE, TORCH, Cell, Finding, Results
+from .._data.results import EVIDENCE, NOT_FINITE, REFERENCE, Cell, Finding, Results
 from .._data.text import counted, listed, shortened
+from .._judging.judges import INDEPENDENT
+from .._judging.judges.recording import why_uncompared
 from .._judging.strength import strength_of
-from .records import GRADIENTS, Baseline, CellKey, CellRecord, Fault, exponent, fault_of, key_of, record_of
+from .records import CHECKS, GRADIENTS, Baseline, CellKey, CellRecord, Fault, exponent, fault_of, key_of, record_of
 
-_LOST_CHECKS = {
-    GRADIENTS: "its gradients are no longer checked",
-    REFERENCE: "no reference judges it any more",
-    DIFFERENCES: "differences no longer judge its gradients",
-    TORCH: "PyTorch no longer judges it",
-}
 # A file without `compared` was written before these existed, so their absence from it means nothing.
 _LATER_CAUSES = {"self-compared", "no-elements", "only-nan", "ill-conditioned", "unjudged-gradient", "opaque-result"}
 
@@ -60,6 +56,13 @@ def shortfalls(results: Results, only: Sequence[str] = ()) -> Iterator[str]:
             yield f"it has no op that matches --only {pattern}"
 
 
+def with_short_names(patterns: Sequence[str], run: Results) -> list[str]:
+    """An op also answers to the dotted name of its API."""
+    named = {it: [op.name for op in run.ops if op.api and matches(op.api, [it])] for it in patterns}
+    is_kept = {it: not named[it] or any(matches(op.name, [it]) for op in run.ops) for it in patterns}
+    return [name for it in patterns for name in (*[it] * is_kept[it], *named[it])]
+
+
 def matches(name: str, patterns: Sequence[str]) -> bool:
     """No pattern matches everything."""
     return not patterns or any(fnmatch.fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
@@ -77,6 +80,8 @@ def compare_run(run: Results, baseline: Baseline, only: Sequence[str] = ()) -> l
 def compare_cell(cell: Cell, run: Results, baseline: Baseline) -> Comparison:
     key, new = key_of(cell), record_of(cell, run.seed)
     records = baseline.cells.get(key, {})
+    if cell.is_uncompared:  # whatever the baseline says
+        return Comparison(key, Change.REGRESSED, why_uncompared(cell), next(iter(records.values()), None))
     if run.avx512 is not None and run.avx512 in records:
         processors: list[bool | None] = [run.avx512]
     elif needs_avx512(key, new, run.device) and False in records:
@@ -102,10 +107,20 @@ def differing_flags(run: Results, baseline: Baseline) -> str:
     return f"The flags differ from the baseline's, which can change results: {'; '.join(changes)}."
 
 
+def differing_libraries(run: Results, baseline: Baseline) -> str:
+    changes = [
+        f"{title} was {listed(old)} and is {listed(new)}"
+        for name, title in {"numpy": "NumPy", "python": "Python"}.items()
+        if (old := baseline.libraries.get(name)) and (new := run.libraries.get(name)) and old != new
+    ]
+    return f"The two sides have other libraries, which can change results: {'; '.join(changes)}." if changes else ""
+
+
 def _compare(cell: Cell, new: CellRecord, run: Results, old: CellRecord | None, avx512: bool | None) -> Comparison:
     key, findings = key_of(cell), sorted(cell.findings, key=lambda finding: finding.blocks)
     if old is None:
-        if new.failed or (new.outcome == "not-run" and "dry-run" not in new.causes):
+        is_excused = "dry-run" in new.causes or any(map(is_by_design, new.causes))
+        if new.failed or (new.outcome == "not-run" and not is_excused):
             why = f"is new, and {'fails' if new.failed else 'was not run'}: {new}"
             return Comparison(key, Change.REGRESSED, why, None, next(iter(findings), None))
         return Comparison(key, Change.CHANGED, f"is new: {new}")
@@ -114,7 +129,8 @@ def _compare(cell: Cell, new: CellRecord, run: Results, old: CellRecord | None, 
     worse = _worse_findings(findings, old, new)
     change, why = _change(old, new, worse[0][1] if worse else "")
     is_alike = (old.outcome, old.evidence, old.faults) == (new.outcome, new.evidence, new.faults)
-    if change is Change.IMPROVED and is_alike and RECORDING in cell.judges:  # it only has one more judge
+    has_another_judge = any(name in INDEPENDENT and name not in CHECKS for name in cell.judges)
+    if change is Change.IMPROVED and is_alike and has_another_judge:
         change, why = (Change.KNOWN, str(new)) if new.failed else (Change.SAME, "")
 
     was_held_up, is_held_up = (
@@ -198,7 +214,7 @@ def _excess(fault: Fault, is_nan: bool, other: CellRecord, has_same_seed: bool) 
 def _weakening(old: CellRecord, new: CellRecord) -> str:
     if EVIDENCE.index(new.evidence) > EVIDENCE.index(old.evidence):
         return f"evidence is weaker: was {old.evidence}, now {new.evidence}"
-    for check, loss in _LOST_CHECKS.items():
+    for check, loss in CHECKS.items():
         if check in old.checks and check not in new.checks:
             return f"evidence is weaker: {loss}"
     for cause in strength_of(new.evidence, new.causes).unchecked:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from .._data.results import VARIATION_MARK, Cell, Results
 from .records import Baseline, ByProcessor, CellKey, CellRecord, key_of, record_of
-from .rules import Change, compare_cell, matches, needs_avx512
+from .rules import Change, compare_cell, matches, needs_avx512, with_short_names
 
 
 def updated(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> Baseline:
@@ -14,7 +14,7 @@ def updated(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> Basel
     kept = {key: records for key, records in baseline.cells.items() if not matches(key.op, only)}
     cells = kept | {key_of(cell): _renewed(cell, run, baseline) for cell in run.cells}
     if not kept:
-        return Baseline(run.build, run.device, run.selection.full, run.seed, run.flags, cells)
+        return Baseline(run.build, run.device, run.selection.full, run.seed, run.flags, cells, libraries=run.libraries)
     flags = run.flags if baseline.flags is None else baseline.flags
     return replace(baseline, full=baseline.full or run.selection.full, flags=flags, cells=cells)
 
@@ -22,8 +22,8 @@ def updated(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> Basel
 def unselected(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> list[CellKey]:
     """The baseline's cells that the run lacks because it did not ask for them. An update would lose them."""
     selection = run.selection
-    filters = selection.ops, selection.cases, selection.dtypes, selection.modes
-    is_narrower, is_varied = baseline.full and not selection.full, selection.vary or selection.order > 1
+    filters = with_short_names(selection.ops, run), selection.cases, selection.dtypes, selection.modes
+    is_narrower, is_varied = baseline.full and not selection.full, selection.is_varied
     return [
         key
         for key in sorted(baseline.cells.keys() - map(key_of, run.cells))

@@ -6,13 +6,13 @@ from .._data.modes import LEGACY
 from .._data.programs import kernel_dtype
 from .._data.results import Finding
 from .._data.trials import Failure, Trial
-from .compare import Fault
-from .exceptions import Diagnosis, kernel_named, lacking
+from .exceptions import kernel_named, lacking
+from .findings import Diagnosed, Diagnosis, Fault
 from .graph_diff import differences, with_backward
 from .observations import Observations
 
 
-def missing_kernels(trials: Sequence[Trial], seen: Observations) -> Iterator[tuple[Diagnosis, Fault]]:
+def missing_kernels(trials: Sequence[Trial], seen: Observations) -> Iterator[Diagnosed]:
     host = seen.host
     for trial in trials:
         for node in trial.nodes:
@@ -22,10 +22,10 @@ def missing_kernels(trials: Sequence[Trial], seen: Observations) -> Iterator[tup
             needs_kernel = kernel.kind != "none" or node.name in with_backward(seen.case.fused)
             if needs_kernel and not host.kernels.has(node.name, host.device, dtype):
                 diagnosis = Diagnosis("blocked", "no-kernel", lacking(kernel, host.device, dtype), kernel)
-                yield diagnosis, Fault(Finding("kernel", "", trial.variant.phase, kernel.name), trial)
+                yield Diagnosed(diagnosis, Fault(Finding("kernel", "", trial.variant.phase, kernel.name), trial))
 
 
-def graph_faults(pir: Sequence[Trial], seen: Observations) -> Iterator[tuple[Diagnosis, Fault]]:
+def graph_faults(pir: Sequence[Trial], seen: Observations) -> Iterator[Diagnosed]:
     reported = set()
     for trial in pir:
         legacy, variant = seen.trial(LEGACY, trial.variant), trial.variant
@@ -38,7 +38,8 @@ def graph_faults(pir: Sequence[Trial], seen: Observations) -> Iterator[tuple[Dia
                 subject = f"{part} of {operator}"
                 finding = Finding("graph", "", variant.phase, subject, variant=variant.name, got=got, expected=expected)
                 text = f"{subject} is {got} in PIR, but {expected} in the translated legacy program"
-                yield Diagnosis("mismatch", None, ", ".join(filter(None, [text, variant.label]))), Fault(finding, trial)
+                diagnosis = Diagnosis("mismatch", None, ", ".join(filter(None, [text, variant.label])))
+                yield Diagnosed(diagnosis, Fault(finding, trial))
 
 
 def translation_failure(seen: Observations) -> Failure | None:

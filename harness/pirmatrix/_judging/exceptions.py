@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 
 from .._data.host import Host
 from .._data.modes import DYNAMIC, LEGACY
-from .._data.results import Kernel, Outcome
+from .._data.results import Kernel
 from .._data.text import listed, shortened
 from .._data.trials import Failure, Trial
+from .findings import Diagnosis
 from .observations import Observations
 
 _NO_KERNEL = [
@@ -49,19 +50,11 @@ _RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[
 # What 3.3's attention and FFT functions raise in legacy mode, which they were rewritten without.
 _LEGACY_BRANCH_BROKEN = re.compile(r"'tuple' object has no attribute 'numel'|local variable 'ret'")
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
-_UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported")
+_UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported|derivative of \w+ is not implemented")
 _UNUSABLE_RESULT = re.compile(r"cannot unpack|values to unpack|^'(?:NoneType|bool)' object")
 NO_MEMORY = re.compile(r"MemoryError|ResourceExhausted|bad_alloc|[Oo]ut of memory|_ALLOC_FAILED|::MemoryAllocate")
 _NO_MACHINE_CODE = re.compile(r"no kernel image is available|_STATUS_ARCH_MISMATCH|unsupported toolchain")
 _FAILED_OPERATOR = re.compile(r"\[operator < (?:pd_kernel\.|pd_op\.)?(\w+) > error\]")
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    outcome: Outcome
-    cause: str | None
-    message: str
-    kernel: Kernel | None = None
 
 
 @dataclass(frozen=True)
@@ -119,7 +112,8 @@ def lacking(kernel: Kernel, device: str, dtype: str | None) -> str:
 def fallen_back(name: str, dtype: str, host: Host) -> Diagnosis:
     kernel = kernel_named(name, host)
     reason = "" if host.kernels.has(name, host.device, dtype) else f": {lacking(kernel, host.device, dtype)}"
-    return Diagnosis("blocked", "cpu-fallback", f"Paddle falls back to the CPU for {kernel.name}{reason}", kernel)
+    message = f"Paddle falls back to the CPU for {kernel.name}{reason}"
+    return Diagnosis("blocked", "cpu-fallback", message, kernel, ("no-kernel",) if reason else ())
 
 
 def failed_operator(failure: Failure) -> str:
@@ -140,6 +134,8 @@ def _our_side(failed: FailedTrial) -> Diagnosis | None:
         return Diagnosis("not-run", "not-a-tensor-api", failed.failure.text)
     if failed.failure.origin == "unsuited":
         return Diagnosis("not-run", "unsuited-mode", failed.failure.text)
+    if failed.failure.origin == "conversion":
+        return Diagnosis("not-run", "control-flow", f"it {failed.failure.text}, so only to_static can make its graph")
     if failed.failure.origin == "executor":
         return Diagnosis("error", "wrong-executor", str(failed.failure))
     return None

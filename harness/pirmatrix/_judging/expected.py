@@ -1,5 +1,6 @@
 """What a judge says that Paddle should produce."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,8 @@ import numpy as np
 
 from .._data import dtypes
 from .._data.dtypes import Array
-from .._data.trials import Subject
+from .._data.trials import Subject, Trial
+from .observations import Observations
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,23 @@ class Expectation:
     broken_property: str = ""  # for a random op, why its draw cannot be right
     skipped: str = ""  # why it lacks targets that it should have had
     without_gradient: tuple[str, ...] = ()  # inputs that the result depends on, and that get no gradient in any mode
+    own_values: dict[str, tuple[Array, Target]] = field(default_factory=dict)  # state that the layer computed, by path
+
+
+@dataclass(frozen=True)
+class Judge:
+    """What a judge does, and how far its word goes."""
+
+    name: str  # as results have it
+    title: str  # as in "expected 2 (by PyTorch)"
+    origin: str  # a script's comment on an expected value
+    # Given a mode, its trial, and whether this is a second look, which follows a mismatch and may cost more.
+    expect: Callable[[Observations, str, Trial, bool], Expectation | None] = lambda *_: None
+    accepts: Callable[[Observations, str, Trial], bool] = lambda *_: False  # it says that a refused trial is valid
+    owes: Callable[[Observations, str], str] = lambda *_: ""  # why it has values for a mode's cell and cannot use them
+    is_independent: bool = True  # of this build's modes, so that it overrules them
+    judges_outputs: bool = True  # and not only gradients
+    knows_nan: bool = False  # it says where a NaN or an infinity belongs
+    has_own_dtypes: bool = False  # its results' dtypes say nothing of Paddle's
+    has_fixed_inputs: bool = False  # it cannot judge other inputs than the case's own
+    loss: str = ""  # what the gate says when it no longer judges a cell. With none, the gate keeps no track of it

@@ -6,14 +6,16 @@ So a verdict depends on the modes that its rules ask about, and never on which m
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol, TypeVar, cast
 
 from .._data.case import Case, CaseInfo
+from .._data.dtypes import Array
 from .._data.host import Host
-from .._data.modes import DEFAULT_MODES, LEGACY, MODES, PIR, TRANSLATED, Ir
+from .._data.modes import DYNAMIC, MODES, Ir
 from .._data.plan import Job, Settings
 from .._data.recording import Entry
-from .._data.trials import Death, Trial, Variant
+from .._data.trials import Death, Failure, Trial, Variant
 
 CONTIGUOUS = "contiguous"  # asked for like a mode: dynamic mode on the case without its strides
 T = TypeVar("T")
@@ -29,10 +31,27 @@ class WorkerDied(OpBug):
         self.how = death.how
 
 
+class DeviceLost(OpBug):
+    """A call of the case, made for a judge, left the device unusable."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(str(failure))
+        self.failure = failure
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """A job's entry in a recording."""
+
+    entry: Entry
+    obstacle: str = ""  # why this run's case is not the recorded one
+    own_state: dict[str, Array] = field(default_factory=dict)  # what this build's layer computed otherwise
+
+
 class Paddle(Protocol):
     """What a function in a worker may do with the installed build."""
 
-    def forward(self, case: Case, mode: str, seed: int | None = None) -> Trial: ...
+    def forward(self, case: Case, mode: str, seed: int | None = None, switched_off: tuple[str, ...] = ()) -> Trial: ...
 
     def backward(self, case: Case, mode: str, forward: Trial, variant: Variant) -> Trial: ...
 
@@ -45,22 +64,21 @@ class Observations:
     case: CaseInfo
     host: Host
     settings: Settings
+    reported: tuple[str, ...]  # the modes that get a cell
     observe: Callable[[str], list[Trial]]
     compute: Callable[[Callable[..., Any], tuple[Any, ...]], Any]
     by_mode: dict[str, list[Trial]] = field(default_factory=dict)
     computed: dict[bytes, Any] = field(default_factory=dict)
-    recorded: Entry | None = None  # if the run has a recording to judge by
+    recorded: Recorded | None = None  # if the run has a recording to judge by
 
     @property
     def dry_run(self) -> bool:
         return self.settings.dry_run
 
-    @property
+    @cached_property
     def default_modes(self) -> tuple[str, ...]:
         """Those that a rule may ask about."""
-        if self.case.saved_ir:
-            return (LEGACY, TRANSLATED) if self.case.saved_ir == "legacy" else (PIR,)
-        return (LEGACY, PIR) if self.dry_run else DEFAULT_MODES
+        return tuple(mode for mode in self.job.source.modes.peers if mode != DYNAMIC or not self.dry_run)
 
     @property
     def first_mode(self) -> str:
@@ -70,6 +88,10 @@ class Observations:
     def ir_of(self, mode: str) -> Ir | None:
         """What the Python function builds."""
         return self.host.default_ir if MODES[mode].converts else MODES[mode].ir
+
+    def decides(self, mode: str, ir: Ir | None = None) -> bool:
+        """Whether the mode counts toward the status. `ir` is the one that ran, where that is known."""
+        return mode in self.job.source.modes.deciding and "pir" in (MODES[mode].executor, ir or self.ir_of(mode))
 
     def trials(self, mode: str) -> list[Trial]:
         """The forward trial first. There are none for a mode that a dry run leaves out."""
@@ -83,6 +105,10 @@ class Observations:
     def peers(self, mode: str, variant: Variant) -> dict[str, Trial]:
         """The same trial in the other default modes."""
         return {other: trial for other in self.default_modes if other != mode and (trial := self.trial(other, variant))}
+
+    @property
+    def device_losses(self) -> list[Failure]:
+        return [it.failure for it in self.computed.values() if isinstance(it, DeviceLost)]
 
     def keep(self, function: Callable[..., T], result: T) -> None:
         """What `in_worker(function)` would give, which is known already."""

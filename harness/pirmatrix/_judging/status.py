@@ -1,23 +1,30 @@
 """From an op's cells to its status."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
-from .._data.causes import blocks_pir
-from .._data.results import EVIDENCE, INDEPENDENT_JUDGES, REFERENCE, VARIATION_MARK, Cell, OpVerdict, Shards, Status
+from .._data.causes import CAUSES, blocks_pir, is_by_design
+from .._data.results import EVIDENCE, VARIATION_MARK, Cell, OpVerdict, Shards, Status
+from .._sources.stored_cells import lacks_reference
+from .judges import INDEPENDENT
 from .strength import strength_of
 
 NOT_PADDLES_FAULT = {"op-bug", "wrong-executor", "internal-error"}
 _DTYPE_CAUSES = {"no-kernel", "cpu-fallback", "dtype-rejected"}
 
 
-def verdicts(cells: Iterable[Cell], device: str, shards: Shards | None = None) -> list[OpVerdict]:
+def verdicts(
+    cells: Iterable[Cell], device: str, shards: Shards | None = None, apis: Mapping[str, str] | None = None
+) -> list[OpVerdict]:
+    """`apis` has the dotted names of the ops with short ones."""
     by_op: dict[str, list[Cell]] = defaultdict(list)
     for cell in cells:
         by_op[cell.op].append(cell)
     jobs = shards.jobs if shards else {}
-    return [_verdict(name, by_op[name], device, jobs.get(name, 0)) for name in sorted(by_op)]
+    return [
+        _verdict(name, (apis or {}).get(name, ""), by_op[name], device, jobs.get(name, 0)) for name in sorted(by_op)
+    ]
 
 
 def is_fault(cell: Cell) -> bool:
@@ -25,7 +32,7 @@ def is_fault(cell: Cell) -> bool:
     return cell.failed and not NOT_PADDLES_FAULT.intersection(cell.causes)
 
 
-def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) -> OpVerdict:
+def _verdict(name: str, api: str, cells: Sequence[Cell], device: str, jobs_in_run: int) -> OpVerdict:
     pir = [cell for cell in cells if cell.is_pir]
     gaps = _gaps(cells, device)
     counted = [cell for cell in pir if _is_meant_to_run(cell) and cell.job_id not in gaps]
@@ -38,15 +45,13 @@ def _verdict(name: str, cells: Sequence[Cell], device: str, jobs_in_run: int) ->
         name,
         status,
         causes,
+        api,
         evidence=min((cell.evidence for cell in _telling(status, counted)), key=EVIDENCE.index, default="none"),
         faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
         gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
-        has_reference=not any(
-            cell.call or cell.is_model or cell.against not in ("", REFERENCE)
-            for cell in cells
-            if VARIATION_MARK not in cell.case
-        ),
-        judges=[judge for judge in INDEPENDENT_JUDGES if any(judge in cell.judges for cell in pir)],
+        has_reference=not any(map(lacks_reference, (cell for cell in cells if not _is_varied(cell)))),
+        judges=[judge for judge in INDEPENDENT if any(judge in cell.judges for cell in pir)],
+        without_gradient=sorted({path for cell in pir for path in cell.without_gradient if not _is_varied(cell)}),
         wiring=_wiring(counted),
     )
 
@@ -55,8 +60,7 @@ def _is_meant_to_run(cell: Cell) -> bool:
     """A call that this release lacks, or that no mode accepts, says nothing of PIR."""
     is_refused = cell.outcome == "blocked" and not {"rejected", "no-second-derivative"}.isdisjoint(cell.causes)
     is_rejected = is_refused and not any(map(blocks_pir, cell.causes))
-    is_unsuited = cell.outcome == "not-run" and not {"unsuited-mode", "control-flow"}.isdisjoint(cell.causes)
-    return cell.outcome != "absent" and not is_rejected and not is_unsuited
+    return cell.outcome != "absent" and not is_rejected and not _is_unsuited(cell)
 
 
 def _wiring(counted: Sequence[Cell]) -> Literal["verified", "faulty"] | None:
@@ -79,12 +83,42 @@ def _status(cells: Sequence[Cell], pir: Sequence[Cell], counted: Sequence[Cell])
         return "blocked", blocking
     if not pir:
         return "unverified", ["pir-not-run"]
+    if any(cell.is_uncompared for cell in cells):
+        return "unverified", ["not-compared"]
     if not counted:
         return "absent" if all(cell.outcome == "absent" for cell in pir) else "unverified", _causes(pir)
     passes = [strength_of(cell.evidence, cell.causes) for cell in counted if cell.outcome == "pass"]
-    if len(passes) == len(counted) and all(it.is_on_kernel for it in passes) and any(it.is_full for it in passes):
-        return "migrated", []
-    return "unverified", causes
+    if len(passes) < len(counted) or not all(it.is_on_kernel for it in passes) or not any(it.is_full for it in passes):
+        return "unverified", causes
+    if unchecked := _left_unchecked(pir, counted):
+        return "unverified", unchecked
+    return ("unverified", ["mode-left-out"]) if any(cell.left_out for cell in pir) else ("migrated", [])
+
+
+def _left_unchecked(pir: Sequence[Cell], passes: Sequence[Cell]) -> list[str]:
+    """A full pass covers for no other case. Of its own case's other modes, it covers only for the one that judged it."""
+    jobs = {cell.job_id for cell in passes}
+    judges = {(cell.job_id, cell.against) for cell in passes if strength_of(cell.evidence, cell.causes).is_full}
+    unexpressed = _causes(
+        cell for cell in pir if _is_unsuited(cell) and cell.job_id not in jobs and not _is_varied(cell)
+    )
+    return unexpressed + list(
+        dict.fromkeys(
+            cause
+            for cell in passes
+            if (cell.job_id, cell.mode) not in judges
+            for cause in strength_of(cell.evidence, cell.causes).unchecked
+            if not CAUSES[cause].is_complete and not (CAUSES[cause].comes_at_edges and _is_varied(cell))
+        )
+    )
+
+
+def _is_varied(cell: Cell) -> bool:
+    return VARIATION_MARK in cell.case
+
+
+def _is_unsuited(cell: Cell) -> bool:
+    return cell.outcome == "not-run" and any(map(is_by_design, cell.causes))
 
 
 def _telling(status: Status, counted: Sequence[Cell]) -> Sequence[Cell]:

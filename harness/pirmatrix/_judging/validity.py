@@ -6,12 +6,14 @@ from dataclasses import replace
 from .._data.modes import DYNAMIC, LEGACY, PIR
 from .._data.trials import Trial
 from . import dry_run, models
-from .exceptions import NO_MEMORY, Diagnosis, FailedTrial, by_rule, diagnose, summary
+from .exceptions import NO_MEMORY, FailedTrial, by_rule, diagnose, summary
+from .findings import Diagnosis
+from .judges import JUDGES
 from .observations import CONTIGUOUS, Observations
 
 _READS_VALUES = re.compile(r"\w+\((?:Tensor|Value)\) is not supported in static graph mode")
 _WRONG_TENSOR_TYPE = "please check the type of input tensors"
-_NO_SECOND_DERIVATIVE = re.compile(r"doesn't have any grad op|has no grad op|GradOpMaker has not been registered")
+_NO_SECOND_DERIVATIVE = re.compile(r"doesn't have any grad op|has no grad op|GradOpMaker has (?:not )?been registered")
 _DYNAMIC_ONLY = re.compile(
     r"only support '\w+\(\)' in dynamic graph mode|only (?:be )?(?:used|supported|available) in (?:dy|imperative)"
     r"|[Oo]nly supports? (?:dygraph|dynamic)|In static mode, the __setitem__ .* should not be used"
@@ -26,20 +28,12 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
         return of_model
     if failure.origin not in ("paddle", "harness") or found.cause in ("op-bug", "out-of-memory", "unsupported-card"):
         return found
-    if seen.case.order == 2 and _NO_SECOND_DERIVATIVE.search(failure.text):
+    if seen.case.form.order == 2 and _NO_SECOND_DERIVATIVE.search(failure.text):
         eager = seen.trial(DYNAMIC, failed.trial.variant)
         cause = "no-pir-grad" if seen.ir_of(failed.mode) == "pir" and _got_through(eager) else "no-second-derivative"
         return Diagnosis("blocked", cause, f"an operator has no second derivative: {summary(failure)}")
-    if refusal := _refusal_of_edge(seen):
+    if refusal := _refusal(failed, found):
         return refusal
-    if witness := _refused_by_all(failed):
-        if NO_MEMORY.search(str(witness.failure)) and seen.case.is_ordinary:
-            return Diagnosis("not-run", "too-large", f"the call is too large: {summary(witness.failure)}")
-        reason = by_rule(witness)
-        if found.cause != "partial-backward" and (reason is None or _WRONG_TENSOR_TYPE in witness.failure.text):
-            return Diagnosis("blocked", "rejected", f"every mode raises: {summary(witness.failure)}")
-        if found.outcome == "error" and reason and reason.cause in ("no-kernel", "unimplemented", "dtype-rejected"):
-            return replace(reason, message=f"{reason.message}\nThis mode raised {summary(failure)}")
     is_building = seen.ir_of(failed.mode) and not failed.trial.variant.trainable
     if is_building and (_DYNAMIC_ONLY.search(failure.text) or _hands_values_to_python(seen)):
         return Diagnosis("blocked", "dynamic-only", f"the API is for dynamic mode only: {summary(failure)}")
@@ -49,29 +43,66 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
     return found
 
 
+def _refusal(failed: FailedTrial, found: Diagnosis) -> Diagnosis | None:
+    """If no mode takes the call. That is a fault where a judge vouches for it, or where its forward runs."""
+    seen, trial = failed.seen, failed.trial
+    edge, witness = _refusal_of_edge(seen), _refused_by_all(failed)
+    reason = by_rule(witness) if witness and not edge else None
+    if (
+        witness
+        and NO_MEMORY.search(str(witness.failure))
+        and seen.case.form.is_ordinary
+        and not seen.case.has_reference
+    ):
+        return Diagnosis("not-run", "too-large", f"the call is too large: {summary(witness.failure)}")
+    is_unexplained = witness and (reason is None or _WRONG_TENSOR_TYPE in witness.failure.text)
+    if not edge and (not is_unexplained or found.cause == "partial-backward"):
+        if found.outcome == "error" and reason and reason.cause in ("no-kernel", "unimplemented", "dtype-rejected"):
+            return replace(reason, message=f"{reason.message}\nThis mode raised {summary(failed.failure)}")
+        return None
+    if judge := next((it for it in JUDGES if it.accepts(seen, failed.mode, trial)), None):
+        return (
+            found.extended(f"{judge.title[0].upper()}{judge.title[1:]} accepts the call.")
+            if found.outcome == "error"
+            else None
+        )
+    if edge or witness is None:
+        return edge
+    if trial.variant.trainable and not _refuses_gradients(failed):
+        return None
+    return Diagnosis("blocked", "rejected", f"every mode raises: {summary(witness.failure)}")
+
+
+def _refuses_gradients(failed: FailedTrial) -> bool:
+    """The call itself checks that an input is not trainable, so no backward was reached."""
+    eager = failed.seen.trial(failed.seen.first_mode, failed.trial.variant)
+    return bool(eager and eager.structure is None and eager.failure and eager.failure.is_check)
+
+
 def _refusal_of_edge(seen: Observations) -> Diagnosis | None:
     """Many functions check their arguments in dynamic mode only, and that says what is valid in every mode."""
-    failure = None if seen.case.is_ordinary or seen.dry_run else seen.trials(DYNAMIC)[0].failure
+    failure = None if seen.case.form.is_ordinary or seen.dry_run else seen.trials(DYNAMIC)[0].failure
     if failure and failure.is_check:
         return Diagnosis("blocked", "rejected", f"dynamic mode refuses these inputs: {summary(failure)}")
     return None
 
 
 def _refused_by_all(failed: FailedTrial) -> FailedTrial | None:
-    """The refusal that speaks for all modes, unless something vouches for the call."""
+    """The refusal that speaks for all modes, unless one of them vouches for the call."""
     seen, modes, speaker = failed.seen, failed.seen.default_modes, failed.seen.first_mode
-    if seen.case.has_reference and seen.case.is_ordinary:
+    form = seen.case.form
+    if seen.case.has_reference and form.is_ordinary:
         return None
     if (
-        seen.case.has_unknown_axis
-        and not seen.case.is_ordinary
+        form.unknown_axis is not None
+        and not form.is_ordinary
         and failed.mode != DYNAMIC
         and failed.trial.structure is None
     ):
         modes, speaker = (LEGACY, PIR), failed.mode  # dynamic mode knows every size
-    if not seen.case.is_ordinary and not seen.dry_run:  # at the edges, legacy mode checks too little to vouch
+    if not form.is_ordinary and not seen.dry_run:  # at the edges, legacy mode checks too little to vouch
         modes = tuple(mode for mode in modes if mode != LEGACY or mode == failed.mode)
-    vouching = (*modes, CONTIGUOUS) if seen.case.is_strided else modes
+    vouching = (*modes, CONTIGUOUS) if form.strided else modes
     witness = failed.as_in(speaker)
     return (
         None if not witness or any(_got_through(seen.trial(it, failed.trial.variant)) for it in vouching) else witness
@@ -86,7 +117,7 @@ def unusable_result(seen: Observations, mode: str) -> Diagnosis | None:
         return Diagnosis("blocked", "legacy-retired", message)
     if own.finished and (refusal := _refusal_of_edge(seen)):
         return refusal
-    if mode == DYNAMIC or seen.dry_run or seen.case.saved_ir or not own.finished or not _hands_values_to_python(seen):
+    if mode == DYNAMIC or DYNAMIC not in seen.default_modes or not own.finished or not _hands_values_to_python(seen):
         return None
     if own.has_result and own.returned == seen.trials(DYNAMIC)[0].returned:
         return None

@@ -11,7 +11,7 @@ from .._data import dtypes
 from .._data.case import Case, SavedFiles
 from .._data.modes import LEGACY, PIR
 from .._data.traces import Point, Trace, sketch
-from .._data.trials import FORWARD, Trial
+from .._data.trials import Trial
 from .._judging.observations import Observations, OpBug
 from .._sources.saved.files import read_graph
 from .._sources.saved.graph import Graph
@@ -30,7 +30,7 @@ def find(search: Search, found: Location) -> None:
         files = seen.in_worker(files_of, folder)
         graph = read_graph(files.program)
         judge = LEGACY if graph.ir == "legacy" else PIR
-        expected = search.recorded if seen.case.saved_ir and search.recorded else None
+        expected = search.recorded if seen.case.parts == "operators" else None
         expected = expected or (seen.in_worker(_trace, files, judge, None) if judge != search.mode else Trace())
         place = _first_with_all_fetched(search, files, expected, found) if search.fault.trial.finished else None
         place = _first_bad_cut(search, files, graph, expected) if place is None else place
@@ -38,9 +38,9 @@ def find(search: Search, found: Location) -> None:
     if place is None:
         return
     found.suspects, found.difference.op = [place], found.operators[place][0]
-    if seen.case.saved_ir:
+    if seen.case.parts == "operators":
         found.note(f"It is operator {place + 1} of {len(graph.operators)}.")
-    elif seen.job.is_model:
+    elif seen.case.parts == "layers":
         layers = [layer for name, layer in in_layers.layers_of_operators(seen) if name == found.difference.op]
         places = [index for index, (name, _) in enumerate(found.operators) if name == found.difference.op]
         found.difference.layer = layers[places.index(place)] if len(layers) == len(places) else ""
@@ -48,20 +48,19 @@ def find(search: Search, found: Location) -> None:
 
 def files_of(case: Case, runner: Any, folder: str) -> SavedFiles:
     """This runs in a worker. A case that is no saved model is saved in `folder`."""
-    from .._paddle.runners.exporting import export
+    from .._paddle.runners import exporting
 
-    return case.saved or export(case, runner.place, Path(folder), Trial(FORWARD))
+    return exporting.files_of(case, runner.place, Path(folder))
 
 
 def fetch(case: Case, runner: Any, files: SavedFiles, mode: str, count: int, values: Sequence[str]) -> Trial:
     """This runs in a worker: the program's first `count` operators, with these values as its outputs."""
-    from .._paddle.runners.exporting import as_saved
+    from .._paddle.runners.exporting import loading_from
 
     with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, files.program.name)
+        program = Path(folder, f"cut{files.suffix}")
         program.write_bytes(read_graph(files.program).cut(count, values))
-        saved = case if case.saved else as_saved(case, files)
-        trial: Trial = runner.forward(replace(saved, saved=replace(files, program=program)), mode)
+        trial: Trial = runner.forward(loading_from(case, replace(files, program=program)), mode)
         return trial
 
 

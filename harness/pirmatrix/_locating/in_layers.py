@@ -35,7 +35,7 @@ def find(search: Search, found: Location) -> None:
         errors = search.errors(got, expected, is_backward)
         difference.errors = plotted((it.layer, error) for it, error in errors if it.side == "output")
         # The gradient of a parameter may be zero but for rounding, so only that of the finding counts.
-        errors = [it for it in errors if it[0].side != "parameter" or search.fault.finding.subject.endswith(it[0].key)]
+        errors = [it for it in errors if it[0].side != "parameter" or search.fault.subject == ("gradient", it[0].key)]
         if wrong := [point for point, error in errors if error > 1]:
             _blame(search, mode, got, expected, wrong[-1] if is_backward else wrong[0], found)
         elif search.fault.subject and search.fault.subject.role == "input":

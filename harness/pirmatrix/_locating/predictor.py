@@ -7,7 +7,7 @@ from dataclasses import replace
 from .._data.case import ALL_PASSES, ONEDNN, Case
 from .._data.modes import PREDICTOR
 from .._data.trials import Trial
-from .._judging.cells import Judgement
+from .._judging.cells import judge_mode
 from .._judging.observations import OpBug, Paddle
 from .search import Location, Search
 
@@ -21,7 +21,7 @@ def find_cure(search: Search, found: Location) -> None:
             trial = seen.in_worker(_without, tuple(names))
         except OpBug:
             return False
-        return Judgement(replace(seen, by_mode=seen.by_mode | {PREDICTOR: [trial]}), PREDICTOR).cell.outcome == "pass"
+        return judge_mode(replace(seen, by_mode=seen.by_mode | {PREDICTOR: [trial]}), PREDICTOR).cell.outcome == "pass"
 
     # Without the pass that places operators on oneDNN, none runs there.
     passes = [name for name in search.fault.trial.passes if "placement" not in name]
@@ -33,4 +33,4 @@ def find_cure(search: Search, found: Location) -> None:
 
 
 def _without(case: Case, paddle: Paddle, names: tuple[str, ...]) -> Trial:
-    return paddle.forward(replace(case, switched_off=names), PREDICTOR)
+    return paddle.forward(case, PREDICTOR, switched_off=names)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from .._data.results import RECORDING, FirstDifference
+from .._data.results import FirstDifference
 from .._data.traces import Point, Trace, distance
-from .._judging.compare import Fault
+from .._judging.findings import Fault
+from .._judging.judges.recording import RECORDING
 from .._judging.observations import Observations
 from .._judging.tolerance import TOLERANCES, at_depth
 
@@ -41,8 +42,8 @@ class Search:
     @property
     def recorded(self) -> Trace | None:
         """If it is the recording that the fault is against."""
-        entry = self.seen.recorded
-        return entry.trace if entry and self.fault.finding.judge == RECORDING else None
+        recorded = self.seen.recorded
+        return recorded.entry.trace if recorded and self.fault.finding.judge == RECORDING else None
 
     def errors(self, got: Trace, expected: Trace, of_gradients: bool = False) -> list[tuple[Point, float]]:
         """Over the tolerance, at each point that both have."""

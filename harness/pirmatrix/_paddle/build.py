@@ -29,7 +29,8 @@ def describe_host(settings: Settings) -> Host:
     public = {namespace: _functions_and_layers(namespace) for namespace in NAMESPACES}
     is_x86 = platform.machine() == "x86_64"
     host = Host(build, chosen.name, kernels, _has_avx512(), is_x86, chosen.cards, functions, public)
-    return replace(host, default_ir="pir" if paddle.framework.use_pir_api() else "legacy")
+    libraries = {"python": [platform.python_version()], "numpy": [np.__version__]}
+    return replace(host, libraries=libraries, default_ir="pir" if paddle.framework.use_pir_api() else "legacy")
 
 
 def _functions_and_layers(namespace: str) -> list[str]:

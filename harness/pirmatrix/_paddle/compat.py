@@ -15,13 +15,16 @@ from paddle.base import core
 
 from .._data import dtypes
 from .._data.dtypes import Array
+from .._data.errors import NeedsConversion
 from .._data.kernels import KernelTable
+from .._data.modes import Ir
 
 CPUPlace = core.CPUPlace
 _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}
 _SHORT_DTYPES |= {"fp8_e4m3fn": "float8_e4m3fn", "fp8_e5m2": "float8_e5m2"}
 _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
-_all_flags = operator.itemgetter(*core.globals().keys())
+_FLAG_NAMES = core.globals().keys()
+_all_flags = operator.itemgetter(*_FLAG_NAMES)
 
 
 @functools.lru_cache(maxsize=None, typed=True)  # each IR has its own enum, and their numbers overlap
@@ -31,23 +34,21 @@ def dtype_name(dtype: Any) -> str:
 
 
 def to_paddle(array: Array) -> Array:
-    """A private copy, as Paddle takes it: bfloat16 travels as uint16, and float8 as float32, for `restored`."""
+    """A private copy, as Paddle takes it: bfloat16 travels as uint16, and float8 as float32."""
     if dtypes.is_float8(array):
         return array.astype(np.float32)
     return array.copy().view(np.uint16) if dtypes.name_of(array) == "bfloat16" else array.copy()
 
 
-def restored(value: Any, array: Array) -> Any:
-    """A tensor that was made from `to_paddle(array)`, in the array's dtype. Paddle neither feeds nor fetches float8."""
-    return paddle.cast(value, dtypes.name_of(array)) if dtypes.is_float8(array) else value
-
-
-def fetchable(value: Any) -> Any:
-    return paddle.cast(value, "float32") if dtype_name(value.dtype) in dtypes.FLOAT8 else value
+def as_declared(fetched: Array, dtype: str | None) -> Array:
+    """Undoes `to_paddle` for an array of our own."""
+    if dtype in dtypes.FLOAT8:
+        return fetched.astype(dtypes.numpy_dtype(dtype))
+    return fetched.view(dtypes.numpy_dtype("bfloat16")) if fetched.dtype == np.uint16 else fetched
 
 
 def from_paddle(array: Array) -> Array:
-    return np.array(array).view(dtypes.numpy_dtype("bfloat16")) if array.dtype == np.uint16 else np.array(array)
+    return as_declared(np.array(array), None)
 
 
 def eager_array(tensor: Any) -> Array:
@@ -87,21 +88,42 @@ def is_absent(value: Any) -> bool:
 
 
 @contextlib.contextmanager
-def legacy_ir(*, pir_executor: bool = False) -> Iterator[None]:
-    with contextlib.ExitStack() as stack:
-        if hasattr(pir_utils, "OldIrGuard"):
-            stack.enter_context(pir_utils.OldIrGuard())
-        else:
-            paddle.enable_static()
-            stack.callback(paddle.disable_static)
-        stack.enter_context(flags({_PIR_EXECUTOR_FLAG: pir_executor}))
+def mode_kept() -> Iterator[None]:
+    """Around code that leaves dynamic mode, chooses an executor or turns decomposition on."""
+    try:
+        with flags({_PIR_EXECUTOR_FLAG: core.globals()[_PIR_EXECUTOR_FLAG]}):
+            yield
+    finally:
+        if core._is_fwd_prim_enabled():
+            core._set_prim_all_enabled(False)
+        if not paddle.in_dynamic_mode():
+            paddle.disable_static()
+
+
+@contextlib.contextmanager
+def static_mode(ir: Ir) -> Iterator[None]:
+    """For reading saved programs."""
+    guard = pir_utils.IrGuard if ir == "pir" else getattr(pir_utils, "OldIrGuard", contextlib.nullcontext)
+    with mode_kept(), guard(), executor_of(ir):
+        paddle.enable_static()
         yield
 
 
 @contextlib.contextmanager
-def pir() -> Iterator[None]:
-    with pir_utils.IrGuard(), flags({_PIR_EXECUTOR_FLAG: True}):
+def custom_backward_refused() -> Iterator[None]:
+    """Outside `to_static` a `PyLayer` makes no graph. By release it raises, or drops its backward."""
+
+    def apply(kind: Any, *arguments: Any, **options: Any) -> Any:
+        if sys._getframe(1).f_globals.get("__name__", "").partition(".")[0] != "paddle":
+            raise NeedsConversion(f"calls {kind.__name__}, a PyLayer")
+        return super(layer, kind).apply(*arguments, **options)
+
+    layer = paddle.autograd.PyLayer
+    layer.apply = classmethod(apply)
+    try:
         yield
+    finally:
+        del layer.apply
 
 
 def executor_of(ir: str | None) -> contextlib.AbstractContextManager[None]:
@@ -135,21 +157,6 @@ def training_flags_kept() -> Iterator[None]:
         yield
     finally:
         tracer._train_mode = before
-
-
-@contextlib.contextmanager
-def decomposing() -> Iterator[None]:
-    core._set_prim_all_enabled(True)
-    try:
-        yield
-    finally:
-        core._set_prim_all_enabled(False)
-
-
-def decompose(program: Any, values: Sequence[Any]) -> list[Any]:
-    from paddle.decomposition import decomp
-
-    return list(decomp.decompose(program, list(values)))
 
 
 def refilled(own: Any, tensor: Any, stop_gradient: bool) -> Any:
@@ -213,6 +220,17 @@ def all_flags() -> Any:
     return _all_flags(core.globals())
 
 
+@contextlib.contextmanager
+def all_flags_kept() -> Iterator[None]:
+    before = all_flags()
+    try:
+        yield
+    finally:
+        for name, old, new in zip(_FLAG_NAMES, before, all_flags(), strict=True):
+            if new != old:
+                core.globals()[name] = old
+
+
 def global_state() -> tuple[Any, ...]:
     """Whatever a call could set that would change the next one, apart from flags."""
     return (
@@ -226,41 +244,6 @@ def global_state() -> tuple[Any, ...]:
         core._is_eager_prim_enabled(),
         str(getattr(paddle.base.framework._dygraph_tracer(), "_amp_level", None)),
     )
-
-
-def run_program(executor: Any, graph: Any, fetch_list: Sequence[Any]) -> list[Array | None]:
-    """The fetched arrays, with None for a value that the program declares and never writes."""
-
-    def run(values: Sequence[Any]) -> list[Array | None]:
-        scope = core.Scope()
-        if graph.startup.global_block().ops:
-            executor.run(graph.startup, scope=scope)
-        # Paddle's own conversion to NumPy refuses a tensor that has sequence offsets.
-        fetched = executor.run(graph.main, feed=graph.feed, fetch_list=list(values), scope=scope, return_numpy=False)
-        arrays = [from_paddle(np.asarray(tensor)) if tensor._is_initialized() else None for tensor in fetched]
-        release(executor, scope, graph.feed)
-        return arrays
-
-    def run_alone(value: Any) -> Array | None:
-        block = graph.main.global_block()
-        for op in [op for op in block.ops if op.name() == "pd_op.fetch"]:
-            block.remove_op(op)
-        with contextlib.suppress(RuntimeError):
-            return run([value])[0]
-        return None
-
-    if not is_pir_program(graph.main):
-        graph.main.clone = lambda: graph.main  # it runs once, so the executor need not copy it, which it does twice
-    try:
-        return run(fetch_list)
-    except RuntimeError as error:
-        # 2.6 raises where 3.x returns None, and does not say for which value.
-        if "Tensor not initialized yet" not in str(error) or not is_pir_program(graph.main):
-            raise
-        fetched = [run_alone(value) for value in fetch_list]
-        if all(array is None for array in fetched):
-            raise
-        return fetched
 
 
 def release(executor: Any, scope: Any, fed: Iterable[str]) -> None:
@@ -295,6 +278,14 @@ def dataflow(program: Any) -> Iterator[tuple[str, list[Any], dict[Any, Any]]]:
             yield op.type, op.input_arg_names, {it: block.var(it) for slot in slots for it in op.output(slot)}
 
 
+def unused(program: Any, inputs: Sequence[Any], outputs: Iterable[Any]) -> list[int]:
+    """The places of the inputs from which no operator of the main block leads to an output."""
+    needed = set(map(value_name, outputs))
+    for _, operands, results in reversed(list(dataflow(program))):
+        needed.update(() if needed.isdisjoint(results) else operands)
+    return [place for place, value in enumerate(inputs) if value_name(value) not in needed]
+
+
 def plain_name(pir_name: str) -> str:
     return pir_name.removeprefix("pd_op.").rstrip("_")
 
@@ -322,31 +313,6 @@ def ops_without_backward(program: Any, outputs: Iterable[Any]) -> list[str]:
 def _is_trainable(operand: Any) -> bool:
     results = [operand] if hasattr(operand, "stop_gradient") else operand.get_defining_op().results()
     return any(not is_absent(result) and not result.stop_gradient for result in results)
-
-
-def pir_gradients(outputs: Sequence[Any], inputs: Sequence[Any], cotangents: Sequence[Any]) -> list[Any]:
-    from paddle.autograd import ir_backward
-
-    return list(ir_backward.grad(list(outputs), list(inputs), list(cotangents), allow_unused=True))
-
-
-def legacy_gradients(outputs: Sequence[Any], inputs: Sequence[Any], cotangents: Sequence[Any]) -> list[Any]:
-    """`static.gradients` drops the inputs that got none from its result, so match the rest up by name."""
-    grads = [
-        grad for grad in paddle.static.gradients(list(outputs), list(inputs), list(cotangents)) if grad is not None
-    ]
-    by_input = {grad.name.partition("@GRAD")[0]: grad for grad in grads}
-    return [_dense(by_input[value.name], value) if value.name in by_input else None for value in inputs]
-
-
-def _dense(grad: Any, like: Any) -> Any:
-    """A gradient that holds some rows only cannot be fetched, but can be added to zeros."""
-    if grad.type != core.VarDesc.VarType.SELECTED_ROWS:
-        return grad
-    zeros, total = (grad.block.create_var(shape=like.shape, dtype=like.dtype) for _ in range(2))
-    grad.block.append_op(type="fill_any_like", inputs={"X": like}, outputs={"Out": zeros}, attrs={"value": 0.0})
-    grad.block.append_op(type="sum", inputs={"X": [zeros, grad]}, outputs={"Out": total})
-    return total
 
 
 def kernel_table() -> KernelTable:

@@ -11,19 +11,20 @@ from paddle.base import core
 from .._data.errors import UsageError
 from .._data.kernels import KernelTable
 from .._data.plan import Settings
+from .._data.trials import Failure
 
 _BUILT_IN = ("auto", "cpu", "gpu", "xpu")
 _REQUEST = re.compile(r"(?P<name>[A-Za-z_][\w-]*)(?::(?P<cards> *\d+ *(?:, *\d+ *)*))?", re.ASCII)
 _DRY_RUN_HINT = "To check the programs without the device, use --dry-run, which needs the GPU wheel and no GPU."
-# Read while Paddle and the vendor's libraries load, so a worker has to start with them.
-_ENVIRONMENT = {
-    "FLAGS_allocator_strategy": "auto_growth",
-    "FLAGS_cudnn_deterministic": "1",
-    "FLAGS_cudnn_exhaustive_search": "0",
-    "FLAGS_embedding_deterministic": "1",
-    "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
-    "NVIDIA_TF32_OVERRIDE": "0",
-}
+# After one of these a device's context may be unusable, or its memory still held.
+_HARMFUL = re.compile(
+    r"\b(?:CU[A-Z]+|NCCL|HIP|XPU) error|cudaError|CU[A-Z]+_STATUS_|\(External\)|ExternalError"
+    r"|ResourceExhausted|MemoryError|bad_alloc|[Oo]ut of memory"
+)
+# CUDA keeps these, such as an illegal address, for the rest of the process.
+_STICKY = re.compile(r"(?:CUDA|HIP) error\((?:700|702|710|71[4-9])\)")
+
+_current = "cpu", 0
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,10 @@ def choose(settings: Settings, kernels: KernelTable) -> Device:
     return Device(name, cards or present)
 
 
-def environment(name: str, card: int) -> dict[str, str]:
-    # A plugin's error is only a number, and the C++ stack shows whether it is about memory.
-    stack = {} if name in _BUILT_IN else {"FLAGS_call_stack_level": "2"}
-    return _ENVIRONMENT | stack | {f"FLAGS_selected_{name}s": str(card)}
-
-
 def enter(name: str = "cpu", card: int = 0) -> Any:
     """Make the card Paddle's default, so that tensors which a call creates land there too. Returns its place."""
+    global _current
+    _current = name, card
     # Leaving dynamic mode restores the default from before it was entered, so it has to be set outside.
     paddle.enable_static()
     place = paddle.set_device(name if name == "cpu" else f"{name}:{card}")
@@ -72,6 +69,29 @@ def enter(name: str = "cpu", card: int = 0) -> Any:
             if hasattr(core, switch):
                 getattr(core, switch)(False)
     return place
+
+
+def current() -> tuple[str, int]:
+    """The kind of device that this process has entered, and its card."""
+    return _current
+
+
+def may_be_harmed(failure: Failure) -> bool:
+    return bool(_HARMFUL.search(str(failure)))
+
+
+def is_lost(failure: Failure) -> bool:
+    """The PIR executor can reduce any error to its C++ type, so the card is tried too."""
+    if _STICKY.search(failure.text):
+        return True
+    try:
+        return _current[0] != "cpu" and bool(paddle.to_tensor([1.0]).numpy()[0] != 1)
+    except Exception:
+        return True
+
+
+def spoil_free_memory() -> None:
+    pass
 
 
 def warm_up(name: str) -> None:

@@ -25,7 +25,6 @@ _LIBRARIES = ("<", *(sysconfig.get_path(name) for name in ("stdlib", "purelib", 
 _BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got an unexpected keyword argument '(\w+)'|takes|missing|got multiple)")
 # Paddle's compiled functions leave no frame, so they are known by what they raise.
 _FROM_CPP = (RuntimeError, OSError, MemoryError, SystemError, NotImplementedError)
-_UNSUITED = re.compile(r"(?s).*Unsuited: ")  # after the frames that `to_static` adds
 _PADDLES_WORDS = re.compile(r"paddle|Tensor|Value\b|Variable|::|^\([A-Z]\w+\) |incompatible function|^\w+\(\): |\[Hint")
 
 
@@ -38,9 +37,9 @@ def failure_of(error: Exception) -> Failure:
     if isinstance(error, LoadRefused):
         return Failure("", text, "loader")
     if isinstance(error, NeedsConversion):
-        return Failure("TypeError", "bool(Tensor) is not supported in static graph mode", is_direct=True)
+        return Failure("", text, "conversion")
     if isinstance(error, Unsuited):
-        return Failure("", _UNSUITED.sub("", text).strip(), "unsuited")
+        return Failure("", text, "unsuited")
     frames = list(traceback.walk_tb(error.__traceback__))
     caller = next((frame for frame, _ in frames if not _file(frame).startswith(_OURS)), frames[0][0])
     # An installed package of ops lies among the libraries.

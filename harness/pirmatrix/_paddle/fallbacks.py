@@ -120,11 +120,12 @@ def _missing_from_device(program: Any, host: Host) -> Iterator[tuple[str, str]]:
 @contextlib.contextmanager
 def lowered_programs(programs: list[str]) -> Iterator[None]:
     """Adds to `programs` on exit. PIR tells which kernels it chose only by printing the lowered program."""
-    log: list[str] = []
+    log, is_nested = list[str](), core.globals()["FLAGS_print_ir"]
     try:
         with captured(1, log), compat.flags({"FLAGS_print_ir": True}):
             yield
     finally:
+        print(*log if is_nested else (), end="", flush=True)
         programs += [program.partition("\nIR ")[0] for program in "".join(log).split(_LOWERED)[1:]]
 
 

@@ -12,7 +12,7 @@ from paddle.base import core
 from .._data.case import SavedFiles
 from .._data.errors import LoadRefused
 from .._data.modes import Ir
-from .._data.trials import Trial
+from .._data.trials import Lacking, Trial
 from .._sources.saved.files import PARAMETERS, read_graph
 from .._sources.saved.legacy_file import LegacyFile
 from . import compat
@@ -25,7 +25,7 @@ _NO_PIR_OP = re.compile(r"should have corresponding OpInfo")
 def linked(files: SavedFiles) -> Iterator[str]:
     """A prefix with only the program and the parameters behind it. `jit.load` would unpickle a third file."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, f"model{files.program.suffix.lower()}").symlink_to(files.program)
+        Path(folder, f"model{files.suffix}").symlink_to(files.program)
         if files.parameters:
             Path(folder, f"model{PARAMETERS}").symlink_to(files.parameters)
         yield f"{folder}/model"
@@ -39,7 +39,7 @@ def refusal_by(loader: str, files: SavedFiles, ir: Ir) -> Iterator[None]:
     except Exception as error:
         if files.ir == ir:
             raise
-        raise LoadRefused(f"{loader} refuses a {files.program.suffix.lower()} file") from error
+        raise LoadRefused(f"{loader} refuses a {files.suffix} file") from error
 
 
 @contextlib.contextmanager
@@ -53,17 +53,17 @@ def lacking_operators_noted(files: SavedFiles, trial: Trial) -> Iterator[None]:
         graph = read_graph(files.program)
         names = dict.fromkeys(it.name for it in (*graph.operators, *graph.nested) if "." not in it.name)
         known = set(core.get_all_op_names()) if graph.ir == "legacy" else pir_operators()
+        unknown = [name for name in names if name not in known and name.rstrip("_") not in known]
+        untranslated = _untranslated(graph) if isinstance(graph, LegacyFile) and _NO_PIR_OP.search(str(error)) else ()
         trial.ops = list(names)
-        trial.unknown_ops = [name for name in names if name not in known and name.rstrip("_") not in known]
-        if isinstance(graph, LegacyFile) and _NO_PIR_OP.search(str(error)):
-            trial.untranslated_ops = [name for name in _untranslated(graph) if name not in trial.unknown_ops]
+        trial.lacking = Lacking(graph.ir, unknown, [name for name in untranslated if name not in unknown])
         raise
 
 
 def _untranslated(graph: LegacyFile) -> Iterator[str]:
     for name, index in {it.name: index for index, it in enumerate(graph.operators)}.items():
         try:
-            with compat.legacy_ir():
+            with compat.static_mode("legacy"):
                 paddle.pir.translate_to_pir(core.ProgramDesc(graph.alone(index)))
         except Exception as error:
             yield from [name] if _NO_PIR_OP.search(str(error)) else []

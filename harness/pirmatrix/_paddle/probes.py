@@ -68,7 +68,8 @@ class _Probes:
     def case(self) -> Case:
         arguments = self.plain.arguments | {_OFFSETS: self.offsets}
         # `to_static` rewrites all that it calls, lambdas apart.
-        return replace(self.plain, arguments=arguments, call=lambda _, /, **given: self._call(given))
+        callee = replace(self.plain.callee, function=lambda _, /, **given: self._call(given))
+        return replace(self.plain, arguments=arguments, callee=callee)
 
     def _call(self, arguments: dict[str, Any]) -> Any:
         self.points, self._given, self._stack = [], arguments.pop(_OFFSETS), list[str]()
@@ -77,7 +78,7 @@ class _Probes:
         self._counts = Counter[str]()
         try:
             with self._hooked():
-                result = self.plain.call(paddle, **arguments)
+                result = self.plain.callee.function(paddle, **arguments)
         except Exception:
             self.raised_in = self._stack[-1] if self._stack else None
             raise
@@ -87,7 +88,7 @@ class _Probes:
 
     @contextlib.contextmanager
     def _hooked(self) -> Iterator[None]:
-        assert self.plain.layer is not None
+        assert self.plain.callee.layer is not None
 
         def hook(name: str, part: Any) -> None:
             def before(_: Any, inputs: Any) -> Any:
@@ -103,7 +104,7 @@ class _Probes:
             stack.callback(part.register_forward_post_hook(after).remove)
 
         with contextlib.ExitStack() as stack:
-            for name, part in self.plain.layer.layer.named_sublayers(include_self=True):
+            for name, part in self.plain.callee.layer.layer.named_sublayers(include_self=True):
                 hook(name, part)
             yield
 

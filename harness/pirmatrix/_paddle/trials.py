@@ -1,8 +1,7 @@
 """Putting one case through one mode: forward, then each gradient variant."""
 
-import importlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,10 @@ from .._data.case import Case
 from .._data.dtypes import Array
 from .._data.modes import MODES
 from .._data.trials import FORWARD, Failure, Started, Tensor, Trial, Variant
-from . import compat, runners
+from . import compat, device
 from .failures import failure_of
 from .repeatability import repeatability_faults
+from .runners import Request, loaded, runner_of
 from .stand_ins import StandIns
 
 
@@ -24,9 +24,10 @@ class TrialRunner:
     place: Any
     dry_run: bool
     stand_ins: StandIns
+    device_fault: Failure | None = None  # the first after which this process should run nothing more
 
     def observe(self, case: Case, mode: str, tried: Sequence[Trial] = ()) -> Iterator[Started | Trial]:
-        """The trials that come after those `tried`."""
+        """The trials that come after those `tried`, for as long as the device works."""
         if tried:
             forward = tried[0]
         else:
@@ -34,14 +35,25 @@ class TrialRunner:
         if forward.finished and MODES[mode].has_backward:
             variants = case.variants(list(differentiable_outputs(forward)))
             for variant in variants[len(tried[1:]) :]:
+                if self.device_loss:
+                    return
                 yield Started(variant, variant is variants[-1])
                 yield self.backward(case, mode, forward, variant)
 
-    def forward(self, case: Case, mode: str, seed: int | None = None) -> Trial:
-        return self._run(case, mode, FORWARD, {}, seed or case.paddle_seed)
+    @property
+    def device_loss(self) -> Failure | None:
+        return self.device_fault if self.device_fault and self.device_fault.is_device_lost else None
+
+    def forward(self, case: Case, mode: str, seed: int | None = None, switched_off: tuple[str, ...] = ()) -> Trial:
+        request = replace(self.request(case, mode), switched_off=switched_off)
+        return self.run(request, FORWARD, seed or case.paddle_seed)
 
     def backward(self, case: Case, mode: str, forward: Trial, variant: Variant) -> Trial:
-        return self._run(case, mode, variant, cotangents_for(case, forward, variant), case.paddle_seed)
+        return self.run(self.request(case, mode, forward, variant), variant, case.paddle_seed)
+
+    def request(self, case: Case, mode: str, forward: Trial | None = None, variant: Variant = FORWARD) -> Request:
+        cotangents = cotangents_for(case, forward, variant) if forward else {}
+        return Request(case, MODES[mode], self.place, cotangents, forward, self.dry_run, reads_graph=self.dry_run)
 
     def has_drawn_since(self, seed: int) -> bool:
         """Whether the generator has moved since it was seeded. A card has several, so there it is taken to have."""
@@ -55,25 +67,28 @@ class TrialRunner:
         forward = self.forward(case, mode)
         if case.allowed.draw and forward.has_result:
             forward.broken_properties += repeatability_faults(
-                forward, case.paddle_seed, lambda seed: self._run(case, mode, FORWARD, {}, seed)
+                forward, case.paddle_seed, lambda seed: self.run(self.request(case, mode), FORWARD, seed)
             )
         return forward
 
-    def _run(self, case: Case, mode: str, variant: Variant, cotangents: dict[str, Array], seed: int | None) -> Trial:
-        trial, request = Trial(variant), runners.Request(case, MODES[mode], self.place, cotangents, self.dry_run)
-        name = "loaded" if case.saved and request.mode.executor else request.mode.runner
-        runner = importlib.import_module(f"{runners.__name__}.{name}")
+    def run(self, request: Request, variant: Variant, seed: int | None) -> Trial:
+        case, trial = request.case, Trial(variant, failure=self.device_loss)
+        if trial.failure:
+            return trial
+        is_loaded = case.callee.program and request.mode.executor
         try:
             if seed is not None:
                 paddle.seed(seed)
-            runner.run(request, trial)
+            device.spoil_free_memory()
+            (loaded.run if is_loaded else runner_of(request.mode).run)(request, trial)
         except Exception as error:
-            trial.failure = failure_of(error)
+            trial.failure = replace(failure := failure_of(error), is_device_lost=device.is_lost(failure))
+            if trial.failure.is_device_lost or device.may_be_harmed(failure):
+                self.device_fault = trial.failure
         self.stand_ins.account_for(trial)
-        if case.max_elements and sum(value.size for value in trial.values.values()) > case.max_elements:
-            return Trial(
-                variant, failure=Failure("MemoryError", f"the results have over {case.max_elements:,} elements")
-            )
+        if (most := case.allowed.max_elements) and sum(value.size for value in trial.values.values()) > most:
+            self.device_fault = Failure("MemoryError", f"the results have over {most:,} elements")
+            return Trial(variant, failure=self.device_fault)
         trial.changed_inputs = {
             path: after
             for path, after in trial.changed_inputs.items()

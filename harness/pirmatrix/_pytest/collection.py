@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Generator, Iterator
 from pathlib import Path
@@ -58,6 +57,7 @@ class Collection:
         report = yield
         if isinstance(item, CellItem) and isinstance(report.longrepr, tuple):
             report.longrepr = (ROOT_ID, 1, report.longrepr[2])  # a skip would point at this file
+            vars(report)["skip_kind"] = item.skip_kind  # pytest-xdist sends it along
         return report
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
@@ -90,7 +90,7 @@ class Cells(pytest.Collector):
 class CellItem(pytest.Item):
     def __init__(self, *, test: Test, **node: Any) -> None:
         super().__init__(**node)
-        self.test = test
+        self.test, self.skip_kind = test, ""
 
     def runtest(self) -> None:
         try:
@@ -98,6 +98,7 @@ class CellItem(pytest.Item):
         except UsageError as error:
             raise pytest.fail.Exception(f"pirmatrix: {printable(str(error))}", pytrace=False) from None
         self.user_properties.extend(grade.properties.items())
+        self.skip_kind = grade.kind
         if grade.ending == "fail":
             pytest.fail(grade.text, pytrace=False)
         if grade.ending == "xfail":
@@ -115,8 +116,7 @@ def _tallies(stats: dict[str, list[Any]]) -> Iterator[str]:
         ending: [report for report in stats.get(ending, []) if report.nodeid.startswith(f"{ROOT_ID}::")]
         for ending in ("passed", "skipped", "xfailed")
     }
-    reasons = [report.longrepr[2].removeprefix("Skipped: ") for report in ours["skipped"]]
-    if kinds := Counter(re.split(r":| \(", reason)[0] for reason in reasons):
+    if kinds := Counter(getattr(report, "skip_kind", "") or "other" for report in ours["skipped"]):
         yield f"Skipped: {', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())}. -rs says why."
     properties = [dict(report.user_properties) for reports in ours.values() for report in reports]
     for why, count in Counter(it["not-compared"] for it in properties if "not-compared" in it).most_common():

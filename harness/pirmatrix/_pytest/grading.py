@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .._data.causes import CAUSES
-from .._data.results import RECORDING, Cell, Results
+from .._data.results import Cell, Results
 from .._data.text import printable, shortened
 from .._gate.rules import OUTDATING, Change, Comparison
+from .._judging.judges.recording import RECORDING, why_uncompared
 from .._judging.strength import strength_of
 from .._report.commands import explain_command
 
@@ -20,6 +21,7 @@ class Grade:
     ending: Literal["pass", "skip", "xfail", "fail"]
     text: str = ""
     properties: dict[str, str] = field(default_factory=dict)  # for JUnit XML
+    kind: str = ""  # of a skip, in a word
 
 
 def grade(cell: Cell, run: Results, comparison: Comparison | None = None, note: str = "") -> Grade:
@@ -32,14 +34,16 @@ def grade(cell: Cell, run: Results, comparison: Comparison | None = None, note: 
 
     if comparison and comparison.change is Change.REGRESSED:
         return Grade("fail", _failure(cell, run, f"regressed: {comparison.why}\n{note}".strip()), properties)
+    if cell.is_uncompared:
+        return Grade("fail", _failure(cell, run, why_uncompared(cell)), properties)
     if not cell.failed:
-        why = _why_no_pass(cell)
-        return Grade("skip", _one_line(why), properties) if why else Grade("pass", "", properties)
+        why, kind = _why_no_pass(cell), "unverified" if cell.outcome == "pass" else cell.outcome
+        return Grade("skip", _one_line(why), properties, kind) if why else Grade("pass", "", properties)
     if comparison is None:
         return Grade("fail", _failure(cell, run), properties)
     if comparison.change is Change.NOT_COMPARED:
         why = f"not compared: only one side may have had AVX-512. {cell.op} is {comparison.why}: {_gist(cell)}"
-        return Grade("skip", _one_line(why), properties)
+        return Grade("skip", _one_line(why), properties, "not compared")
     reason = comparison.old.reason if comparison.old else ""
     return Grade("xfail", _one_line(f"known {cell.outcome}: {reason or _gist(cell)}", 10 * MAX_REASON), properties)
 

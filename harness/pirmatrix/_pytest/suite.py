@@ -9,14 +9,15 @@ import msgspec
 
 from .._data.errors import UsageError
 from .._data.host import Host
+from .._data.modes import DEFAULT_MODES
 from .._data.plan import Job
 from .._data.recording import Recordings
-from .._data.results import VARIATION_MARK, Cell, Refusal, Results
+from .._data.results import VARIATION_MARK, Cell, Refusal, Results, Selection
 from .._data.text import printable
 from .._gate.baseline import check_baseline, read_baseline
 from .._gate.records import CellKey
-from .._gate.rules import compare_cell, differing_flags, matches
-from .._sources.selection import select
+from .._gate.rules import compare_cell, differing_flags, differing_libraries, matches
+from .._sources.selection import Selected, select, with_variations
 from . import workers
 from .grading import Grade, grade
 from .options import Options
@@ -34,9 +35,11 @@ class Suite:
         self._baseline_path = None if options.baseline is None else Path(options.baseline)
         self._baseline = read_baseline(self._baseline_path) if self._baseline_path else None
         self.refused: list[Refusal] = []
-        self._jobs, op_files, _ = select(self._selection, self.refused.append)
-        self.settings = msgspec.structs.replace(settings, op_files=op_files)
-        with Recordings(settings.against) as recordings:  # a bad one is refused before any test runs
+        selected = select(self._selection, self.refused.append)
+        self.settings = msgspec.structs.replace(settings, op_files=selected.op_files)
+        self._jobs, self._apis = self._with_variations(selected, self._selection), selected.dotted_names
+        with Recordings(settings.recordings) as recordings:  # a bad one is refused before any test runs
+            recordings.check_fit([job.id for job in self._jobs], settings.seed)
             for job in self._jobs:
                 recordings.read(job.id)
         self._host: Host | UsageError | None = None
@@ -51,7 +54,10 @@ class Suite:
                 str(key), Grade("fail", f"regressed: vanished from the run, and is in {self._baseline_path}")
             )
         for refusal in self.refused:
-            yield _settled(f"refused[{refusal.file}:{refusal.line}]", Grade("skip", printable(f"refused: {refusal}")))
+            yield _settled(
+                f"refused[{refusal.file}:{refusal.line}]",
+                Grade("skip", printable(f"refused: {refusal}"), kind="refused"),
+            )
 
     def host(self) -> Host:
         """What the workers found. A failed start is remembered, or every test would wait for it again."""
@@ -63,6 +69,10 @@ class Suite:
         if isinstance(self._host, UsageError):
             raise UsageError(str(self._host))
         return self._host
+
+    def _with_variations(self, selected: Selected, selection: Selection) -> list[Job]:
+        settings = msgspec.structs.replace(self.settings, op_files=selected.op_files)
+        return with_variations(selected.jobs, selection, lambda *asked: workers.runner_for(settings).variations(*asked))
 
     def _start(self) -> Host:
         host = workers.runner_for(self.settings).host
@@ -80,6 +90,7 @@ class Suite:
             device=host.device,
             avx512=host.avx512,
             flags=host.flags,
+            libraries=host.libraries,
             dry_run=settings.dry_run,
             seed=settings.seed,
             selection=self._selection,
@@ -88,28 +99,36 @@ class Suite:
         )
         if self._baseline is None:
             return grade(cell, run)
-        return grade(cell, run, compare_cell(cell, run, self._baseline), differing_flags(run, self._baseline))
+        note = f"{differing_flags(run, self._baseline)} {differing_libraries(run, self._baseline)}".strip()
+        return grade(cell, run, compare_cell(cell, run, self._baseline), note)
 
     def _vanished(self) -> list[CellKey]:
         """The baseline's cells that were asked for and are gone. Without a test, they would go unnoticed."""
         if self._baseline is None:
             return []
-        selection, modes = self._selection, self.settings.modes
+        selection, modes, modes_of = self._selection, self.settings.modes, self.settings.modes_of
+        ops = [*selection.ops, *(op for op, api in self._apis.items() if selection.ops and matches(api, selection.ops))]
         by_variation = any(VARIATION_MARK in name for name in selection.cases)
 
         def is_selected(key: CellKey) -> bool:
             plain = key.case.partition(VARIATION_MARK)[0]
             names = key.op, key.case if by_variation else plain, key.dtype, key.mode
-            is_asked_for = plain == key.case or bool(selection.vary) or selection.order > 1
-            return is_asked_for and all(map(matches, names, (selection.ops, selection.cases, selection.dtypes, modes)))
+            is_asked_for = plain == key.case or selection.is_varied
+            return is_asked_for and all(
+                map(matches, names, (ops, selection.cases, selection.dtypes, modes or DEFAULT_MODES))
+            )
 
-        missing = set(filter(is_selected, self._baseline.cells)) - {_key(job, m) for job in self._jobs for m in modes}
+        missing = set(filter(is_selected, self._baseline.cells)) - {
+            _key(job, m) for job in self._jobs for m in modes_of(job)
+        }
         # Its extended cases and its other variations are left out, not gone.
         wider = msgspec.structs.replace(selection, full=selection.full or self._baseline.full)
         if any(VARIATION_MARK in key.case for key in missing):
             wider = msgspec.structs.replace(wider, vary=["all"], order=2)
         if missing and wider != selection:
-            missing -= {_key(job, mode) for job in select(wider).jobs for mode in modes}
+            missing -= {
+                _key(job, mode) for job in self._with_variations(select(wider), wider) for mode in modes_of(job)
+            }
         return sorted(missing)
 
 

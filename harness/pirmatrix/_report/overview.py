@@ -159,7 +159,7 @@ def _under_op(
     groups = sorted(summary.failure_groups(cells), key=lambda group: group.cell not in entry.faults[:1])
     for number, group in enumerate(groups):
         lines = details.finding(group, width, indent=4, most=MAX_SENTENCE_LINES)
-        if (difference := group.cell.first_difference) and difference not in said:
+        if (difference := group.cell.first_difference) and str(difference) and difference not in said:
             said.append(difference)
             lines += paragraph(str(difference), width, indent=4)
         yield _Block(lines, Rank.FINDING if number else Rank.FIRST_FINDING)

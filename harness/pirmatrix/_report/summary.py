@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from .._data.modes import DYNAMIC, LEGACY, PIR, mode_title
 from .._data.results import (
-    DIFFERENCES,
     EVIDENCE,
     KINDS,
     OUTCOMES,
@@ -19,8 +18,10 @@ from .._data.results import (
     Phase,
     Results,
 )
-from .._data.text import listed, without_numbers
+from .._data.text import listed, shortened, without_numbers
 from .._judging.exceptions import lacking
+from .._judging.judges import judge_named
+from .._judging.judges.recording import why_uncompared
 from .._judging.status import is_fault
 from .._judging.strength import strength_of
 from . import source
@@ -114,7 +115,7 @@ def independence_parts(results: Results) -> str:
 
 def independence(op: OpVerdict) -> str:
     """Modes that agree may all be wrong. Differences judge gradients, and say nothing of outputs."""
-    if op.has_reference or set(op.judges) - {DIFFERENCES}:
+    if op.has_reference or any(judge_named(name).judges_outputs for name in op.judges):
         return CHECKED
     return GRADIENTS_CHECKED if op.judges else MODES_AGREE
 
@@ -169,7 +170,7 @@ def status_with_evidence(op: OpVerdict) -> str:
 def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
     """What qualifies a status, most important first."""
     said = [*op.causes, *([_STAND_IN_NOTES[op.wiring]] if op.wiring else [])]
-    said += filter(None, [source.op_note(op)])
+    said += filter(None, [uncompared_note(cells), source.op_note(op)])
     on_pir = {PIR, *(cell.mode for cell in cells if cell.is_pir)}
     others = ", ".join(mode for mode in op.faulty_modes if mode not in on_pir)
     if op.status == "diverged":
@@ -182,9 +183,14 @@ def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
     return said + check_notes(op)
 
 
+def uncompared_note(cells: Sequence[Cell]) -> str:
+    return next((why_uncompared(cell) for cell in cells if cell.is_uncompared), "")
+
+
 def check_notes(op: OpVerdict) -> list[str]:
     """What was not checked."""
     said = ["a PIR cell passed, and ran no kernel"] if op.status == "unverified" and not op.causes else []
+    said += [gradient_note(op)] * bool(op.without_gradient)
     if not op.has_reference:
         said.append("no reference")
         if op.judges:
@@ -194,6 +200,10 @@ def check_notes(op: OpVerdict) -> list[str]:
     if op.gaps:
         said.append(f"no mode runs {' or '.join(op.gaps)}")
     return said
+
+
+def gradient_note(op: OpVerdict) -> str:
+    return f"no gradient for {shortened(listed(op.without_gradient), 60)}" if op.without_gradient else ""
 
 
 def faults_by_reach(cells: Sequence[Cell]) -> dict[str, list[Cell]]:

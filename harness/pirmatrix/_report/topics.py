@@ -51,6 +51,7 @@ _KINDS = {
     "crash": "crash",
     "timeout": "timeout",
     "value": "wrong output",
+    "state": "the layer builds other state",
     "grad": "wrong gradient",
     "shape": "wrong shape",
     "dtype": "wrong dtype",
@@ -83,7 +84,7 @@ class Entry:
 
     @property
     def first_difference(self) -> FirstDifference | None:
-        return next((cell.first_difference for cell in self.faults if cell.first_difference), None)
+        return next((cell.first_difference for cell in self.faults if str(cell.first_difference or "")), None)
 
 
 def entries(report: Report, *, with_changes: bool = True) -> dict[Topic, list[Entry]]:
@@ -159,10 +160,11 @@ def _parts(report: Report, entry: Entry) -> list[str]:
         causes = [_blocker(cause, op, cells, run.results.device) for cause in op.causes]
         if entry.topic is Topic.CPU_WHEEL and op.wiring == "verified":
             causes = [_passes(cells), *(text for text in causes if text != _NO_KERNEL)]
-        return [source.op_note(op), *causes]
+        return [source.op_note(op), *causes, summary.uncompared_note(cells)]
     if op.status == "migrated":
         return [*summary.check_notes(op), _passes(cells)]
-    return [_meaning(cause) for cause in op.causes] or summary.check_notes(op)
+    causes = [summary.uncompared_note(cells) if it == "not-compared" else _meaning(it) for it in op.causes]
+    return [*causes, summary.gradient_note(op)] if causes else summary.check_notes(op)
 
 
 def place(difference: FirstDifference) -> str:
@@ -181,6 +183,13 @@ def _fault(cell: Cell) -> list[str]:
     if finding.kind not in _KINDS or not finding.got:
         return [mode + finding.message.partition("\n")[0]]
     what = f"wrong {finding.subject}" if finding.kind == "grad" and finding.subject else _KINDS[finding.kind] + phase
+    if finding.is_unsettled:
+        other = f"{finding.expected} in {mode_title(finding.judge)} mode"
+        return [
+            f"{mode}differs from {mode_title(finding.judge)} mode",
+            "no third judge",
+            f"{finding.got} here, {other}",
+        ]
     if finding.expected:
         return [mode + what, f"got {finding.got}, expected {finding.expected}"]
     return [f"{mode}{what} ({finding.got})"]

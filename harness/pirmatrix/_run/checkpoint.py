@@ -1,6 +1,7 @@
 """A run's finished jobs: those that `--resume` takes from the journal, and those that it adds there."""
 
 import hashlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ import msgspec
 from .._data.errors import UsageError
 from .._data.journal import Header, Journal, journal_path
 from .._data.plan import Settings
-from .._data.results import TORCH, Cell
+from .._data.results import TORCH, Cell, Libraries, all_libraries
 from .._data.text import counted
 from . import identity
 from .messages import Listener, NodeInfo
@@ -29,15 +30,15 @@ _CHANGES = {
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode(value)).hexdigest()[:16]
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def terms_of(settings: Settings, code: UserCode) -> dict[str, Any]:
     """All that decides the cells of a job, apart from the machine. A new field of `Settings` is among it unasked."""
-    options = msgspec.json.decode(msgspec.json.encode(settings))  # as they read back from a journal
+    options = msgspec.structs.asdict(settings) | {"modes": list(settings.modes)}  # as they read back from a journal
     del options["op_files"]  # paths may move, so the contents count
     del options["device"]  # "auto" may mean any, so the one that the nodes take counts
-    options["against"] = [TORCH] if TORCH in map(str.lower, settings.against) else []  # the run adds what files hold
+    options["against"] = [TORCH] * settings.uses_torch  # the run adds what files hold
     installed = identity.installed_ops() if code.uses_installed_ops else ""
     ops = digest([installed, sorted(code.contents.values())])
     return {"pirmatrix": identity.pirmatrix_version(), **options, "ops": ops}
@@ -56,8 +57,8 @@ class Checkpoint:
         if resume and not self.journal:
             raise UsageError(f"--resume needs an --out that is a file, with a journal beside it, not {out}")
 
-    def recall(self) -> None:
-        """With --resume, take over what the journal holds, if it is of this very run."""
+    def recall(self, modes: Mapping[str, Sequence[str]]) -> None:
+        """With --resume, take over what the journal holds, if it is of this very run. `modes` has those of each job."""
         earlier = self.journal.read() if self.journal and self._resume else None
         if earlier is None or not earlier.cells:
             return
@@ -65,15 +66,25 @@ class Checkpoint:
             if (then := earlier.header.terms.get(name)) != now:
                 option = name if name == "pirmatrix" else f"--{name.replace('_', '-')}"
                 raise self._refusal(_CHANGES.get(name) or f"{option} was {_shown(then)}, and is now {_shown(now)}")
-        self._header, self.cells, self.processors = earlier
+        self._header, self.processors = earlier.header, earlier.processors
+        self.cells = {
+            job: cells for job, cells in earlier.cells.items() if tuple(it.mode for it in cells) == modes.get(job)
+        }
         if self.recorder:  # a job whose arrays were not kept runs again
             self.cells = {job: cells for job, cells in self.cells.items() if self.recorder.has(earlier.header, job)}
+
+    @property
+    def libraries(self) -> Libraries:
+        """Of the run's start too, if it was resumed."""
+        return all_libraries(it.libraries for it in (self._header, self.info) if it)
 
     def finished_cells(self) -> list[Cell]:
         return [cell for cells in self.cells.values() for cell in cells]
 
     def start(self, info: NodeInfo) -> None:
-        header = Header(terms=self._terms, build=info.build, device=info.device, flags=info.flags)
+        header = Header(
+            terms=self._terms, build=info.build, device=info.device, flags=info.flags, libraries=info.libraries
+        )
         note = self._begin(self.journal, header, info) if self.journal else None
         self._header = self._header or header
         self.info = info
@@ -129,4 +140,4 @@ class Checkpoint:
 
 
 def _shown(value: object) -> str:
-    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    return ",".join(map(str, value)) or "not given" if isinstance(value, list) else str(value)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pickle
 import signal
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +15,8 @@ import execnet
 import msgspec
 
 from .._data.errors import UsageError
-from .._data.plan import Settings
+from .._data.plan import Job, Settings, Variation
+from .._data.results import all_libraries
 from . import identity
 from .machines import Machine
 from .messages import NodeInfo, NodeSetup, common
@@ -46,8 +48,10 @@ class Node:
     startup: execnet.Channel  # takes its `NodeSetup`, then closes
     control: execnet.Channel  # gives its `NodeInfo`, or why it cannot work. The node ends when this is closed
     entries: execnet.Channel  # gives a job's id, and takes its recorded entry, or why that cannot be read
+    questions: execnet.Channel  # takes the arguments of `JobRunner.variations`, and gives its answer
     host: str
     setup: NodeSetup | None = None
+    info: NodeInfo | None = None
 
     def set_up(self, setup: NodeSetup | None, fetch: Fetch) -> None:
         def answer(job: str) -> None:
@@ -60,7 +64,7 @@ class Node:
         self.setup = setup
         with contextlib.suppress(*_GONE):  # which the wait for its answer will tell
             self.entries.setcallback(answer)
-            self.startup.send((self.control, self.entries, msgspec.msgpack.encode(setup)))
+            self.startup.send((self.control, self.entries, self.questions, pickle.dumps(setup)))
 
     def close(self) -> None:
         for channel in (self.control, self.startup):
@@ -119,7 +123,15 @@ class Cluster:
             cards=common(info.cards for info in infos) or (),
             notes=tuple(dict.fromkeys(notes)),
             avx512=common(info.avx512 for info in infos),
+            libraries=all_libraries(info.libraries for info in infos),
         )
+
+    def variations(self, jobs: Sequence[Job], axes: Sequence[str], order: int) -> list[list[Variation]]:
+        """They follow from a case's inputs, and making those may need Paddle."""
+        self._check(node := self.nodes[0])
+        with node.starting():
+            node.questions.send(pickle.dumps((jobs, axes, order)))
+            return msgspec.msgpack.decode(node.questions.receive(), type=list[list[Variation]])
 
     def node_at(self, gateway: execnet.Gateway) -> Node:
         return next(node for node in self.nodes if node.gateway is gateway)
@@ -146,6 +158,8 @@ class Cluster:
 
     def _check(self, node: Node) -> NodeInfo:
         """Wait until it has imported Paddle, and refuse it if it is unlike the first."""
+        if node.info:
+            return node.info
         with node.starting():
             node.startup.waitclose()
             info: NodeInfo | str = msgspec.msgpack.decode(node.control.receive(), type=NodeInfo | str)
@@ -157,6 +171,7 @@ class Cluster:
             raise UsageError(
                 f"the machines' {what} differ: {other.name} has {first}, and {node.machine.name} has {info}"
             )
+        node.info = info
         return info
 
     def _about(self, machine: Machine, text: str) -> str:
@@ -166,7 +181,7 @@ class Cluster:
         spec = f"{machine.node_spec}//execmodel=main_thread_only"
         gateway = self._links[machine.address].open(spec) if machine.address else self._local.makegateway(spec)
         host = identity.host() if machine.shares_installation else self._identify(machine, gateway)
-        channels = gateway.remote_exec(_STARTUP), gateway.newchannel(), gateway.newchannel()
+        channels = gateway.remote_exec(_STARTUP), gateway.newchannel(), gateway.newchannel(), gateway.newchannel()
         self.nodes.append(node := Node(machine, gateway, *channels, host))
         return node
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from .._data.results import Cell
 from .._data.trials import Trial
-from .._judging.cells import Judgement
-from .._judging.compare import NUMERIC_KINDS
+from .._judging.cells import Judgement, judge_mode
+from .._judging.findings import NUMERIC_KINDS
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Confirmer:
         if all(_have_same_bits(self._trials(it), seen.trials(it)) for it in seen.by_mode if it in involved):
             return  # judging them again would find the same, and is slow for a large model
         again = replace(seen, observe=lambda it: self._trials(it) if it in involved else seen.trials(it), by_mode={})
-        second = Judgement(again, first.mode).cell
+        second = judge_mode(again, first.mode).cell
         if second.outcome != "crash" and not _has_wrong_numbers(second):
             cell.causes.append("flaky")
         repeated = {(it.kind, it.subject, it.got, it.error) for it in second.findings}

@@ -1,4 +1,4 @@
-"""What a recording keeps of a job: Paddle's own results, each marked if the judges found it faulty."""
+"""What a recording keeps of a job: its inputs, and Paddle's own results, each marked if it is faulty."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,15 +8,15 @@ import numpy as np
 
 from .._data import dtypes
 from .._data.dtypes import Array
-from .._data.modes import DEFAULT_MODES
 from .._data.plan import Job
 from .._data.recording import Entry, RecordedTrial, Value
-from .._data.results import INDEPENDENT_JUDGES
 from .._data.trials import Subject, Trial
-from .._judging.cells import Judgement
-from .._judging.compare import NUMERIC_KINDS
-from .._judging.judges.recording import inputs_digest
+from .._judging.cells import Judgement, judge_mode
+from .._judging.findings import NUMERIC_KINDS
+from .._judging.judges import INDEPENDENT
+from .._judging.judges.leeway import drawn_outputs
 from .._judging.observations import OpBug
+from .._judging.recorded_inputs import given_to, shapes_of
 from .._locating import trace_to_record
 
 _OF_VALUES = (*NUMERIC_KINDS, "missing-grad", "shape", "dtype", "structure")
@@ -30,20 +30,31 @@ def entry_of(job: Job, judged: Sequence[Judgement]) -> Entry:
     known = {it.mode: it for it in judged if it.seen.recorded is None}
     try:
         modes = {
-            it: known.get(it) or Judgement(seen, it)
-            for it in dict.fromkeys([*DEFAULT_MODES, *seen.settings.modes_of(job)])
+            it: known.get(it) or judge_mode(seen, it) for it in dict.fromkeys([*seen.default_modes, *seen.reported])
         }
-        inputs = seen.in_worker(inputs_digest)
+        working = [it for it in modes.values() if it.trials[0].has_result]
+        given = seen.in_worker(given_to, shapes_of(_with_cotangents(working)))
     except OpBug:
         return entry_of(job, ())
-    faults = (fault.finding for mode in DEFAULT_MODES for fault in modes[mode].faults)
+    faults = (fault.finding for mode in seen.default_modes for fault in modes[mode].faults)
     is_disputed = any(finding.kind == "structure" and not finding.blocks for finding in faults)
-    trials = {mode: list(_trials(it, is_disputed)) for mode, it in modes.items()}
-    return Entry(job.id, inputs, trials, trace=trace_to_record(seen))
+    return Entry(
+        job.id,
+        given,
+        random=list(drawn_outputs(seen, working[0].mode)) if working else [],
+        modes={mode: list(_trials(it, is_disputed)) for mode, it in modes.items()},
+        trace=trace_to_record(seen),
+    )
+
+
+def _with_cotangents(working: Sequence[Judgement]) -> dict[str, Array]:
+    """The outputs of the first mode that had a backward."""
+    outputs = next((it.trials[0].values for it in working if len(it.trials) > 1), {})
+    return {path: value for path, value in outputs.items() if dtypes.is_inexact(value)}
 
 
 def _trials(judged: Judgement, has_disputed_structure: bool) -> Iterator[RecordedTrial]:
-    if any(finding.kind == "structure" for finding in judged.cell.findings):
+    if any(finding.kind == "structure" for finding in judged.cell.findings) or "rejected" in judged.cell.causes:
         return
     for trial in judged.trials:
         if trial.finished and trial.executed and not trial.stand_ins:
@@ -71,5 +82,5 @@ def _fault(judged: Judgement, trial: Trial, subject: Subject, value: Array) -> L
     ]
     if not findings:
         return ""
-    is_settled = judged.seen.case.has_reference or any(it.judge in INDEPENDENT_JUDGES for it in findings)
+    is_settled = judged.seen.case.has_reference or any(it.judge in INDEPENDENT for it in findings)
     return "wrong" if is_settled else "disputed"

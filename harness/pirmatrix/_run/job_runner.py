@@ -7,22 +7,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import msgspec
+from msgspec import structs
 
 from .._data import dtypes
 from .._data.case import CaseInfo
 from .._data.host import Host
 from .._data.modes import DYNAMIC
-from .._data.plan import Job, Settings
-from .._data.recording import Recordings, pack, recording_paths, unpack
+from .._data.plan import Job, Settings, Variation
+from .._data.recording import Recordings, pack, unpack
 from .._data.results import Cell
 from .._data.trials import FORWARD, Failure, Started, Trial
-from .._judging.cells import Judgement, internal_error_cell, op_bug_cell, rejected_cell, unrun_cell
+from .._judging.cells import Judgement, internal_error_cell, judge_mode, op_bug_cell, rejected_cell, unrun_cell
 from .._judging.judges import reference
-from .._judging.observations import CONTIGUOUS, Observations, OpBug, WorkerDied
+from .._judging.observations import CONTIGUOUS, DeviceLost, Observations, OpBug, Recorded, WorkerDied
+from .._judging.recorded_inputs import format_1_digest, given_to, shapes_of, taken_over
 from .._locating import locate
+from .._sources.variations import variations_of
 from .._workers.card_lock import CardLock
-from .._workers.requests import Compute, Observe, Request, described
+from .._workers.requests import Compute, Observe, Request, described, info_of
 from .._workers.supervisor import Supervisor
 from .confirming import Confirmer
 from .entries import entry_of
@@ -34,8 +36,8 @@ class JobRunner:
     def __init__(self, settings: Settings, fetch: Callable[[str], bytes | None] | None = None) -> None:
         """`fetch` gives a job's packed entry, where the recordings that the settings name are not to be opened here."""
         self.settings = settings
-        self._recordings = Recordings(() if fetch else settings.against)
-        self._fetch = (fetch or self._recordings.read) if recording_paths(settings.against) else None
+        self._recordings = Recordings(() if fetch else settings.recordings)
+        self._fetch = (fetch or self._recordings.read) if settings.recordings else None
         self.supervisor = Supervisor(settings)
 
     def start(self) -> Host:
@@ -46,26 +48,36 @@ class JobRunner:
         self.supervisor.close()
         self._recordings.close()
 
+    def variations(self, jobs: Sequence[Job], axes: Sequence[str], order: int) -> list[list[Variation]]:
+        """For each job. One whose case cannot be made has none, and its own cells say why."""
+
+        def of(job: Job) -> list[Variation]:
+            with contextlib.suppress(OpBug):
+                return list(variations_of(self._compute(Compute(job, info_of)), axes, order))
+            return []
+
+        return list(map(of, jobs))
+
     def run(self, job: Job) -> list[Cell]:
-        return _cells(self.judge(job))
+        return _cells(self.judge(job, self.settings.modes_of(job)))
 
     def record(self, job: Job) -> tuple[list[Cell], bytes]:
         """Its cells, and its packed entry for a recording."""
-        judged = self.judge(job)
+        judged = self.judge(job, self.settings.modes_of(job))
         return _cells(judged), pack(entry_of(job, [found for found in judged if isinstance(found, Judgement)]))
 
-    def judge(self, job: Job) -> list[Judgement | Cell]:
+    def judge(self, job: Job, modes: tuple[str, ...]) -> list[Judgement | Cell]:
         """One for each mode. Where there was nothing to judge, it is only a cell."""
         if not self.host.cards:
-            return self._judge(job)
+            return self._judge(job, modes)
         card = f"{socket.gethostname()}-{self.host.device}-{self.host.card_for(self.supervisor.seat)}"
         lock = CardLock(card, self.supervisor.retire_worker)
         with lock.shared():
-            judged = self._judge(job)
+            judged = self._judge(job, modes)
         if not any("out-of-memory" in cell.causes for cell in _cells(judged)):
             return judged
         with lock.alone():
-            return self._judge(job)
+            return self._judge(job, modes)
 
     def observe_afresh(self, request: Observe) -> Iterator[Trial]:
         """In a worker that has run nothing before, and runs nothing after."""
@@ -73,18 +85,19 @@ class JobRunner:
         yield from self._observe(request)
         self.supervisor.retire_worker()
 
-    def _judge(self, job: Job) -> list[Judgement | Cell]:
+    def _judge(self, job: Job, modes: tuple[str, ...]) -> list[Judgement | Cell]:
         try:
             if job.variation and job.variation.kind == "second_order":
                 if not (outputs := self._differentiable_outputs(job.plain, job.variation.path)):
-                    return [rejected_cell(job, mode) for mode in self.settings.modes_of(job)]
-                job = msgspec.structs.replace(job, variation=msgspec.structs.replace(job.variation, outputs=outputs))
-            seen = self._observations(job)
+                    return [rejected_cell(job, mode) for mode in modes]
+                job = structs.replace(job, variation=structs.replace(job.variation, outputs=outputs))
+            seen = self._observations(job, modes)
         except OpBug as bug:
-            return [op_bug_cell(job, mode, *bug.args) for mode in self.settings.modes_of(job)]
+            return [op_bug_cell(job, mode, *bug.args) for mode in modes]
 
         def observe_again(mode: str) -> Iterator[Trial]:
-            return self.observe_afresh(replace(_request(job, mode, seen.case), perturb=OTHER_JUNK, traceback=False))
+            request = _request(seen.job, mode, seen.case)
+            return self.observe_afresh(replace(request, perturb=OTHER_JUNK, traceback=False))
 
         judged = _judged(seen, Confirmer(observe_again))
         for found in judged:
@@ -99,13 +112,12 @@ class JobRunner:
         if not any(grad.value is not None and dtypes.widen(grad.value).any() for grad in grads):
             return {}
         tensors = {path: value for path, value in forward.values.items() if not forward.outputs[path].is_python}
-        return {
-            path: (value.shape, dtypes.name_of(value)) for path, value in tensors.items() if dtypes.is_inexact(value)
-        }
+        return shapes_of({path: value for path, value in tensors.items() if dtypes.is_inexact(value)})
 
-    def _observations(self, job: Job) -> Observations:
+    def _observations(self, job: Job, reported: tuple[str, ...]) -> Observations:
         """What nearly every job needs is asked for at once, so that the worker need not wait."""
-        modes = [] if self.settings.dry_run else list(dict.fromkeys([DYNAMIC, *self.settings.modes_of(job)]))
+        recorded, job = self._as_recorded(job)
+        modes = [] if self.settings.dry_run else list(dict.fromkeys([job.source.modes.peers[0], *reported]))
         case, expected = self._compute(Compute(job, described), [Observe(job, mode) for mode in modes])
 
         def observe(mode: str) -> list[Trial]:
@@ -114,12 +126,25 @@ class JobRunner:
         def compute(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
             return self._compute(Compute(job, function, arguments, case.fingerprint))
 
-        seen = Observations(job, case, self.host, self.settings, observe, compute)
-        seen.recorded = unpack(job.id, self._fetch(job.id)) if self._fetch else None
+        seen = Observations(job, case, self.host, self.settings, reported, observe, compute, recorded=recorded)
         seen.keep(reference.evaluate, expected)
         for mode in modes:
             seen.trials(mode)
         return seen
+
+    def _as_recorded(self, job: Job) -> tuple[Recorded | None, Job]:
+        """The job's entry in the recording, and the job with the inputs that it had there."""
+        if self._fetch is None or job.replacement:
+            return None, job
+        entry = unpack(job.id, self._fetch(job.id))
+        if entry.given is None:
+            is_same = entry.lack or self._compute(Compute(job, format_1_digest)) == entry.inputs
+            return Recorded(
+                entry, "" if is_same else "the recording has other inputs, and format 1 does not hold them"
+            ), job
+        own = self._compute(Compute(job, given_to, (shapes_of(entry.given.cotangents),)))
+        recorded, replacement = taken_over(entry, own, self._compute(Compute(job, info_of)))
+        return recorded, structs.replace(job, replacement=replacement)
 
     def _compute(self, request: Compute, following: Sequence[Request] = ()) -> Any:
         answers, death = self.supervisor.ask(request, following)
@@ -128,11 +153,11 @@ class JobRunner:
         if death is not None:
             raise WorkerDied(death)
         if isinstance(answers[0], Failure):
-            raise OpBug(str(answers[0]))
+            raise DeviceLost(answers[0]) if answers[0].is_device_lost else OpBug(str(answers[0]))
         return answers[0]
 
     def _observe(self, request: Observe) -> Iterator[Trial]:
-        """A crash in one gradient variant does not keep the later ones from being tried. A hang, being slow, does."""
+        """A crash or a lost device in one gradient variant does not stop the later ones. A hang, being slow, does."""
         answers, death = self.supervisor.ask(request)
         if answers and isinstance(answers[0], Failure):
             yield from [] if request.tried else [Trial(FORWARD, failure=answers[0])]
@@ -142,7 +167,10 @@ class JobRunner:
         if death is not None:
             trials.append(Trial(started[-1].variant if started else FORWARD, death=death))
         yield from trials
-        if death is not None and death.outcome == "crash" and started and not started[-1].is_last:
+        is_cut_off = (
+            death.outcome == "crash" if death else any(it.failure and it.failure.is_device_lost for it in trials)
+        )
+        if is_cut_off and started and not started[-1].is_last:
             # Only the first crash's traceback is shown.
             yield from self._observe(replace(request, tried=(*request.tried, *trials), traceback=False))
 
@@ -158,9 +186,9 @@ def _request(job: Job, mode: str, case: CaseInfo) -> Observe:
 def _judged(seen: Observations, confirmer: Confirmer) -> list[Judgement | Cell]:
     """Confirming comes last, since it ends the worker that the judges use."""
     judged: dict[str, Judgement | Cell] = {}
-    for mode in seen.settings.modes_of(seen.job):
+    for mode in seen.reported:
         with _bugs_reported(seen.job, mode, judged):
-            judged[mode] = Judgement(seen, mode) if seen.trials(mode) else unrun_cell(seen.job, mode, "dry-run")
+            judged[mode] = judge_mode(seen, mode) if seen.trials(mode) else unrun_cell(seen.job, mode, "dry-run")
     for mode, found in judged.items():
         if isinstance(found, Judgement):
             with _bugs_reported(seen.job, mode, judged):

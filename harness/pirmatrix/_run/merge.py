@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from .._data.results import Results
+from .._data.results import Results, all_libraries
 from .._data.source import SourceKernel
 from .._judging.status import verdicts
 from .messages import common
@@ -51,7 +51,9 @@ def _joined(parts: Sequence[Results]) -> Results:
     cells = sorted((cell for part in parts for cell in part.cells), key=lambda cell: cell.op)
     parts_with = Counter(op.name for part in parts for op in part.ops)
     spread = [cell for cell in cells if parts_with[cell.op] > 1]
-    ops = [op for part in parts for op in part.ops if parts_with[op.name] == 1] + verdicts(spread, first.device, shards)
+    apis = {op.name: op.api for part in parts for op in part.ops}
+    ops = [op for part in parts for op in part.ops if parts_with[op.name] == 1]
+    ops += verdicts(spread, first.device, shards, apis)
     source: dict[str, dict[tuple[str, str], SourceKernel]] = defaultdict(dict)
     for op in (op for part in parts for op in part.ops):
         source[op.name] |= {(kernel.name, kernel.dtype): kernel for kernel in op.source}
@@ -60,6 +62,7 @@ def _joined(parts: Sequence[Results]) -> Results:
         first,
         source=next((part.source for part in parts if part.source), None),
         avx512=common(part.avx512 for part in parts),
+        libraries=all_libraries(part.libraries for part in parts),
         complete=all(part.complete for part in parts),
         shards=shards,
         uncovered=[name for name in first.uncovered if all(name in part.uncovered for part in parts)],

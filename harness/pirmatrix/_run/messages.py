@@ -6,7 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from .._data.plan import Settings
-from .._data.results import Build, Cell, Refusal
+from .._data.results import Build, Cell, Libraries, Refusal
 from .user_code import UserCode
 
 INTERRUPTED = "interrupted"
@@ -27,6 +27,7 @@ class NodeInfo(msgspec.Struct, frozen=True):
     build: Build = Build()
     device: str = ""
     flags: dict[str, str] = {}
+    libraries: Libraries = {}
     cards: tuple[int, ...] = ()
     fused_functions: tuple[str, ...] = ()
     public: dict[str, list[str]] = {}

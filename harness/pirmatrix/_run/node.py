@@ -6,6 +6,7 @@ Importing Paddle takes longest, so the plugin is made, and starts on that, befor
 import contextlib
 import importlib.util
 import os
+import pickle
 import shutil
 import tempfile
 import threading
@@ -18,6 +19,7 @@ import msgspec
 
 from .._data.errors import UsageError
 from .._data.plan import Job
+from .._data.text import printable
 from .job_runner import JobRunner
 from .messages import NodeInfo, NodeSetup
 
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 
 def pytest_configure(config: "pytest.Config") -> None:
     if workerinput := getattr(config, "workerinput", None):  # the scheduler loads this module too
-        NodePlugin.current.jobs = msgspec.msgpack.decode(zlib.decompress(workerinput["jobs"]), type=list[Job])
+        NodePlugin.current.jobs = pickle.loads(zlib.decompress(workerinput["jobs"]))
         config.pluginmanager.register(NodePlugin.current)
 
 
@@ -35,9 +37,11 @@ class NodePlugin:
     current: ClassVar["NodePlugin"]
     jobs: list[Job]
 
-    def __init__(self, control: execnet.Channel, entries: execnet.Channel, packed_setup: bytes) -> None:
+    def __init__(
+        self, control: execnet.Channel, entries: execnet.Channel, questions: execnet.Channel, packed_setup: bytes
+    ) -> None:
         NodePlugin.current, self._control = self, control  # execnet closes a channel that nobody holds
-        setup = msgspec.msgpack.decode(packed_setup, type=NodeSetup)
+        setup: NodeSetup = pickle.loads(packed_setup)
         settings, self._copies, self._entries, self._records = setup.settings, None, entries, setup.records
         if setup.code and setup.code.contents:
             self._copies = tempfile.mkdtemp(prefix="pirmatrix-ops-")
@@ -48,7 +52,7 @@ class NodePlugin:
         self.runner.supervisor.seat, self.runner.supervisor.seats = setup.seat, setup.seats
         # The scheduler closes the channel to end a run. So does its death.
         control.setcallback(self._exit, endmarker=None)
-        threading.Thread(target=self._start_paddle, daemon=True).start()
+        threading.Thread(target=self._start_paddle, args=(questions,), daemon=True).start()
 
     def pytest_collection(self, session: "pytest.Session") -> bool:
         import pytest
@@ -84,15 +88,16 @@ class NodePlugin:
             raise UsageError(answer)
         return answer
 
-    def _start_paddle(self) -> None:
+    def _start_paddle(self, questions: execnet.Channel) -> None:
         answer: NodeInfo | str = "Paddle is not installed there. Install the build to test beside pirmatrix."
         try:
             if importlib.util.find_spec("paddle"):
                 answer = msgspec.convert(self.runner.start(), NodeInfo, from_attributes=True)
         except Exception as error:  # whatever it is, the scheduler is waiting to hear
-            answer = str(error) if isinstance(error, UsageError) else repr(error)
-        with contextlib.suppress(OSError):
+            answer = printable(str(error) if isinstance(error, UsageError) else repr(error))
+        with contextlib.suppress(OSError, EOFError), contextlib.closing(questions):
             self._control.send(msgspec.msgpack.encode(answer))
+            questions.send(msgspec.msgpack.encode(self.runner.variations(*pickle.loads(questions.receive()))))
 
     def _exit(self, _: None) -> None:
         self.runner.close()

@@ -10,27 +10,8 @@ from pathlib import Path
 import msgspec
 
 from .._data import journal
-from .._data.errors import UsageError
-from .._data.files import blaming, check_writable, write_atomically
-from .._data.recording import Header, recording_paths, write_recording
-
-
-def check_paths(record: Path | None, against: Iterable[str], out: Path | None) -> None:
-    """No file that a run writes may be one that it needs for something else."""
-    read = {path.resolve() for path in recording_paths(against)}
-    if out and out.resolve() in read:
-        raise UsageError(f"--out would overwrite {out}, which --against reads. Name another file.")
-    if record is None:
-        return
-    check_writable(record)
-    if record.exists() and not record.is_file():
-        raise UsageError(f"--record takes a file, not a pipe or a device such as {record}")
-    if record.resolve() in read:
-        raise UsageError(f"--record would overwrite {record}, which --against reads. Name another file.")
-    if out:
-        own = out, journal.journal_path(out), journal.parts_path(journal.journal_path(out))
-        if any(record.resolve().is_relative_to(path.resolve()) for path in own):
-            raise UsageError(f"--record would overwrite {record}, which --out needs. Name another file.")
+from .._data.files import blaming, write_atomically
+from .._data.recording import Header, write_recording
 
 
 class Recorder:

@@ -1,5 +1,6 @@
 """A whole run, from what was asked for to its results."""
 
+import functools
 import zlib
 from collections.abc import Sequence
 from contextlib import closing
@@ -20,12 +21,15 @@ from .checkpoint import Checkpoint, digest, terms_of
 from .cluster import Cluster
 from .machines import Machine, machines_of
 from .messages import INTERRUPTED, Listener, common
-from .shards import take_shard
+from .shards import parse_shard, take_shard
 from .user_code import read_user_code
 
 if TYPE_CHECKING:
     from .._data.recording import Recordings
     from .._source_tree.tree import Tree
+
+
+JOBS_PER_VARIED_CASE = 12  # about, to choose how many nodes to start before the variations are known
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -49,10 +53,8 @@ def run(plan: Plan, listener: Listener | None = None) -> Results:
         cluster.warm_up()
         # All that loads NumPy waits until the first node is loading its own modules.
         from .._data.recording import Recordings
-        from .recorder import check_paths
 
-        with Recordings(plan.settings.against) as recordings:
-            check_paths(plan.record, plan.settings.against, plan.out)
+        with Recordings(plan.settings.recordings) as recordings:
             return _run_on(cluster, plan, recordings, listener)
 
 
@@ -68,7 +70,8 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     from .._judging.cells import unrun_cell
     from .._judging.status import verdicts
     from .._sources.catalogue.entries import namespaces
-    from .._sources.selection import select
+    from .._sources.selection import files_read, select, with_variations
+    from .outputs import check_outputs
     from .recorder import Recorder
 
     def refuse(line: Refusal) -> None:
@@ -79,10 +82,18 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     refused: list[Refusal] = []
     selected = select(plan.selection, refuse)
     settings = replace(plan.settings, op_files=selected.op_files)
-    jobs, shards = (selected.jobs, None) if plan.shard is None else take_shard(selected.jobs, plan.shard)
     code = read_user_code(settings)
+    read = [*files_read(plan.selection, selected.jobs), *settings.recordings, *map(Path, code.contents)]
+    check_outputs(plan.out, plan.record, read)
+    share = parse_shard(plan.shard) if plan.shard is not None else None
     if cluster.is_plain:
         require_paddle()
+    start = functools.partial(cluster.start, settings, code, fetch=recordings.read, records=plan.record is not None)
+    if plan.selection.is_varied:
+        start(len(selected.jobs) * JOBS_PER_VARIED_CASE // (share.of if share else 1))
+    every_job = with_variations(selected.jobs, plan.selection, cluster.variations)
+    jobs, shards = take_shard(every_job, share) if share else (every_job, None)
+    recordings.check_fit([job.id for job in jobs], settings.seed)
     terms = terms_of(settings, code)
     own_terms = terms | {"jobs": digest(jobs), "recorded": None}
     if recordings.headers:  # reading the entries now also finds a damaged one before any cell runs
@@ -91,16 +102,14 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
         if plan.record:
             folder = parts_path(checkpoint.journal.path) if checkpoint.journal else None
             checkpoint.recorder = Recorder(plan.record, folder)
-        checkpoint.recall()
+        checkpoint.recall({job.id: settings.modes_of(job) for job in jobs})
         remaining = [job for job in jobs if job.id not in checkpoint.cells]
         try:
-            cluster.start(settings, code, len(remaining), recordings.read, plan.record is not None)
+            if not plan.selection.is_varied:
+                start(len(remaining))
             from .scheduler import schedule  # only now, so that pytest loads while the nodes import Paddle
 
             listener.selected(sum(len(settings.modes_of(job)) for job in jobs), checkpoint.finished_cells())
-            for path, header in recordings.headers.items():
-                if header.seed != settings.seed:
-                    listener.warn(f"{path} was recorded with --seed {header.seed}, so its inputs are not this run's.")
             stopped = schedule(remaining, cluster, checkpoint, listener)
         except KeyboardInterrupt:
             stopped = INTERRUPTED
@@ -114,12 +123,13 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
         ]
         # Each shard may have been given only its own part of a recording, so just the recorded build counts.
         recorded = sorted(set(map(digest, recordings.headers.values())))
-        shards = shards and replace(shards, plan=digest([terms, selected.jobs, info.flags, recorded]))
+        shards = shards and replace(shards, plan=digest([terms, every_job, info.flags, recorded]))
         results = Results(
             build=info.build,
             device=info.device,
             avx512=common(checkpoint.processors or [info.avx512]),
             flags=info.flags,
+            libraries=checkpoint.libraries,
             dry_run=settings.dry_run,
             seed=settings.seed,
             complete=stopped is None,
@@ -128,7 +138,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             uncovered=[name for name in info.fused_functions if name not in selected.apis],
             namespaces=namespaces(info.public, selected.apis) if plan.selection.is_whole_api else [],
             refused=refused,
-            ops=verdicts(cells, info.device, shards),
+            ops=verdicts(cells, info.device, shards, selected.dotted_names),
             cells=cells,
         )
         if tree:

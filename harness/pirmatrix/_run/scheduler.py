@@ -1,6 +1,7 @@
 """Handing jobs to the nodes, as a plugin of pytest-xdist's controller. Each job counts once, whichever nodes die."""
 
 import os
+import pickle
 import zlib
 from collections import Counter
 from typing import Any
@@ -54,7 +55,7 @@ def schedule(jobs: list[Job], cluster: Cluster, checkpoint: Checkpoint, listener
 class _Scheduler:
     def __init__(self, jobs: list[Job], cluster: Cluster, checkpoint: Checkpoint, listener: Listener) -> None:
         self.jobs, self.cluster, self.checkpoint, self.listener = jobs, cluster, checkpoint, listener
-        self.packed_jobs = zlib.compress(msgspec.msgpack.encode(jobs), 1)
+        self.packed_jobs = zlib.compress(pickle.dumps(jobs), 1)
         self.deaths: Counter[str] = Counter()
         self.lost_machines: set[str] = set()
         self.stopped: UsageError | str | None = None

@@ -29,6 +29,10 @@ class FoundOp:
     cases: tuple[CaseTable, ...]
     op_file: str  # an absolute path, or an installed module's name
 
+    @property
+    def is_built_in(self) -> bool:
+        return not Path(self.op_file).is_absolute()
+
 
 def find_ops(paths: Sequence[str | Path] = ()) -> dict[str, FoundOp]:
     """The ops under `paths`, or those of the installed packages if there are none, by name."""
@@ -94,7 +98,7 @@ def _ops_under(path: Path) -> list[tuple[Definition, Path, str]]:
 def _import_file(file: Path) -> types.ModuleType:
     """Import under a package name of our own, so that `ops/random.py` shadows nothing and relative imports work."""
     folder = str(file.parent)
-    package = "_pirmatrix_user_" + hashlib.sha256(folder.encode()).hexdigest()[:12]
+    package = "_pirmatrix_user_" + hashlib.sha256(os.fsencode(folder)).hexdigest()[:12]
     if package not in sys.modules:
         sys.modules[package] = types.ModuleType(package)
         sys.modules[package].__path__ = [folder]

@@ -4,6 +4,8 @@ import fnmatch
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from .._data.errors import UsageError, suggestion
 from .._data.plan import Job
 from .._data.results import Refusal, Selection
@@ -43,25 +45,36 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
     if twice := [job.op for job in saved if job.op in found]:
         raise UsageError(f"a saved model and an op are both named {twice[0]}. Rename one.")
     entries = set(catalogue() if selection.all else ())
-    apis: dict[str, list[str]] = {api: [] for api in (*entries, *(job.op for job in calls))}
-    for name, it in found.items():
-        if it.op.api:
-            apis.setdefault(it.op.api, []).append(name)
+    tested = {*entries, *(job.op for job in calls)}
     offered = list(dict.fromkeys([*found, *(job.op for job in (*calls, *saved)), *sorted(entries)]))
-    names = set() if selection.ops else set(offered)
+    names, named_apis = set() if selection.ops else set(offered), _by_api(found)
     for pattern in selection.ops:
-        if not (matches := _matches(pattern, offered)):
+        by_api = [name for api in _matches(pattern, list(named_apis)) for name in named_apis[api]]
+        matches = _matches(pattern, offered) + by_api
+        if not matches:
             found = find_ops() | found
             matches = _shipped(pattern, found, offered, may_be_glob=selection.all or not is_own)
-            entries.update(matches)
+        elif pattern.lower().startswith("paddle.") and not is_own:
+            matches += _matches(pattern, list(catalogue()))
+        entries.update(matches if not set(matches) <= set(offered) else ())
         names.update(matches)
+    chosen = {name: it for name, it in found.items() if name in names}
+    rows = {it.op.api: name for name, it in chosen.items() if it.is_built_in}
     listed = [job for api in sorted(entries & names - found.keys()) for job in catalogue_jobs(api)]
-    own = [job for job in (*calls, *saved) if job.op in names]
-    return Named({name: it for name, it in found.items() if name in names}, own + listed, apis)
+    own = [replace(job, op=rows.get(job.op, job.op)) for job in (*calls, *saved) if job.op in names or job.op in rows]
+    return Named(chosen, own + listed, {api: [] for api in tested} | _by_api(chosen) | named_apis)
+
+
+def _by_api(ops: dict[str, FoundOp]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for name, it in ops.items():
+        if it.op.api:
+            names.setdefault(it.op.api, []).append(name)
+    return names
 
 
 def _shipped(pattern: str, ops: dict[str, FoundOp], offered: list[str], *, may_be_glob: bool) -> list[str]:
-    """An API that only a built-in op tests stands for that op."""
+    """The API that a built-in op tests is not in the catalogue, and stands for that op."""
     stands_for = {it.op.api: name for name, it in ops.items() if it.op.api} | {it: it for it in (*ops, *catalogue())}
     matches = _matches(pattern, list(stands_for))
     if matches and (may_be_glob or pattern in matches):

@@ -23,11 +23,13 @@ def gradient_case(case: Case, variation: Variation) -> Case:
         for path, (shape, dtype) in variation.outputs.items()
     ]
 
+    # Autograd refuses to let a leaf be overwritten, and it is we who make each input a leaf.
     def call(paddle: Any, /, cotangents: list[Any], **arguments: Any) -> Any:
         leaves = dict(leaf for name, value in arguments.items() for leaf in tree.leaves(value, name))
 
         def forward() -> list[Any]:
-            results = dict(tree.leaves(case.call(paddle, **arguments), tree.OUT))
+            passed = tree.substitute(arguments, {path: leaves[path].clone() for path in case.overwritable})
+            results = dict(tree.leaves(case.callee.function(paddle, **passed), tree.OUT))
             return [results[path] for path in outputs]
 
         return first_gradients(paddle, forward, [leaves[path] for path in paths], cotangents)
@@ -35,23 +37,24 @@ def gradient_case(case: Case, variation: Variation) -> Case:
     def text(arguments: Mapping[str, Any], quote: Callable[..., str], keyword: Callable[[str, str], str]) -> str:
         given = {name: value for name, value in arguments.items() if name != COTANGENTS}
         leaves = dict(leaf for name, value in given.items() for leaf in tree.leaves(value, name))
-        if case.call_text:
-            inner = case.call_text(given, quote, keyword)
+        given = tree.substitute(given, {path: Verbatim(f"{leaves[path]}.clone()") for path in case.overwritable})
+        if case.callee.text:
+            inner = case.callee.text(given, quote, keyword)
         else:
-            inner = f"{quote(case.call, 'call')}(paddle, {', '.join(keyword(k, quote(v)) for k, v in given.items())})"
+            keywords = ", ".join(keyword(name, quote(value)) for name, value in given.items())
+            inner = f"{quote(case.callee.function, 'call')}(paddle, {keywords})"
         forward = Verbatim(f"lambda: (lambda out: [{', '.join(outputs)}])({inner})")
         passed = ", ".join(map(quote, [forward, [leaves[path] for path in paths], arguments[COTANGENTS]]))
         return f"{quote(first_gradients)}(paddle, {passed})"
 
     return replace(
-        case,
+        case.with_form(order=2),
         arguments=case.arguments | {COTANGENTS: cotangents},
-        call=lambda paddle, /, **arguments: call(paddle, **arguments),  # `to_static` rewrites all but lambdas
+        # `to_static` rewrites all that it calls, lambdas apart.
+        callee=replace(case.callee, function=lambda paddle, /, **arguments: call(paddle, **arguments), text=text),
         reference=None,
-        grad=(*dict.fromkeys(map(tree.argument_of, paths)), COTANGENTS),
-        api="",
-        order=2,
-        call_text=text,
+        grad=(*(name for name in case.grad if set(case.paths_in([name])) & set(paths)), COTANGENTS),
+        allowed=replace(case.allowed, overwrite=(), no_gradient=True),
     )
 
 

@@ -2,92 +2,101 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
 
-from .._data.case import CaseInfo
 from .._data.dtypes import is_inexact
 from .._data.errors import UsageError
-from .._data.modes import MODES_OF_LAYER
-from .._data.plan import UNKNOWN_DTYPE, Job
-from .._data.results import VARIATION_MARK, Refusal, Selection
+from .._data.plan import UNKNOWN_DTYPE, Job, Variation
+from .._data.results import VARIATION_MARK, Cell, Refusal, Selection
 from .._data.tree import arrays
+from .calls.lists import job_of, jobs_in
 from .case_files import CaseTable
-from .cases import make_case
+from .catalogue.entries import catalogue_jobs
 from .models.model import Model
-from .op_files import Definition, FoundOp
+from .op_cases import ModelCase, OpCase
+from .op_files import Definition, FoundOp, find_ops
 from .registry import matching, named_ops
-from .variations import axes_named, variations_of
+from .saved.cases import saved_jobs
+from .variations import axes_named, varied_job
 
 PROBE_SECONDS = 60
+
 T = TypeVar("T")
+Vary = Callable[[Sequence[Job], Sequence[str], int], list[list[Variation]]]  # given jobs, axes and the order
 
 
 class Selected(NamedTuple):
-    jobs: list[Job]
+    jobs: list[Job]  # without variations, which only a worker can tell
     op_files: dict[str, str]  # of the jobs' ops
     apis: dict[str, list[str]]  # those that some op or call tests, selected or not, each with the ops that name it
+
+    @property
+    def dotted_names(self) -> dict[str, str]:
+        """Of the ops that name their API."""
+        return {op: api for api, ops in self.apis.items() for op in ops}
 
 
 def select(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: None) -> Selected:
     """`refuse` hears of each line of a call list that cannot be run."""
+    axes_named(selection.vary)
     found, given, apis = named_ops(selection, refuse)
     # A case that is asked for by name runs even if it is extended.
     extended = selection.full or bool(selection.cases)
     jobs = [job for it in found.values() for job in jobs_of(it, extended=extended)]
     plain_cases = [name.partition(VARIATION_MARK)[0] for name in selection.cases]
     jobs = narrowed(jobs + given, plain_cases, selection.dtypes)
-    jobs = [replace(job, modes=()) for job in jobs] if selection.modes else jobs
-    if (axes := axes_named(selection.vary)) or selection.order > 1:
-        ops = {name: it.op for name, it in found.items()}
-        jobs = with_variations(jobs, ops, axes, selection.order)
+    defined = filter(None, (job.source.definition for job in jobs))
+    return Selected(jobs, {name: found[name].op_file for name in defined}, apis)
+
+
+def with_variations(jobs: list[Job], selection: Selection, vary: Vary) -> list[Job]:
+    """Each job, and then the variations of it that the selection asks for."""
+    if selection.is_varied:
+        found = zip(jobs, vary(jobs, axes_named(selection.vary), selection.order), strict=True)
+        jobs = [it for job, variations in found for it in (job, *(varied_job(job, it) for it in variations))]
     if any(VARIATION_MARK in name for name in selection.cases):
         wanted = set(matching(selection.cases, (job.case for job in jobs), "case of the selected ops"))
         jobs = [job for job in jobs if job.case in wanted]
-    return Selected(jobs, {job.op: found[job.op].op_file for job in jobs if not job.call and not job.saved}, apis)
+    return jobs
+
+
+def jobs_named(op: str, selection: Selection, stored: Cell | None) -> tuple[list[Job], dict[str, str], list[str]]:
+    """All that a row may have, extended cases too; its op file; and the names of the ops on offer.
+
+    A `stored` cell of the row holds its own line, which raises `BadCall` if it cannot be run.
+    """
+    found = find_ops(selection.ops_paths)
+    built_in = find_ops() if selection.ops_paths and op not in found else found  # they may have shared a run
+    name = next((name for name, it in built_in.items() if it.is_built_in and it.op.api == op), op)
+    entry = found.get(op) or built_in.get(name)
+    calls = list(jobs_in(selection.calls, lambda _: None, selection.lines))
+    jobs = [*saved_jobs(selection.models, selection.input_shapes, selection.inputs), *catalogue_jobs(op), *calls]
+    # A line that was typed is worth suggesting, whatever its API.
+    jobs = [job for job in jobs if job.op in (op, entry and entry.op.api)] or calls[: len(selection.lines)]
+    jobs = [replace(job, op=op) if entry and job.op == entry.op.api else job for job in jobs]
+    jobs += [job_of(stored)] if stored and stored.call and not stored.is_model else []
+    jobs += jobs_of(entry, extended=True) if entry else []
+    return jobs, {entry.op.name: entry.op_file} if entry else {}, list(found)
+
+
+def files_read(selection: Selection, jobs: Iterable[Job]) -> list[Path]:
+    """Beside the files of code."""
+    return [*map(Path, (*selection.calls, *selection.ops_paths)), *(file for job in jobs for file in job.source.files)]
 
 
 def jobs_of(found: FoundOp, *, extended: bool) -> list[Job]:
-    is_model = isinstance(found.op, Model)
+    name, kind = found.op.name, ModelCase if isinstance(found.op, Model) else OpCase
     return [
-        Job(
-            found.op.name,
-            case.name,
-            dtype,
-            case.parameters,
-            cast=bool(case.dtypes),
-            unknown_dims=case.unknown_dims,
-            grad=case.grad,
-            modes=MODES_OF_LAYER if is_model else (),
-            is_model=is_model,
-            training=case.training,
-        )
+        Job(name, case.name, dtype, kind(name, case))
         for case in found.cases
         if extended or not case.extended
         for dtype in case.dtypes or [_native_dtype(found.op, case)]
     ]
-
-
-def with_variations(jobs: Sequence[Job], ops: Mapping[str, Definition], axes: Sequence[str], order: int) -> list[Job]:
-    """Each job, and then its variations. Their names follow from the shapes and dtypes of its inputs, not the seed."""
-
-    def info(job: Job) -> CaseInfo:
-        return make_case(job, 0, ops).info
-
-    # The catalogue's layers share a process, since each would have to import Paddle.
-    layers = [job for job in jobs if job.call and job.is_model]
-    known = (_in_own_process(lambda: {job.id: info(job) for job in layers}) if layers else None) or {}
-
-    def varied(job: Job) -> Iterable[Job]:
-        if job.call and not job.is_model:  # a function's line runs neither Paddle nor code of the user's
-            return variations_of(job, info(job), axes, order)
-        case = known.get(job.id) or _in_own_process(lambda: info(job))
-        return variations_of(job, case, axes, order) if case else ()
-
-    return [it for job in jobs for it in (job, *varied(job))]
 
 
 def narrowed(jobs: Sequence[Job], cases: Sequence[str], dtypes: Sequence[str]) -> list[Job]:

@@ -57,24 +57,21 @@ def axes_named(given: Iterable[str]) -> list[str]:
     return [axis for axis in AXES if axis in names or "all" in names]
 
 
-def variations_of(job: Job, case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Job]:
-    for variation in _variations(case, axes, order):
-        subject = variation.path.translate(str.maketrans("[", ".", "]'\" ")) or ""
-        name = ".".join(
-            filter(None, [subject, variation.kind + str("" if variation.number is None else variation.number)])
-        )
-        yield msgspec.structs.replace(job, case=f"{job.case}{VARIATION_MARK}{name}", variation=variation)
+def varied_job(job: Job, variation: Variation) -> Job:
+    subject = variation.path.translate(str.maketrans("[", ".", "]'\" "))
+    what = variation.kind + str("" if variation.number is None else variation.number)
+    name = ".".join(filter(None, [subject, what]))
+    return msgspec.structs.replace(job, case=f"{job.case}{VARIATION_MARK}{name}", variation=variation)
 
 
-def _variations(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Variation]:
+def variations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Variation]:
     shapes = {path: shape for path, (shape, _) in case.inputs.items() if path not in case.state}
     floats = [path for path, shape in shapes.items() if dtypes.precision(case.inputs[path][1]) and all(shape)]
     if "values" in axes:
         for path in floats[:MAX_VARIED]:
             yield from (Variation(kind, path) for kind in _VALUES if kind != "ties" or np.prod(shapes[path]) > 1)
-    if (
-        case.allowed.forward_only or case.saved_ir
-    ):  # a saved model declares its shapes, and a sparse operand's parts must fit
+    # A saved program declares its shapes, and a sparse operand's parts must fit.
+    if case.allowed.forward_only or case.parts == "operators":
         return
     if "shapes" in axes and shapes:
         first = next(iter(shapes.values()))
@@ -100,12 +97,13 @@ def varied(case: Case, variation: Variation) -> Case:
     if kind == "second_order":
         return gradient_case(case, variation)
     if kind in ("strided_inputs", "strided_cotangents"):
-        return replace(case, strided="inputs" if kind == "strided_inputs" else "cotangents")
+        return case.with_form(strided="inputs" if kind == "strided_inputs" else "cotangents")
     # A tensor may give the size of the result.
     most = MAX_GROWTH * sum(array.size for array in case.arrays.values()) + 2**20
-    case = replace(case, is_ordinary=False, max_elements=case.max_elements and min(case.max_elements, most))
+    allowed = replace(case.allowed, max_elements=case.allowed.max_elements and min(case.allowed.max_elements, most))
+    case = replace(case.with_form(is_ordinary=False), allowed=allowed)
     if kind == "unknown_dim_":
-        return replace(case, unknown_axis=number)
+        return case.with_form(unknown_axis=number)
     if kind in _VALUES:
         array = case.arrays[variation.path]
         return case.with_arrays({variation.path: _like(array, _VALUES[kind](dtypes.widen(array)))})

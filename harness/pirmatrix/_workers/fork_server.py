@@ -23,7 +23,6 @@ from .._data.dtypes import bfloat16_library
 from .._data.errors import UsageError
 from .._data.host import Host
 from .._data.plan import Settings
-from .._data.results import TORCH
 
 POLL_SECONDS = 0.2
 _PR_SET_PDEATHSIG = 1
@@ -79,7 +78,7 @@ def _import_paddle(settings: Settings, seats: int) -> Host:
     from .._paddle.build import describe_host
     from . import worker  # noqa: F401 (once for all workers)
 
-    if TORCH in settings.against:
+    if settings.uses_torch:
         _import_torch()
     host = describe_host(settings)
     return dataclasses.replace(host, cards=host.cards[:seats], flags=flags)
@@ -92,7 +91,8 @@ def _import_torch() -> None:
         is_absent = isinstance(error, ModuleNotFoundError) and error.name == "torch"
         problem = "is not installed" if is_absent else f"fails to load beside Paddle ({type(error).__name__}: {error})"
         raise UsageError(
-            f"--against torch needs PyTorch, which {problem}. Install it with: pip install torch==2.13.0"
+            f"--against torch needs PyTorch, which {problem}. Install its CPU build, torch==2.13.0+cpu, as "
+            "pytorch.org describes. The default build brings CUDA libraries that can break a GPU build of Paddle."
         ) from None
     from .._judging.torch_mapping import evaluation  # noqa: F401 (once for all workers)
 
@@ -104,10 +104,9 @@ def _serve(connection: Connection) -> None:
 
 
 def _restart_on_card(environment: dict[str, str], host: Host, seat: int, connection: Connection) -> NoReturn:
-    from .._paddle import device
 
     os.set_inheritable(connection.fileno(), True)
-    environment = environment | device.environment(host.device, host.card_for(seat))
+    environment = environment | host.environment(seat)
     os.execve(sys.executable, command("work_on_card", connection.fileno()), environment)
 
 

@@ -1,6 +1,6 @@
 """What a worker is asked. Requests and answers travel in lists, and the last answer to each is `Done`.
 
-A worker that cannot make the job's case, or whose function raises, answers with the op's `Failure`.
+A worker that cannot make the job's case, or whose function raises or loses the device, answers with a `Failure`.
 """
 
 from collections.abc import Callable
@@ -48,3 +48,7 @@ class Done:
 def described(case: Case, paddle: Paddle) -> tuple[CaseInfo, reference.ByVariant]:
     """What is computed first for each job. It is here since a worker would have to import a module of the node."""
     return case.info, reference.evaluate(case, paddle)
+
+
+def info_of(case: Case, _: Paddle) -> CaseInfo:
+    return case.info

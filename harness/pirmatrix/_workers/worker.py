@@ -5,7 +5,6 @@ import ctypes
 import math
 import os
 import pickle
-import re
 import resource
 import signal
 import traceback
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import msgspec
 import numpy as np
 import numpy.ma
 import paddle
@@ -25,7 +25,7 @@ from .._data.files import cache_folder
 from .._data.host import Host
 from .._data.plan import Job, Settings
 from .._data.trials import Failure, Trial
-from .._judging import judges  # noqa: F401 (their functions run here, so the fork server imports them once)
+from .._judging import cells, recorded_inputs  # noqa: F401 (their functions run here, so the fork server imports them once)
 from .._paddle import compat, device, fallbacks, stand_ins
 from .._paddle.runners import eager, program  # noqa: F401 (nearly every worker needs these)
 from .._paddle.trials import TrialRunner
@@ -42,11 +42,6 @@ MODEL_COPIES = 32
 MAX_REQUESTS_ON_CPU = 4000  # 1,000 jobs in three modes. Elsewhere a new worker may cost an import
 MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during a case of limited size
 _M_PERTURB = -6
-# After one of these a device's context may be unusable, or its memory still held.
-_DEVICE_FAULT = re.compile(
-    r"\b(?:CU[A-Z]+|NCCL|HIP|XPU) error|cudaError|CU[A-Z]+_STATUS_|\(External\)|ExternalError"
-    r"|ResourceExhausted|MemoryError|bad_alloc|[Oo]ut of memory"
-)
 _HANDLED_SIGNALS = (signal.SIGSEGV, signal.SIGILL, signal.SIGFPE, signal.SIGABRT, signal.SIGBUS, signal.SIGTERM)
 
 
@@ -60,10 +55,10 @@ class Worker:
             device.warm_up(host.device)
             fallbacks.watch(host)
         self.runner = TrialRunner(place, settings.dry_run, stand_ins.prepare(self.plain_ops, host, settings))
+        self.made: tuple[Job, Case] | None = None  # as its source makes it
         self.current: tuple[Job, Case] | None = None
         self.outbox: list[object] = []
         self.broken: dict[str, Failure] = {}  # the ops whose set-up failed
-        self.is_device_harmed = False
         connection.send(self.runner.stand_ins.notes)
 
     def serve(self) -> None:
@@ -76,14 +71,14 @@ class Worker:
             has_changed = _state() != clean[0] or (ends_batch and _slow_state() != clean[1])
             is_used_up = count >= most or growth.kib() > self._room_kib()
             # After a failure, the requests that follow would run a broken op.
-            spent = bool(failure) or self.is_device_harmed or has_changed or is_used_up
+            spent = bool(failure or self.runner.device_fault) or has_changed or is_used_up
             self._tell(Done(spent))
             if spent:
                 return
 
     def _room_kib(self) -> int:
         """A model's copies and gradients are no leak, and a new worker would have to build it again."""
-        arrays = self.current[1].arrays.values() if self.current and self.current[0].is_model else ()
+        arrays = self.current[1].arrays.values() if self.current else ()
         return MAX_GROWTH_KIB + MODEL_COPIES * sum(array.nbytes for array in arrays) // 1024
 
     def _set_up(self) -> None:
@@ -123,19 +118,26 @@ class Worker:
         with self.runner.stand_ins.registered(case):
             if isinstance(request, Compute):
                 try:
-                    self.outbox.append(request.function(case, self.runner, *request.arguments))
+                    answer = request.function(case, self.runner, *request.arguments)
                 except Exception as error:
-                    return _op_bug("reference()", error)
+                    return self.runner.device_loss or _op_bug("reference()", error)
+                if self.runner.device_loss:
+                    return self.runner.device_loss
+                self.outbox.append(answer)
             else:
                 self._observe(case, request)
         return None
 
     def _case_of(self, job: Job) -> Case:
-        if self.current is None or self.current[0].arrays or job.arrays or self.current[0] != job:
-            self.current = job, make_case(job, self.seed, self.ops)
+        if self.current is None or self.current[0] != job:
+            own = msgspec.structs.replace(job, replacement=None)
+            if self.made is None or self.made[0] != own:
+                self.made = self.current = None  # first, as a model may be large
+                self.made = own, make_case(own, self.seed, self.ops)
+            self.current = job, job.replacement.applied_to(self.made[1]) if job.replacement else self.made[1]
             # A listed call can ask for any size, and the allocation then fails before it is filled.
             soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-            if self.current[1].max_elements and not self.is_on_card and not 0 <= soft <= MAX_MEMORY:
+            if self.current[1].allowed.max_elements and not self.is_on_card and not 0 <= soft <= MAX_MEMORY:
                 resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
         return self.current[1]
 
@@ -149,7 +151,6 @@ class Worker:
             for message in self.runner.observe(case, request.mode, request.tried):
                 if isinstance(message, Trial):
                     self.outbox.append(message)
-                    self.is_device_harmed |= _harms_device(message)
                 else:
                     self._tell(message)
 
@@ -186,10 +187,6 @@ def _op_bug(culprit: str, error: BaseException) -> Failure:
     own = [frame for frame in frames if Path(frame.filename).parent == Path(frames[0].filename).parent]
     where = f" ({Path(own[-1].filename).name}:{own[-1].lineno})" if own else ""
     return Failure(f"{culprit} failed with {type(error).__name__}", f"{error}{where}", "op-bug")
-
-
-def _harms_device(answer: Trial) -> bool:
-    return answer.failure is not None and bool(_DEVICE_FAULT.search(str(answer.failure)))
 
 
 def _state() -> tuple[Any, ...]:

@@ -1,16 +1,13 @@
-"""The judges. Each is a module that fits `Judge`, and a trial has to satisfy all of them."""
+"""The judges. Each module has one, and a trial has to satisfy all of them."""
 
-from typing import Protocol
-
-from ..._data.trials import Trial
-from ..expected import Expectation
-from ..observations import Observations
+from ..expected import Judge
 from . import differences, other_mode, pytorch, recording, reference
 
+# The more trusted first.
+JUDGES = reference.JUDGE, pytorch.JUDGE, recording.JUDGE, differences.JUDGE, other_mode.JUDGE
+INDEPENDENT = {judge.name: judge for judge in JUDGES if judge.is_independent}
 
-class Judge(Protocol):
-    def expect(self, seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
-        """None if it has nothing to say. A second look follows a mismatch, and may cost more."""
 
-
-JUDGES: tuple[Judge, ...] = (reference, pytorch, recording, differences, other_mode)  # the more trusted first
+def judge_named(name: str) -> Judge:
+    """Any other name than an independent judge's is that of the mode which judged."""
+    return INDEPENDENT.get(name) or other_mode.judge_of(name)

@@ -5,7 +5,7 @@ A few random directions are enough to pass. Only a gradient that fails them is d
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,15 +14,15 @@ from ..._data import dtypes
 from ..._data.case import MAX_ALONE, Case
 from ..._data.dtypes import Array
 from ..._data.modes import DYNAMIC, PIR
-from ..._data.results import DIFFERENCES
 from ..._data.trials import Subject, Trial
 from ..._sources.allowances import NOT_DERIVATIVES
-from ..expected import Expectation, Target
+from ..expected import Expectation, Judge, Target
 from ..observations import Observations, OpBug, Paddle
 from ..tolerance import deviation, finite_size
 from . import leeway
 from .gradients import slopes_along
 
+DIFFERENCES = "differences"
 FEW_DIRECTIONS, MANY_DIRECTIONS = 2, 16
 MAX_GROUPS = 256  # of equal elements. An input with more is differenced along random directions only
 MAX_ELEMENTS = 2**20
@@ -44,7 +44,12 @@ class _Slopes:
 
 def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
     case = seen.case
-    if (case.has_reference and case.is_ordinary) or case.allowed.draw or not trial.variant.trainable or seen.dry_run:
+    if (
+        (case.has_reference and case.form.is_ordinary)
+        or case.allowed.draw
+        or not trial.variant.trainable
+        or seen.dry_run
+    ):
         return None
     if sum(math.prod(case.inputs[path][0]) for path in case.state) > MAX_PARAMETERS:
         return _skipped("the model is too large")
@@ -136,7 +141,7 @@ def _target(seen: Observations, slopes: _Slopes, weights: Array, path: str) -> T
 
 
 def _in_float64(case: Case) -> Case:
-    return replace(case.with_arrays({path: dtypes.widen(array) for path, array in case.arrays.items()}), strided="")
+    return case.with_arrays({path: dtypes.widen(array) for path, array in case.arrays.items()}).with_form(strided="")
 
 
 def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
@@ -201,3 +206,13 @@ def _directions(value: Array, rng: np.random.Generator, in_full: bool) -> Array:
     return np.asarray(
         sum(unit * (rng.uniform(0.5, 1, shape) * rng.choice([-1, 1], shape))[:, groups] for unit in units)
     )
+
+
+JUDGE = Judge(
+    DIFFERENCES,
+    "differences",
+    "from finite differences of Paddle's own forward, in float64",
+    expect,
+    judges_outputs=False,
+    loss="differences no longer judge its gradients",
+)

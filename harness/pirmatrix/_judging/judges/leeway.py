@@ -34,9 +34,7 @@ def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: boo
     free = dict.fromkeys(allowed.unset, ("uninitialised", False))
     if second_look and not seen.dry_run:
         free |= dict.fromkeys(allowed.unseeded, ("random", False))
-        with contextlib.suppress(OpBug):  # a fault of that mode, which shows in its own cell
-            drawn = seen.in_worker(random_outputs, DYNAMIC if seen.trials(DYNAMIC)[0].has_result else mode)
-            free = {path: ("random", any_shape) for path, any_shape in drawn.items()} | free
+        free = {path: ("random", any_shape) for path, any_shape in drawn_outputs(seen, mode).items()} | free
     cause = next((cause for cause, _ in free.values()), "unjudged-gradient" if flipped else "")
     if not cause:
         return targets
@@ -45,6 +43,13 @@ def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: boo
         if (subject := Subject("output", path)) in targets:
             changed[subject] = replace(targets[subject], free=cause, any_shape=any_shape)
     return targets | flipped | changed
+
+
+def drawn_outputs(seen: Observations, mode: str) -> dict[str, bool]:
+    """Those that depend on the seed, each with whether its shape does."""
+    with contextlib.suppress(OpBug):  # a fault of that mode, which shows in its own cell
+        return seen.in_worker(random_outputs, seen.first_mode if seen.trials(seen.first_mode)[0].has_result else mode)
+    return {}
 
 
 def without_conventions(seen: Observations, trial: Trial, targets: Targets) -> Targets:

@@ -1,13 +1,14 @@
 """Another mode as the judge of whatever no reference speaks of: dynamic mode, or legacy mode where that has nothing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from ..._data import dtypes, tree
-from ..._data.modes import DYNAMIC, LEGACY
+from ..._data import dtypes
+from ..._data.modes import DYNAMIC, LEGACY, mode_title
 from ..._data.trials import Subject, Trial, Variant
-from ..expected import Expectation, Target
+from ..expected import Expectation, Judge, Target
 from ..observations import CONTIGUOUS, Observations
 from . import leeway, reference
 
@@ -26,11 +27,18 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
     return Expectation(judge, forward.structure, leeway.as_allowed(seen, mode, targets, second_look))
 
 
-def _judging_modes(seen: Observations) -> tuple[str, ...]:
-    """PIR is a judge only of a model that was saved in it."""
-    if seen.case.saved_ir:
-        return (seen.first_mode,)
-    return CONTIGUOUS if seen.case.is_strided else DYNAMIC, LEGACY
+def judge_of(mode: str) -> Judge:
+    if mode == CONTIGUOUS:
+        return replace(
+            JUDGE, name=mode, title="contiguous inputs", origin="what dynamic mode gives with contiguous tensors"
+        )
+    return replace(JUDGE, name=mode, title=f"{mode_title(mode)} mode", origin=f"what {mode_title(mode)} mode gives")
+
+
+def _judging_modes(seen: Observations) -> list[str]:
+    return [
+        CONTIGUOUS if mode == DYNAMIC and seen.case.form.strided else mode for mode in seen.job.source.modes.judging
+    ]
 
 
 def _gradients(seen: Observations, variant: Variant) -> Iterator[tuple[Subject, Target]]:
@@ -65,5 +73,8 @@ def _unmodelled_inputs(seen: Observations) -> dict[Subject, Target]:
         Subject("input", path): Target(dtypes.widen(value), DYNAMIC, seen.case.input_scale)
         for path, value in eager.changed_inputs.items()
         if modelled and Subject("input", path) not in modelled.targets
-        if tree.argument_of(path) in seen.case.allowed.overwrite or seen.in_worker(reference.is_unread, path)
+        if path in seen.case.overwritable or seen.in_worker(reference.is_unread, path)
     }
+
+
+JUDGE = Judge("", "another mode", "", expect, is_independent=False)

@@ -8,9 +8,9 @@ from ..._data import dtypes
 from ..._data.case import Case
 from ..._data.results import TORCH
 from ..._data.trials import Trial
-from ..expected import Expectation
+from ..expected import Expectation, Judge
 from ..observations import Observations, OpBug, Paddle
-from . import leeway
+from . import leeway, refusals
 from .conditioning import movements, nudges, slack_from, with_slack, without_noise
 
 ByOutput = dict[str | None, Expectation]
@@ -18,7 +18,7 @@ FLOAT32_NOISE = 30 * float(np.finfo(np.float32).eps)
 
 
 def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
-    if TORCH not in seen.settings.against or seen.dry_run:
+    if not seen.settings.uses_torch or seen.dry_run:
         return None
     try:
         by_output = seen.in_worker(conditioned if second_look else evaluate)
@@ -29,6 +29,15 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
         return found
     targets = leeway.as_allowed(seen, mode, found.targets, second_look)
     return replace(found, targets=leeway.without_conventions(seen, trial, targets) if second_look else targets)
+
+
+def accepts(seen: Observations, mode: str, trial: Trial) -> bool:
+    if not seen.settings.uses_torch or seen.dry_run or refusals.is_documented(seen, mode, trial):
+        return False
+    try:
+        return bool(seen.in_worker(evaluate)[None].targets)
+    except OpBug:
+        return False
 
 
 def for_trial(by_output: ByOutput, trial: Trial) -> Expectation:
@@ -70,3 +79,15 @@ def _as_in_float32(wide: Expectation, narrow: Expectation) -> Expectation:
             target = without_noise(targets[subject], moves, FLOAT32_NOISE)
             targets[subject] = replace(target, slack=np.maximum(target.slack, slack_from(moves[[0, 0]])))
     return replace(wide, targets=targets)
+
+
+JUDGE = Judge(
+    TORCH,
+    "PyTorch",
+    "what PyTorch gives",
+    expect,
+    accepts,
+    knows_nan=True,
+    has_own_dtypes=True,
+    loss="PyTorch no longer judges it",
+)

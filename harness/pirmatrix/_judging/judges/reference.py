@@ -14,9 +14,9 @@ from ..._data.case import Case
 from ..._data.dtypes import Array
 from ..._data.results import REFERENCE
 from ..._data.trials import FORWARD, Subject, Trial, Variant
-from ..expected import Expectation, Target
+from ..expected import Expectation, Judge, Target
 from ..observations import Observations, Paddle
-from . import leeway
+from . import leeway, refusals
 from .conditioning import nudges, with_slack
 from .gradients import gradients
 
@@ -31,15 +31,20 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
     drawn = [list(map(dtypes.widen, trial.values.values()))] if seen.case.allowed.draw else []
     expectations = seen.in_worker(conditioned if second_look else evaluate, *drawn)
     found = expectations.get(trial.variant, expectations[FORWARD])
-    if second_look and not seen.case.is_ordinary:
+    if second_look and not seen.case.form.is_ordinary:
         return replace(found, targets=leeway.without_conventions(seen, trial, found.targets))
     return found
+
+
+def accepts(seen: Observations, mode: str, trial: Trial) -> bool:
+    """Whoever wrote the reference also chose the case, unless it is a variation."""
+    return has_values(seen) and (seen.case.form.is_ordinary or not refusals.is_documented(seen, mode, trial))
 
 
 def has_values(seen: Observations) -> bool:
     """A reference need not be written for a variation's inputs."""
     case = seen.case
-    return case.has_reference and (case.is_ordinary or bool(seen.in_worker(evaluate)))
+    return case.has_reference and (case.form.is_ordinary or bool(seen.in_worker(evaluate)))
 
 
 def evaluate(case: Case, _: Paddle, *drawn: list[Array]) -> ByVariant:
@@ -49,7 +54,7 @@ def evaluate(case: Case, _: Paddle, *drawn: list[Array]) -> ByVariant:
     try:
         return _evaluated(case, drawn)
     except Exception as broken:
-        if not case.is_ordinary:
+        if not case.form.is_ordinary:
             return {}
         if not drawn or not isinstance(broken, AssertionError):
             raise
@@ -120,3 +125,14 @@ def _target(leaf: Any, ambient: float) -> Target:
     # A reference works in float64, so a narrower float is a statement about the result's dtype.
     stated = name if dtypes.precision(name) not in (None, "float64") or name in dtypes.FLOAT8 else None
     return Target(dtypes.widen(value), REFERENCE, ambient, stated)
+
+
+JUDGE = Judge(
+    REFERENCE,
+    "the reference",
+    "from a reference implementation",
+    expect,
+    accepts,
+    knows_nan=True,
+    loss="no reference judges it any more",
+)

@@ -57,14 +57,16 @@ def _reason(error: Exception) -> str:
 
 
 def _evaluated(case: Case, nudge: Nudge) -> ByOutput:
-    only_if(case.order == 1, "second derivatives")
+    only_if(case.form.order == 1, "second derivatives")
     trainable, translation = case.info.differentiable, Translation(case.precision)
     inputs = {
         path: torch.tensor(nudge(path, dtypes.widen(array)), requires_grad=path in trainable)
         for path, array in case.arrays.items()
     }
     passed = {path: Tensor(translation, value.clone()) for path, value in inputs.items()}
-    result = dict(tree.leaves(case.call(Namespace(translation), **tree.substitute(case.arguments, passed)), tree.OUT))
+    result = dict(
+        tree.leaves(case.callee.function(Namespace(translation), **tree.substitute(case.arguments, passed)), tree.OUT)
+    )
     tensors = {path: it.value for path, it in result.items() if isinstance(it, Tensor) and not it.is_free}
     values = {path: np.asarray(it) for path, it in result.items() if isinstance(it, numbers.Number)}
     values |= {path: _array(it) for path, it in tensors.items()}

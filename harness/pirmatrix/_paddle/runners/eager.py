@@ -1,72 +1,114 @@
 """Dygraph: each op runs as it is called."""
 
 from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from typing import Any
 
 import paddle
 
 from ..._data import tree
 from ..._data.case import Case
-from ..._data.dtypes import Array
 from ..._data.trials import Tensor, Trial
 from ..._sources.variations import strided
 from .. import compat, fallbacks
-from . import Request, WrongExecutor
+from . import Request, Results, WrongExecutor
 from .result import record_result
+from .setup import Setup, setup_of
+
+RESULTS = Results(
+    "outputs[{path!r}].numpy()", "leaves[{path!r}].grad.numpy()", "inputs[{path!r}].numpy()", "leaves[{path!r}].grad"
+)
+
+
+@dataclass
+class Watch:
+    case: Case
+    trial: Trial
+    state: dict[str, Any]  # a layer's own tensors
+    leaves: dict[str, Any] = field(default_factory=dict)
+    outputs: dict[str, Any] = field(default_factory=dict)
+
+    def results(self, out: Any) -> dict[str, Any]:
+        if not paddle.in_dynamic_mode():
+            raise WrongExecutor("the call left dynamic mode")
+        return record_result(out, compat.is_eager_tensor, self.trial)
+
+    def returned(self, leaves: dict[str, Any], inputs: dict[str, Any], outputs: dict[str, Any]) -> None:
+        self.leaves, self.outputs, after = self.state | leaves, outputs, self.state | inputs
+        self.trial.outputs.update({path: Tensor(compat.eager_array(value)) for path, value in outputs.items()})
+        self.trial.changed_inputs = {path: compat.eager_array(after[path]) for path in self.case.watched}
+        self.trial.executed = True
+
+
+def steps(setup: Setup, watch: Watch) -> None:
+    leaves, inputs = make_tensors(setup)
+    out = setup.call(*inputs.values())
+    differentiate(setup, watch, leaves, inputs, out)
+
+
+def make_tensors(setup: Setup) -> tuple[dict[str, Any], dict[str, Any]]:
+    leaves = {}
+    for name, array in setup.arrays.items():
+        leaves[name] = strided(paddle, array) if setup.strided_inputs else paddle.to_tensor(array, place=setup.place)
+    if setup.trainable:
+        for name in setup.trainable:
+            leaves[name].stop_gradient = False
+    inputs = leaves
+    if setup.overwritten:  # autograd refuses to let a trainable leaf be overwritten
+        inputs = inputs | {name: leaves[name].clone() for name in setup.overwritten}
+    if setup.float8:
+        inputs = inputs | {name: paddle.cast(leaves[name], dtype) for name, dtype in setup.float8.items()}
+    return leaves, inputs
+
+
+def differentiate(setup: Setup, watch: Watch, leaves: dict[str, Any], inputs: dict[str, Any], out: Any) -> None:
+    outputs = setup.results(out)
+    watch.returned(leaves, inputs, outputs)
+    if setup.cotangents:
+        used = [name for name in setup.cotangents if name in outputs and not outputs[name].stop_gradient]
+        # Before 3.3 the engine fails if one root lies upstream of another, so each gets a node of its own.
+        roots = [outputs[name].clone() if len(used) > 1 else outputs[name] for name in used]
+        if setup.strided_cotangents:  # the engine makes those that it is given contiguous
+            for name in used:
+                outputs[name].register_hook(lambda cotangent: strided(paddle, cotangent.numpy()))
+        if used:
+            paddle.autograd.backward(roots, [paddle.to_tensor(setup.cotangents[name]) for name in used])
 
 
 def run(request: Request, trial: Trial) -> None:
-    run_eagerly(lambda arguments: request.case.call(paddle, **arguments), request, trial)
+    def attempt(setup: Setup, watch: Watch) -> None:
+        setup.call = lambda *tensors: request.case.callee.function(paddle, **bound(request.case, watch.state, tensors))
+        steps(setup, watch)
+
+    run_eagerly(attempt, request, trial)
 
 
-def run_eagerly(call: Callable[[dict[str, Any]], Any], request: Request, trial: Trial) -> None:
-    fallbacks.in_dynamic_mode(lambda: _attempt(call, request, trial), trial, "the call")
+def run_eagerly(attempt: Callable[[Setup, Watch], None], request: Request, trial: Trial) -> None:
+    """`attempt` sets the call, and takes a mode's steps."""
+
+    def watched() -> list[Any]:
+        setup, trainable = setup_of(request, trial.variant), trial.variant.trainable
+        watch = Watch(request.case, trial, filled_state(request.case, request.place, set(trainable)))
+        setup.results = watch.results
+        attempt(setup, watch)
+        for path in trainable:
+            grad = watch.leaves[path].grad
+            trial.grads[path] = None if compat.is_absent(grad) else Tensor(compat.eager_array(grad))
+        return list(watch.outputs.values())
+
+    fallbacks.in_dynamic_mode(watched, trial, "the call")
 
 
-def tensors_of(case: Case, place: Any, trainable: Collection[str]) -> dict[str, Any]:
-    """One for each array. A layer keeps its own parameters, as it does for its users."""
-    tensors, own = {}, case.layer.state if case.layer else {}
-    for path, array in case.arrays.items():
-        frozen = path not in trainable
-        if path in own:
-            tensors[path] = compat.refilled(own[path], _tensor(array, place), frozen)
-        elif case.strided == "inputs":
-            tensors[path] = strided(paddle, compat.to_paddle(array), frozen)
-        else:
-            tensors[path] = _tensor(array, place, frozen)
-    return tensors
-
-
-def _tensor(array: Array, place: Any, stop_gradient: bool = True) -> Any:
-    return paddle.to_tensor(compat.to_paddle(array), place=place, stop_gradient=stop_gradient)
-
-
-def _attempt(call: Callable[[dict[str, Any]], Any], request: Request, trial: Trial) -> list[Any]:
-    case, trainable = request.case, dict.fromkeys(trial.variant.trainable)
-    inputs = tensors_of(case, request.place, trainable)
-    # Autograd refuses to let a trainable leaf be overwritten.
-    passed = {
-        path: value.clone()
-        if path in trainable and tree.argument_of(path) in case.allowed.overwrite
-        else compat.restored(value, case.arrays[path])
-        for path, value in inputs.items()
+def filled_state(case: Case, place: Any, trainable: Collection[str]) -> dict[str, Any]:
+    """A layer's own parameters and buffers, with the case's values."""
+    return {
+        path: compat.refilled(
+            own, paddle.to_tensor(compat.to_paddle(case.arrays[path]), place=place), path not in trainable
+        )
+        for path, own in case.state.items()
     }
-    result = call(tree.substitute(case.arguments, passed))
-    if not paddle.in_dynamic_mode():
-        raise WrongExecutor("the call left dynamic mode")
-    outputs = record_result(result, compat.is_eager_tensor, trial)
-    trial.outputs.update({path: Tensor(compat.eager_array(value)) for path, value in outputs.items()})
-    trial.changed_inputs = {path: compat.eager_array(passed[path]) for path in case.watched}
-    trial.executed = True
 
-    used = [path for path in request.cotangents if path in outputs and not outputs[path].stop_gradient]
-    if used:
-        # Before 3.3 the engine fails if one root lies upstream of another, so each gets a node of its own.
-        roots = [outputs[path].clone() if len(used) > 1 else outputs[path] for path in used]
-        for path in used if case.strided == "cotangents" else ():  # the engine makes those that it is given contiguous
-            outputs[path].register_hook(lambda cotangent: strided(paddle, cotangent.numpy()))
-        paddle.autograd.backward(roots, [_tensor(request.cotangents[path], request.place) for path in used])
-    for path in trainable:
-        grad = inputs[path].grad
-        trial.grads[path] = None if compat.is_absent(grad) else Tensor(compat.eager_array(grad))
-    return list(outputs.values())
+
+def bound(case: Case, state: dict[str, Any], tensors: Collection[Any]) -> dict[str, Any]:
+    """The call's arguments, given a tensor for each of the case's inputs."""
+    return tree.substitute(case.arguments, state | dict(zip(case.inputs, tensors, strict=True)))

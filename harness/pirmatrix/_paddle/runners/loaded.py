@@ -12,17 +12,18 @@ from . import Request, WrongExecutor, exporting
 
 def run(request: Request, trial: Trial) -> None:
     case, mode, scope = request.case, request.mode, core.Scope()
-    assert case.saved is not None and mode.ir is not None
-    if request.dry_run or mode.decomposes or (mode.ir, case.saved.ir) == ("legacy", "pir"):
+    files = case.callee.program
+    assert files is not None and mode.ir is not None
+    if request.dry_run or mode.decomposes or (mode.ir, files.ir) == ("legacy", "pir"):
         raise Unsuited("a dry run loads no saved model" if request.dry_run else "this mode does not take such a file")
     with (
-        loading.lacking_operators_noted(case.saved, trial),
-        loading.linked(case.saved) as prefix,
-        compat.pir() if mode.ir == "pir" else compat.legacy_ir(),
+        loading.lacking_operators_noted(files, trial),
+        loading.linked(files) as prefix,
+        compat.static_mode(mode.ir),
         paddle.static.scope_guard(scope),
     ):
         executor = paddle.static.Executor(request.place)
-        with loading.refusal_by("load_inference_model under PIR", case.saved, mode.ir):
+        with loading.refusal_by("load_inference_model under PIR", files, mode.ir):
             program, names, outputs = paddle.static.load_inference_model(prefix, executor)
             if compat.is_pir_program(program) != (mode.ir == "pir"):
                 raise WrongExecutor("the program was loaded in the other IR")

@@ -2,102 +2,249 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import paddle
+from paddle.autograd import ir_backward
 
 from ..._data import dtypes, tree
-from ..._data.dtypes import Array
-from ..._data.programs import Node
 from ..._data.trials import Tensor, Trial
 from .. import compat, fallbacks, programs
-from . import Request, WrongExecutor
+from . import Request, Results, WrongExecutor
 from .result import record_result
+from .setup import Setup, setup_of
+
+RESULTS = Results("values[{path!r}]", "values[{gradient!r}]", "values[{input!r}]", "grads[{path!r}]")
+
+
+def steps(setup: Setup, watch: "Watch") -> None:
+    with (
+        watch.state_kept(),
+        paddle.pir_utils.IrGuard()
+        if setup.builds_pir
+        else getattr(paddle.pir_utils, "OldIrGuard", contextlib.nullcontext)(),
+    ):
+        paddle.enable_static()
+        paddle.set_flags({"FLAGS_enable_pir_in_executor": setup.runs_on_pir})
+        if setup.decomposes:
+            paddle.base.core._set_prim_all_enabled(True)
+        main, startup = paddle.static.Program(), paddle.static.Program()
+        with watch.building(main), paddle.static.program_guard(main, startup):
+            feed, inputs, outputs = forward(setup, watch, main)
+            if setup.trainable:
+                fetched = backward(setup, watch, feed, inputs, outputs)
+            else:
+                fetched = outputs | {f"input {name}": inputs[name] for name in setup.watched}
+                if setup.float8:
+                    fetched |= {f"input {name}": paddle.cast(inputs[name], "float32") for name in setup.float8}
+        watch.built(feed, fetched)
+        if not setup.dry_run:  # noqa: SIM102 (a script keeps or drops each `if` as a whole)
+            if watch.has_work():
+                with watch.executing(setup, startup, feed, fetched):
+                    values = execute(setup, watch, main, startup, feed, fetched)
+                    watch.executed(values)
+
+
+def forward(setup: Setup, watch: "Watch", main: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    feed, inputs = {}, {}
+    for name, array in setup.arrays.items():
+        feed[f"in_{name}"] = array
+        inputs[name] = paddle.static.data(f"in_{name}", setup.shapes[name], array.dtype.name)
+        inputs[name].stop_gradient = name not in setup.trainable
+    if setup.float8:  # Paddle neither feeds nor fetches it
+        inputs |= {name: paddle.cast(inputs[name], dtype) for name, dtype in setup.float8.items()}
+    with watch.calling():
+        out = setup.call(*inputs.values())
+    outputs = setup.results(out)
+    if setup.decomposes:
+        parts = paddle.decomposition.decompose(main, list(outputs.values()))
+        outputs = dict(zip(outputs, parts, strict=True))
+    watch.returned(inputs, outputs)
+    return feed, inputs, outputs
+
+
+def backward(
+    setup: Setup, watch: "Watch", feed: dict[str, Any], inputs: dict[str, Any], outputs: dict[str, Any]
+) -> dict[str, Any]:
+    """Cotangents are fed, since legacy mode may lack the ops to build a loss, and declared as their outputs are."""
+    roots, fed = [], []
+    for name, array in setup.cotangents.items():
+        if name in outputs and not outputs[name].stop_gradient:
+            feed[f"d_{name}"] = array
+            fed.append(paddle.static.data(f"d_{name}", outputs[name].shape, array.dtype.name))
+            if setup.copied:
+                roots.append(paddle.assign(outputs[name]) if name in setup.copied else outputs[name])
+            else:
+                roots.append(outputs[name])
+    wanted = [inputs[name] for name in setup.trainable]
+    gradients = pir_gradients if setup.builds_pir else legacy_gradients
+    found = gradients(roots, wanted, fed) if roots else [None] * len(wanted)
+    grads = dict(zip(setup.trainable, found, strict=True))
+    watch.differentiated(grads)
+    fetched = outputs | {f"d({name})": grad for name, grad in grads.items() if grad is not None}
+    return fetched
+
+
+def pir_gradients(outputs: list[Any], inputs: list[Any], cotangents: list[Any]) -> list[Any]:
+    grads = ir_backward.grad(outputs, inputs, cotangents, allow_unused=True)
+    return [grad if grad is not None and "NULL" not in str(grad) else None for grad in grads]
+
+
+def legacy_gradients(outputs: list[Any], inputs: list[Any], cotangents: list[Any]) -> list[Any]:
+    """`static.gradients` drops the inputs that got none from its result, so match the rest up by name."""
+    grads = paddle.static.gradients(outputs, inputs, cotangents)
+    grads = {grad.name.partition("@GRAD")[0]: grad for grad in grads if grad is not None}
+    return [dense(grads[it.name], it) if it.name in grads else None for it in inputs]
+
+
+def dense(grad: Any, like: Any) -> Any:
+    """A gradient that holds some rows only cannot be fetched, but can be added to zeros."""
+    if grad.type.name != "SELECTED_ROWS":
+        return grad
+    zeros, total = (grad.block.create_var(shape=like.shape, dtype=like.dtype) for _ in range(2))
+    grad.block.append_op(type="fill_any_like", inputs={"X": like}, outputs={"Out": zeros}, attrs={"value": 0.0})
+    grad.block.append_op(type="sum", inputs={"X": [zeros, grad]}, outputs={"Out": total})
+    return total
+
+
+def execute(
+    setup: Setup, watch: "Watch", main: Any, startup: Any, feed: dict[str, Any], fetched: dict[str, Any]
+) -> dict[str, Any]:
+    """A value that the program declares and never writes is None."""
+    executor, scope = paddle.static.Executor(setup.place), paddle.base.core.Scope()
+    if startup.global_block().ops:
+        executor.run(startup, scope=scope)
+    # Paddle's own conversion to NumPy refuses a tensor that has sequence offsets.
+    tensors = executor.run(main, feed, list(fetched.values()), scope=scope, return_numpy=False)
+    values = {name: np.array(it) if it._is_initialized() else None for name, it in zip(fetched, tensors, strict=True)}
+    watch.release(executor, scope, feed)
+    return values
 
 
 @dataclass
-class Graph:
-    main: Any
-    startup: Any
-    feed: dict[str, Array] = field(default_factory=dict)
-    labels: dict[str, str] = field(default_factory=dict)  # the user's name for each fed value
-    inputs: dict[str, Any] = field(default_factory=dict)
-    fetches: dict[str, tuple[Tensor, Any]] = field(default_factory=dict)  # by the user's name
+class Watch:
+    request: Request
+    trial: Trial
+    main: Any = None
+    float8: dict[str, Any] = field(default_factory=dict)  # the outputs that are fetched as float32, before that cast
+    tensors: dict[str, Tensor] = field(default_factory=dict)  # by the name that each is fetched under
 
-    def data(self, label: str, array: Array, shape: Sequence[int]) -> Any:
-        name = f"fed_{len(self.feed)}"
-        self.feed[name], self.labels[name] = compat.to_paddle(array), label
-        dtype = "float32" if dtypes.is_float8(array) else dtypes.name_of(array)
-        return compat.restored(paddle.static.data(name, list(shape), dtype), array)
+    release = staticmethod(compat.release)
 
-    def fetch(self, label: str, value: Any) -> Tensor:
-        tensor = Tensor(declared_shape=tuple(value.shape), declared_dtype=compat.dtype_name(value.dtype))
-        self.fetches[label] = tensor, compat.fetchable(value)
-        return tensor
+    @contextlib.contextmanager
+    def state_kept(self) -> Iterator[None]:
+        with compat.mode_kept(), compat.short_call_stacks():
+            yield
 
-    def nodes(self) -> list[Node]:
-        return programs.read(self.main, self.labels, {label: value for label, (_, value) in self.fetches.items()})
+    @contextlib.contextmanager
+    def building(self, main: Any) -> Iterator[None]:
+        self.main = main
+        with paddle.utils.unique_name.guard():
+            yield
+
+    @contextlib.contextmanager
+    def calling(self) -> Iterator[None]:
+        try:
+            with compat.custom_backward_refused():
+                yield
+        finally:
+            self.trial.ops = compat.op_names(self.main)
+            if paddle.in_dynamic_mode():
+                raise WrongExecutor("the call switched to dynamic mode")
+
+    def results(self, out: Any) -> dict[str, Any]:
+        outputs = record_result(out, compat.is_graph_value, self.trial)
+        self.float8 = {path: it for path, it in outputs.items() if compat.dtype_name(it.dtype) in dtypes.FLOAT8}
+        return outputs | {path: paddle.cast(value, "float32") for path, value in self.float8.items()}
+
+    def returned(self, inputs: dict[str, Any], outputs: dict[str, Any]) -> None:
+        trial, mode = self.trial, self.request.mode
+        if mode.decomposes:
+            left = compat.op_names(self.main)
+            trial.decomposed_ops, trial.ops = list(Counter(trial.ops) - Counter(left)), left
+        trial.outputs.update({path: self._declared(path, value) for path, value in (outputs | self.float8).items()})
+        if trial.variant.trainable:
+            wanted = (outputs[path] for path in self.request.cotangents if path in outputs)
+            trial.ops_without_backward = compat.ops_without_backward(self.main, wanted)
+        else:
+            trial.repeated_outputs = list(_repeated(outputs, inputs.values() if mode.ir == "legacy" else ()))
+
+    def differentiated(self, grads: dict[str, Any]) -> None:
+        trial = self.trial
+        trial.grads = {path: None if it is None else self._declared(f"d({path})", it) for path, it in grads.items()}
+        trial.ops = compat.op_names(self.main)
+        # A gradient may be decomposed where its forward is not.
+        if self.request.mode.decomposes and any(trial.grads.values()):
+            trial.decomposed_ops += [] if any(name.endswith("_grad") for name in trial.ops) else ["the backward"]
+
+    def built(self, feed: dict[str, Any], fetched: dict[str, Any]) -> None:
+        if not self.request.reads_graph:
+            return
+        labels = {f"in_{path}": path for path in self.request.case.arrays}
+        labels |= {f"d_{path}": f"d({path})" for path in self.request.cotangents if f"d_{path}" in feed}
+        self.trial.nodes = programs.read(self.main, labels, {name: fetched[name] for name in self.tensors})
+        if self.request.dry_run and self.request.mode.ir == "legacy":
+            self.trial.translated = programs.translated(self.main, labels)
+
+    def has_work(self) -> bool:
+        """A call that returns nothing may still overwrite an input."""
+        return bool(self.tensors or (self.request.case.watched and self.trial.ops and not self.trial.variant.trainable))
+
+    @contextlib.contextmanager
+    def executing(self, setup: Setup, startup: Any, feed: dict[str, Any], fetched: dict[str, Any]) -> Iterator[None]:
+        def alone(name: str) -> Any:
+            block = self.main.global_block()
+            for op in [op for op in block.ops if op.name() == "pd_op.fetch"]:
+                block.remove_op(op)
+            with contextlib.suppress(RuntimeError):
+                return execute(setup, self, self.main, startup, feed, {name: fetched[name]})[name]
+            return None
+
+        if not setup.builds_pir:
+            self.main.clone = lambda: self.main  # it runs once, so the executor need not copy it, which it does twice
+        with compat.executors_used() as used, fallbacks.in_program(self.main, self.trial):
+            try:
+                yield
+            except RuntimeError as error:
+                # 2.6 raises where 3.x returns None, and does not say for which value.
+                if "Tensor not initialized yet" not in str(error) or not setup.builds_pir:
+                    raise
+                values = {name: alone(name) for name in fetched}
+                if all(value is None for value in values.values()):
+                    raise
+                self.executed(values)
+        self.trial.executed = used == {self.request.mode.executor}
+        if not self.trial.executed:
+            ran_on = " and ".join(sorted(used)) or "no"
+            raise WrongExecutor(f"the program ran on {ran_on} executor, not {self.request.mode.executor}")
+
+    def executed(self, values: dict[str, Any]) -> None:
+        for name, tensor in self.tensors.items():
+            tensor.value = None if values[name] is None else compat.as_declared(values[name], tensor.declared_dtype)
+        arrays = self.request.case.arrays
+        self.trial.changed_inputs = {
+            path: compat.as_declared(value, dtypes.name_of(arrays[path]))
+            for path in arrays
+            if (value := values.get(f"input {path}")) is not None
+        }
+
+    def _declared(self, name: str, value: Any) -> Tensor:
+        self.tensors[name] = Tensor(declared_shape=tuple(value.shape), declared_dtype=compat.dtype_name(value.dtype))
+        return self.tensors[name]
 
 
 def run(request: Request, trial: Trial) -> None:
-    with built(request, trial) as graph:
-        if not request.dry_run:
-            execute(graph, request, trial)
-        else:
-            trial.nodes = graph.nodes()
-            trial.translated = programs.translated(graph.main, graph.labels) if request.mode.ir == "legacy" else None
+    case, setup, watch = request.case, setup_of(request, trial.variant), Watch(request, trial)
 
+    def call(*values: Any) -> Any:
+        arguments = tree.substitute(case.arguments, dict(zip(case.arrays, values, strict=True)))
+        return case.callee.function(paddle, **arguments)
 
-@contextlib.contextmanager
-def built(request: Request, trial: Trial) -> Iterator[Graph]:
-    """The program can be read and run only while its IR is the current one."""
-    mode = request.mode
-    with compat.pir() if mode.ir == "pir" else compat.legacy_ir(pir_executor=mode.executor == "pir"):
-        graph = Graph(paddle.static.Program(), paddle.static.Program())
-        with compat.short_call_stacks(), compat.decomposing() if mode.decomposes else contextlib.nullcontext():
-            with paddle.utils.unique_name.guard(), paddle.static.program_guard(graph.main, graph.startup):
-                _build(graph, request, trial)
-            yield graph
-
-
-def _build(graph: Graph, request: Request, trial: Trial) -> None:
-    case, trainable = request.case, trial.variant.trainable
-    for path, array in case.arrays.items():
-        graph.inputs[path] = graph.data(path, array, case.declared_shape(array))
-        graph.inputs[path].stop_gradient = path not in trainable
-    try:
-        result = case.call(paddle, **tree.substitute(case.arguments, graph.inputs))
-    finally:
-        trial.ops = compat.op_names(graph.main)
-        if paddle.in_dynamic_mode():
-            raise WrongExecutor("the call switched to dynamic mode")
-    outputs = record_result(result, compat.is_graph_value, trial)
-    if request.mode.decomposes:
-        outputs = dict(zip(outputs, compat.decompose(graph.main, list(outputs.values())), strict=True))
-        trial.decomposed_ops = list(Counter(trial.ops) - Counter(left := compat.op_names(graph.main)))
-        trial.ops = left
-    trial.outputs.update({path: graph.fetch(path, value) for path, value in outputs.items()})
-    if not trainable:
-        graph.inputs = {path: compat.fetchable(graph.inputs[path]) for path in case.watched}
-        return
-    wanted = {path: outputs[path] for path in request.cotangents if path in outputs}
-    trial.ops_without_backward = compat.ops_without_backward(graph.main, wanted.values())
-    used = {path: value for path, value in wanted.items() if not value.stop_gradient}
-    inputs = [graph.inputs[path] for path in trainable]
-    # Cotangents are fed, since legacy mode may lack the ops to build a loss, and declared as their outputs are.
-    cotangents = [graph.data(f"d({path})", request.cotangents[path], value.shape) for path, value in used.items()]
-    gradients = compat.pir_gradients if request.mode.ir == "pir" else compat.legacy_gradients
-    trial.copied_outputs = list(_repeated(used, inputs if request.mode.ir == "legacy" else ()))
-    roots = [paddle.assign(value) if path in trial.copied_outputs else value for path, value in used.items()]
-    grads = gradients(roots, inputs, cotangents) if used else [None] * len(inputs)
-    for path, grad in zip(trainable, grads, strict=True):
-        trial.grads[path] = None if compat.is_absent(grad) else graph.fetch(f"d({path})", grad)
-    if request.mode.decomposes and any(trial.grads.values()):  # a gradient may be decomposed where its forward is not
-        left = compat.op_names(graph.main)
-        trial.decomposed_ops += [] if any(name.endswith("_grad") for name in left) else ["the backward"]
-    trial.ops = compat.op_names(graph.main)
+    setup.call, setup.results = call, watch.results
+    steps(setup, watch)
 
 
 def _repeated(outputs: Mapping[str, Any], inputs: Iterable[Any]) -> Iterator[str]:
@@ -107,29 +254,3 @@ def _repeated(outputs: Mapping[str, Any], inputs: Iterable[Any]) -> Iterator[str
         if compat.value_name(value) in taken:
             yield path
         taken.add(compat.value_name(value))
-
-
-def execute(graph: Graph, request: Request, trial: Trial) -> None:
-    watched = {} if trial.variant.trainable else graph.inputs
-    if not graph.fetches and not (watched and trial.ops):  # a call that returns nothing may still overwrite an input
-        return
-    fetch_list = [value for _, value in graph.fetches.values()] + list(watched.values())
-    with compat.executors_used() as used, fallbacks.in_program(graph.main, trial):
-        values = compat.run_program(paddle.static.Executor(request.place), graph, fetch_list)
-    if used != {request.mode.executor}:
-        ran_on = " and ".join(sorted(used)) or "no"
-        raise WrongExecutor(f"the program ran on {ran_on} executor, not {request.mode.executor}")
-    for (tensor, _), value in zip(graph.fetches.values(), values, strict=False):
-        tensor.value = _as_declared(value, tensor.declared_dtype)
-    after = zip(watched, values[len(graph.fetches) :], strict=True)
-    trial.changed_inputs = {
-        path: _as_declared(value, dtypes.name_of(request.case.arrays[path]))
-        for path, value in after
-        if value is not None
-    }
-    trial.executed = True
-
-
-def _as_declared(fetched: Any, dtype: str | None) -> Any:
-    """Undoes `compat.fetchable`."""
-    return fetched.astype(dtypes.numpy_dtype(dtype)) if dtype in dtypes.FLOAT8 and fetched is not None else fetched

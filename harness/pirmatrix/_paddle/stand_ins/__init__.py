@@ -26,7 +26,7 @@ class StandIns:
     def registered(self, case: Case) -> Iterator[None]:
         """Only while its own op runs, so that no other op can pass on a stand-in."""
         with contextlib.ExitStack() as stack:
-            for stand_in in filter(self.kernels.__contains__, case.stand_ins):
+            for stand_in in filter(self.kernels.__contains__, case.callee.stand_ins):
                 for dtype in stand_in.dtypes:
                     stack.enter_context(self.kernels[stand_in].registered(dtype))
             yield

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..._data import dtypes, tree
-from ..._data.case import Case, generator
+from ..._data.case import Callee, Case, Form, generator
+from ..._data.plan import CaseSource, Job
 from ..._data.text import Verbatim
 from ..allowances import OVERWRITTEN_POSITIONS, allowed_for
 from .inputs import make_inputs
@@ -16,23 +17,42 @@ from .sparse import has_sparse_result, is_sparse, sparse_operands
 from .syntax import Call, DtypeSpec, StatedTensor, parse
 
 
+class CallLine(CaseSource, frozen=True):
+    line: str
+    occurrence: int = 0  # how often the user has given this call by now; 0 for one of the catalogue
+
+    def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
+        return case_of_line(self.line, key)
+
+    @property
+    def shown_as(self) -> dict[str, Any]:
+        return {"call": self.line, "occurrence": self.occurrence}
+
+    @property
+    def listed_as(self) -> tuple[str, str]:
+        return self.line, "float inputs"
+
+
 def case_of_line(line: str, key: str) -> Case:
     call = parse(line)
     caller, arguments = Caller(call), make_inputs(call, generator(key, "inputs"))
     first = OVERWRITTEN_POSITIONS.get(call.name, 0)
-    overwritten = tuple(arguments)[first : first + 1] if caller.is_inplace else ()
-    forward_only = is_sparse(call) or caller.has_float8
+    allowed = replace(
+        allowed_for(call.name),
+        overwrite=tuple(arguments)[first : first + 1] if caller.is_inplace else (),
+        forward_only=is_sparse(call) or caller.has_float8,
+        no_gradient=True,
+        max_elements=MAX_ELEMENTS,
+    )
     return Case(
         key,
         dtypes.coarsest(tensor.dtype for tensor in call.tensors),
         arguments,
-        lambda paddle, /, **given: caller(paddle, **given),  # `to_static` rewrites all that it calls, lambdas apart
-        grad=() if forward_only else tuple(arguments),
-        allowed=replace(allowed_for(call.name), overwrite=overwritten, forward_only=forward_only),
-        api="" if caller.has_float8 else call.api,
-        is_ordinary=not any(isinstance(tensor, StatedTensor) for tensor in call.tensors),
-        max_elements=MAX_ELEMENTS,
-        call_text=caller.text,
+        # `to_static` rewrites all that it calls, lambdas apart.
+        Callee(lambda paddle, /, **given: caller(paddle, **given), caller.text),
+        grad=() if allowed.forward_only else tuple(arguments),
+        allowed=allowed,
+        form=Form(is_ordinary=not any(isinstance(tensor, StatedTensor) for tensor in call.tensors)),
     )
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from ..._data import dtypes
 from ..._data.errors import UsageError
 from ..._data.plan import UNKNOWN_DTYPE, Job
-from ..._data.results import Refusal
+from ..._data.results import Cell, Refusal
 from ..._data.text import printable, shortened
+from .caller import CallLine
 from .policy import admit
 from .syntax import BadCall, Call, parse
 
@@ -33,7 +34,8 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iter
         if logged and repeats[case]:  # a log names a call as it begins, and again as it ends
             return []
         repeats[case] += 1
-        return [Job(call.api, case + (f".{repeats[case]}" if repeats[case] > 1 else ""), dtype_of(call), call=line)]
+        name = case + (f".{repeats[case]}" if repeats[case] > 1 else "")
+        return [Job(call.api, name, dtype_of(call), CallLine(line, repeats[case]))]
 
     for path in paths:
         for number, line in enumerate(_lines(Path(path)), start=1):
@@ -48,10 +50,10 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iter
             raise UsageError(f"--call {shortened(line.strip(), 80)}: {why}") from None
 
 
-def job_of(line: str, case: str) -> Job:
+def job_of(cell: Cell) -> Job:
     """For a line that a results file holds, which is checked as one from a list is. Raises `BadCall`."""
-    call = _admitted(line)
-    return Job(call.api, case, dtype_of(call), call=line)
+    call = _admitted(cell.call)
+    return Job(cell.op, cell.case, dtype_of(call), CallLine(cell.call, cell.occurrence)).plain
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -70,7 +72,7 @@ def _lines(path: Path) -> Iterator[str]:
 def _admitted(line: str) -> Call:
     if len(line) > MAX_LINE:
         raise BadCall(f"longer than the limit of {MAX_LINE:,} characters")
-    if "\ufffd" in line or "\0" in line:
+    if re.search("[\0\ufffd\udc80-\udcff]", line):
         raise BadCall("not UTF-8 text. Save the file as UTF-8.")
     call = parse(line)
     admit(call)

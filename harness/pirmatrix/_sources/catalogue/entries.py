@@ -7,12 +7,12 @@ from pathlib import Path
 
 import tomli
 
-from ..._data.modes import MODES_OF_LAYER
 from ..._data.plan import Job
 from ..._data.results import Namespace
+from ..calls.caller import CallLine
 from ..calls.lists import dtype_of
 from ..calls.syntax import parse
-from .layers import parse_layer
+from .layers import LayerLine, parse_layer
 
 FOLDER = Path(__file__).parent
 NAMESPACES = sorted(file.stem for file in FOLDER.glob("paddle*.toml"))
@@ -35,15 +35,9 @@ def catalogue() -> dict[str, dict[str, str]]:
 
 def catalogue_jobs(api: str) -> list[Job]:
     lines = catalogue().get(api, {}).items()
-    if not _is_layer(api):
-        return [Job(api, case, dtype_of(parse(line)), call=line) for case, line in lines]
-    jobs = []
-    for case, line in lines:
-        layer = parse_layer(line)
-        jobs.append(
-            Job(api, case, layer.dtype, call=line, modes=MODES_OF_LAYER, is_model=True, training=layer.training)
-        )
-    return jobs
+    if _is_layer(api):
+        return [Job(api, case, parse_layer(line).dtype, LayerLine(line)) for case, line in lines]
+    return [Job(api, case, dtype_of(parse(line)), CallLine(line)) for case, line in lines]
 
 
 def namespaces(public: Mapping[str, Sequence[str]], ops_of: Mapping[str, list[str]]) -> list[Namespace]:

@@ -2,13 +2,15 @@
 
 import functools
 import inspect
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from ..._data import dtypes, tree
-from ..._data.case import Case, generator
+from ..._data.case import Callee, Case, generator
 from ..._data.errors import BuildFailed
-from ..._data.plan import Job
+from ..._data.modes import DEFAULT_MODES, MODES, TO_STATIC, ModeRoles
+from ..._data.plan import CaseSource, Job
 from ..calls.inputs import make_inputs
 from ..calls.syntax import Call, Parser
 from ..models.cases import case_of_model
@@ -34,20 +36,35 @@ def parse_layer(line: str) -> LayerCall:
     return LayerCall(constructor, Call(constructor.api, *parser.items(0)), _TRAINING in line)
 
 
-def case_of_layer(job: Job, key: str) -> Case:
-    import paddle
+class LayerLine(CaseSource, frozen=True):
+    line: str
 
-    layer = parse_layer(job.call)
-    given = make_inputs(layer.forward, generator(key, "inputs"))
-    model = Model(job.op, lambda paddle: _built(paddle, layer.constructor), lambda _: given, api=job.op)
-    try:
-        # What `forward` calls its parameters differs between layers that share an entry.
-        forward = inspect.signature(_class_of(paddle, job.op).forward)
-        names = list(forward.parameters)[1 : 1 + len(layer.forward.positional)]
-        inputs = dict(zip([*names, *layer.forward.keywords], given.values(), strict=True))
-        return case_of_model(model, job, key, inputs)
-    except (AttributeError, BuildFailed) as error:
-        return _unbuilt(key, given, error.__cause__ or error)
+    def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
+        import paddle
+
+        layer = parse_layer(self.line)
+        given = make_inputs(layer.forward, generator(key, "inputs"))
+        model = Model(job.op, lambda paddle: _built(paddle, layer.constructor), lambda _: given, api=job.op)
+        try:
+            # What `forward` calls its parameters differs between layers that share an entry.
+            forward = inspect.signature(_class_of(paddle, job.op).forward)
+            names = list(forward.parameters)[1 : 1 + len(layer.forward.positional)]
+            inputs = dict(zip([*names, *layer.forward.keywords], given.values(), strict=True))
+            return case_of_model(model, inputs, key, job.dtype, training=layer.training)
+        except (AttributeError, BuildFailed) as error:
+            return _unbuilt(key, given, error.__cause__ or error)
+
+    @property
+    def modes(self) -> ModeRoles:
+        return ModeRoles((*DEFAULT_MODES, TO_STATIC), deciding=tuple(MODES))
+
+    @property
+    def shown_as(self) -> dict[str, Any]:
+        return {"call": self.line, "is_model": True}
+
+    @property
+    def listed_as(self) -> tuple[str, str]:
+        return self.line, "inputs and parameters"
 
 
 class _LayerParser(Parser):
@@ -77,4 +94,4 @@ def _unbuilt(key: str, inputs: dict[str, Any], error: BaseException) -> Case:
     def fail() -> NoReturn:
         raise error
 
-    return Case(key, None, inputs, lambda paddle, /, **_: fail())
+    return Case(key, None, inputs, Callee(lambda paddle, /, **_: fail()))

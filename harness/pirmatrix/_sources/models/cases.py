@@ -5,19 +5,28 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..._data import dtypes, tree
-from ..._data.case import Allowed, Case, generator
+from ..._data.case import Allowed, Callee, Case, generator
 from ..._data.errors import BuildFailed
-from ..._data.plan import Job
 from .layer import HeldLayer
 from .model import Model
 from .state import built_with_state, tensors_of
 
 
-def case_of_model(model: Model, job: Job, key: str, inputs: Mapping[str, Any]) -> Case:
+def case_of_model(
+    model: Model,
+    inputs: Mapping[str, Any],
+    key: str,
+    dtype: str,
+    *,
+    training: bool,
+    grad: tuple[str, ...] | None = None,
+    drops: bool = True,
+) -> Case:
+    """Unless it `drops`, dropout is off in training too, so that the modes can be compared."""
     import paddle
 
     try:
-        layer, arrays = built_with_state(paddle, model.build, lambda name: generator(key, f"parameter {name}"))
+        layer, arrays, computed = built_with_state(paddle, model.build, lambda it: generator(key, f"parameter {it}"))
     except Exception as error:
         raise BuildFailed from error
     try:
@@ -26,23 +35,23 @@ def case_of_model(model: Model, job: Job, key: str, inputs: Mapping[str, Any]) -
         raise TypeError(f"its keys do not fit {type(layer).__name__}.forward: {error}") from None
 
     own, paths = tensors_of(layer), {name: f"self.{name}" if name in inputs else name for name in arrays}
-    state = {paths[name]: array for name, array in _in_dtype(layer, arrays, job.dtype).items()}
-    held = HeldLayer(layer, {paths[name]: tensor for name, tensor in own.items()}, job.training)
+    state = {paths[name]: array for name, array in _in_dtype(layer, arrays, dtype).items()}
+    tensors = {paths[name]: tensor for name, tensor in own.items()}
+    held = HeldLayer(layer, tensors, tuple(paths[name] for name in computed), training, drops)
     trained = [paths[name] for name, it in layer.named_parameters() if name in own and not it.stop_gradient]
-    floats = [tree.argument_of(path) for path, array in tree.arrays(inputs).items() if dtypes.is_inexact(array)]
+    floats = [name for name, it in inputs.items() if any(map(dtypes.is_inexact, tree.arrays({name: it}).values()))]
     arguments = {**inputs, **state}
-    grad = (*dict.fromkeys(floats), *trained) if job.grad is None else job.grad
-    if unknown := [name for name in grad if name not in arguments]:
+    if unknown := [name for name in grad or () if name not in arguments]:
         raise KeyError(f"`grad` names {unknown[0]!r}, which is neither an input nor a parameter")
+    untrained = tuple(path for path in state if path not in trained)
     return Case(
         key,
         dtypes.coarsest(map(dtypes.name_of, tree.arrays(arguments).values())),
         arguments,
-        lambda paddle, /, **given: held(paddle, **given),  # `to_static` rewrites all that it calls, lambdas apart
-        grad=grad,
-        allowed=Allowed(overwrite=tuple(path for path in state if path not in trained)),
-        unknown_axis=0 if job.unknown_dims else None,
-        layer=held,
+        # `to_static` rewrites all that it calls, lambdas apart.
+        Callee(lambda paddle, /, **given: held(paddle, **given), layer=held),
+        grad=(*floats, *trained) if grad is None else grad,
+        allowed=Allowed(overwrite=untrained, conversion_only=True, no_gradient=grad is None),
     )
 
 

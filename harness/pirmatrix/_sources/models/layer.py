@@ -1,8 +1,10 @@
 """A layer that is built once, in dynamic mode, and then called in every mode on the tensors that it is given."""
 
 import contextlib
+import inspect
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from ..._data import tree
@@ -11,9 +13,16 @@ from ..._data.errors import NeedsConversion
 _HOLDERS = ("_parameters", "_buffers")
 
 
+_DROPOUTS = ("dropout", "alpha_dropout", "feature_alpha_dropout")  # the others call these
+
+
+@dataclass
 class HeldLayer:
-    def __init__(self, layer: Any, state: Mapping[str, Any], training: bool) -> None:
-        self.layer, self.state, self.training = layer, dict(state), training
+    layer: Any
+    state: dict[str, Any]
+    computed: tuple[str, ...]
+    training: bool
+    drops: bool  # whether its dropout works in training
 
     def __call__(self, paddle: Any, /, **arguments: Any) -> Any:
         """`arguments` are those of `forward`, and a tensor for each path of `state`."""
@@ -22,7 +31,12 @@ class HeldLayer:
         tensors = {id(self.state[path]): tensor for path, tensor in given.items()}
         is_program = not paddle.in_dynamic_mode() and not is_converting
         has_backward = not all(getattr(it, "stop_gradient", True) for _, it in tree.leaves([given, arguments], ""))
-        with self._changes_undone(), _no_branch_on_variables(paddle) if is_program else contextlib.nullcontext():
+        stops_dropout = self.training and not self.drops
+        with (
+            self._changes_undone(),
+            _no_branch_on_variables(paddle) if is_program else contextlib.nullcontext(),
+            _without_dropout(paddle) if stops_dropout else contextlib.nullcontext(),
+        ):
             places = list(self._places())
             for holder, key in places:
                 held = holder[key]
@@ -33,7 +47,7 @@ class HeldLayer:
             for part in self.layer.sublayers(include_self=True):
                 part.training = self.training  # train() and eval() would also switch the whole process's tracer
                 # In eval mode an RNN's kernel keeps nothing for a backward. Without dropout it is the same function.
-                if has_backward and not self.training and hasattr(part, "could_use_cudnn"):
+                if (stops_dropout or (has_backward and not self.training)) and hasattr(part, "could_use_cudnn"):
                     part.training, part.dropout = True, 0.0
             result = (paddle.jit.dy2static.Call(self.layer) if is_converting else self.layer)(**arguments)
             for (holder, key), old in zip(places, before, strict=True):
@@ -74,13 +88,29 @@ def _scratch(paddle: Any, like: Any) -> Any:
 
 
 @contextlib.contextmanager
+def _without_dropout(paddle: Any) -> Iterator[None]:
+    """The functions' bodies are replaced, since a model may hold them under any name."""
+
+    def keep_all(x: Any, *_: Any, **__: Any) -> Any:
+        return x
+
+    functional = paddle.nn.functional
+    functions = [inspect.unwrap(getattr(functional, name)) for name in _DROPOUTS if hasattr(functional, name)]
+    with contextlib.ExitStack() as stack:
+        for function in functions:
+            stack.callback(setattr, function, "__code__", function.__code__)
+            function.__code__ = keep_all.__code__
+        yield
+
+
+@contextlib.contextmanager
 def _no_branch_on_variables(paddle: Any) -> Iterator[None]:
     """To Python a legacy variable is always true, as is 2.6's PIR value, so an `if` would silently take one branch."""
 
     def refuse(_: Any) -> bool:
         if sys._getframe(1).f_globals.get("__name__", "").partition(".")[0] == "paddle":
             return True
-        raise NeedsConversion
+        raise NeedsConversion("branches on a tensor's value")
 
     kinds = {paddle.base.framework.Variable, paddle.pir.Value, getattr(paddle.pir, "OpResult", paddle.pir.Value)}
     always_true = [kind for kind in kinds if not hasattr(kind, "__bool__")]

@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,19 +13,27 @@ from ..._data.dtypes import Array
 MAX_ELEMENTS = 2**28
 
 
-def built_with_state(paddle: Any, build: Callable[[Any], Any], rng: Callable[[str], np.random.Generator]) -> Any:
-    """The layer, and an array for each of its tensors by name. What differs between two builds was drawn at random."""
+class Built(NamedTuple):
+    layer: Any
+    arrays: dict[str, Array]  # for each of its tensors, by name
+    computed: list[str]  # those that are the layer's own work: nobody drew them
+
+
+def built_with_state(paddle: Any, build: Callable[[Any], Any], rng: Callable[[str], np.random.Generator]) -> Built:
+    """What differs between two builds of the layer was drawn at random."""
     other = {name: _array(tensor) for name, tensor in tensors_of(_built(paddle, build, 1)).items()}
     layer = _built(paddle, build, 2)
     arrays = {name: _array(tensor) for name, tensor in tensors_of(layer).items()}
     parameters = [name for name, _ in layer.named_parameters() if name in arrays and dtypes.is_inexact(arrays[name])]
-    drawn = {name for name in parameters if name not in other or arrays[name].tobytes() != other[name].tobytes()}
+    repeated = [name for name in arrays if name in other and arrays[name].tobytes() == other[name].tobytes()]
+    drawn = set(parameters).difference(repeated)
     defaults = {name for name in parameters if not arrays[name].any() or (arrays[name] == 1).all()}
     # Zeros and ones would hide a bias or a scale that is ignored. Beside loaded weights they may have been loaded too.
     is_fresh = drawn | defaults == set(parameters)
-    for name in drawn | (defaults if is_fresh else set()):
+    redrawn = drawn | (defaults if is_fresh else set())
+    for name in redrawn:
         arrays[name] = _drawn(rng(name), arrays[name], name in drawn).astype(arrays[name].dtype, copy=False)
-    return layer, arrays
+    return Built(layer, arrays, [name for name in repeated if name not in redrawn])
 
 
 def tensors_of(layer: Any) -> dict[str, Any]:

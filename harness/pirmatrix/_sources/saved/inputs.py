@@ -2,8 +2,9 @@
 
 import math
 import re
+import warnings
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..._data import dtypes
 from ..._data.dtypes import Array
 from ..._data.errors import UsageError, suggestion
 from ..._data.files import blaming
+from ..._data.text import listed
 from .graph import Graph
 
 BATCH, IMAGE_SIDE, LENGTH = 2, 64, 8  # for a dimension that neither the model nor the user gives
@@ -30,23 +32,40 @@ def parse_shapes(options: Iterable[str]) -> Shapes:
     return shapes
 
 
-def read_arrays(path: Path) -> dict[str, Array]:
+def read_arrays(path: Path, names: Sequence[str]) -> dict[str, Array]:
+    """`names` are the model's inputs. A .npy file holds the only one, or the one that it is named after."""
     with blaming(f"--inputs {path}"), path.open("rb") as file:
         try:
-            with zipfile.ZipFile(file) as archive:
-                size = sum(member.file_size for member in archive.infolist())
+            if zipfile.is_zipfile(file):
+                size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+            else:
+                size = path.stat().st_size
             if size > 8 * MAX_ELEMENTS:
                 raise UsageError(f"--inputs {path}: larger than the limit of {8 * MAX_ELEMENTS // 2**30} GiB")
             file.seek(0)
-            arrays = {name: np.asarray(array) for name, array in np.load(file, allow_pickle=False).items()}
+            loaded = np.load(file, allow_pickle=False) if size else {}
+            if isinstance(loaded, np.ndarray):
+                loaded = {_input_in(path, names): loaded}
+            arrays = {name: np.asarray(array) for name, array in loaded.items()}
         except UsageError:
             raise
         except Exception as error:  # zipfile and NumPy raise many kinds
-            raise UsageError(f"--inputs {path}: not a .npz file of plain arrays ({error})") from None
+            raise UsageError(f"--inputs {path}: not a .npz or .npy file of plain arrays ({error})") from None
+    if not arrays:
+        raise UsageError(f"--inputs {path}: it is empty. Save the inputs by name, as in numpy.savez(FILE, x=...).")
     for name, array in arrays.items():
         if array.dtype.kind not in "biufc":
             raise UsageError(f"--inputs {path}: {name} holds {array.dtype.name}, not numbers")
     return arrays
+
+
+def _input_in(path: Path, names: Sequence[str]) -> str:
+    if len(names) != 1 and path.stem not in names:
+        raise UsageError(
+            f"--inputs {path}: it holds one array, and the model has the inputs {listed(names)}. "
+            "Name the file after its input, or save them all by name with numpy.savez."
+        )
+    return names[0] if len(names) == 1 else path.stem
 
 
 def check_names(given: Iterable[str], known: Iterable[str], option: str) -> None:
@@ -72,9 +91,25 @@ def shapes_for(graph: Graph, given: Shapes, arrays: Mapping[str, Array], model: 
             raise UsageError(f"{model}: the input {name} is {dtype}, which pirmatrix cannot make")
         if name in arrays and dtypes.is_inexact(arrays[name]) and not dtypes.precision(dtype):
             raise UsageError(f"{model}: the input {name} is {dtype}, and --inputs has {arrays[name].dtype.name}")
+        if name in arrays and (misfit := _first_misfit(arrays[name], dtype)) is not None:
+            raise UsageError(f"{model}: the input {name} is {dtype}, which cannot hold the {misfit} in --inputs")
+        if name in arrays and not arrays[name].size:
+            raise UsageError(f"{model}: the input {name} is empty in --inputs")
         if math.prod(shape) > MAX_ELEMENTS:
             raise UsageError(f"{model}: the input {name} has more elements than the limit of {MAX_ELEMENTS:,}")
     return shapes
+
+
+def _first_misfit(array: Array, dtype: str) -> object:
+    """An element that would wrap round, overflow or lose its imaginary part."""
+    with np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        cast = array.astype(dtypes.numpy_dtype(dtype))
+    if dtypes.precision(dtype):
+        is_lost = (np.isfinite(array) & ~np.isfinite(cast)) | (np.iscomplex(array) & (dtype not in dtypes.COMPLEX))
+    else:
+        is_lost = (cast.astype(array.dtype) != array) | ((cast < 0) != (array < 0))
+    return array[is_lost].flat[0] if is_lost.any() else None
 
 
 def made_up(graph: Graph, name: str, shape: tuple[int, ...], rng: np.random.Generator) -> Array:

@@ -12,7 +12,7 @@ from ...._judging.strength import strength_of
 from ... import summary
 from ...blockers import Blocker
 from ...changes import DIRECTIONS, CellChange
-from ...commands import explain_words, listed_case, repeat_words
+from ...commands import explain_words, repeat_words
 from ...coverage import namespace_of
 from ...model import EVIDENCE_LEGEND, MISSING, Report, Run
 from .meanings import OUTCOME_MEANINGS, STATUS_MEANINGS
@@ -140,7 +140,7 @@ def _cell(run: Run, cell: Cell, extras: dict[str, Any], pool: _Pool) -> list[Any
     if in_source := run.source_of(cell):
         fields["source"] = printable(in_source)
     fields |= {"starts": printable(str(cell.first_difference))} if cell.first_difference else {}
-    case = pool([cell.case, cell.call, bool(listed_case(cell))])
+    case = pool([cell.case, cell.call, bool(cell.occurrence)])
     return [case, pool(fields), pool(cell.graph), findings, pool(list(cell.errors)), *cell.errors.values()]
 
 

@@ -1,0 +1,29 @@
+"""What a cell in a results file says of its source."""
+
+from .._data.results import REFERENCE, Cell, Selection
+
+
+def lacks_reference(cell: Cell) -> bool:
+    """Only an op can have one, and its cell may have stopped before any judge spoke."""
+    return bool(cell.call) or cell.is_model or cell.against not in ("", REFERENCE)
+
+
+def selecting(selection: Selection, cell: Cell) -> list[str]:
+    """The options that select its case again. `selection` is that of its run."""
+    return _of_line(selection, cell) if cell.call else _of_files(selection, cell)
+
+
+def _of_line(selection: Selection, cell: Cell) -> list[str]:
+    """The line itself, so that the reader needs no file. A line that is given again needs those before it too."""
+    if cell.occurrence > 1 and selection.calls:
+        return [*(f"--calls={path}" for path in selection.calls), *(f"--call={line}" for line in selection.lines)]
+    return [f"--call={cell.call}"] * min(cell.occurrence, max(len(selection.lines), 1))
+
+
+def _of_files(selection: Selection, cell: Cell) -> list[str]:
+    options = [f"--ops={path}" for path in selection.ops_paths]
+    if cell.is_model:
+        options += [f"--model={path}" for path in selection.models]
+        options += [f"--input={shape}" for shape in selection.input_shapes]
+        options += [f"--inputs={selection.inputs}"] * bool(selection.inputs)
+    return options
