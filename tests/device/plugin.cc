@@ -1,5 +1,5 @@
 // A custom device, "hostmem", with two cards of 64 MiB of host memory.
-// Its kernels, all in float32: relu, its gradient, and softsign without its gradient.
+// Its kernels, all in float32: relu, its gradient, softsign without its gradient, and a tanh_shrink that writes nothing.
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -54,8 +54,14 @@ void Softsign(const phi::Context& context, const phi::DenseTensor& x, phi::Dense
   for (int64_t i = 0; i < x.numel(); ++i) result[i] = x.data<T>()[i] / (1 + std::fabs(x.data<T>()[i]));
 }
 
+template <typename T>
+void WritesNothing(const phi::Context& context, const phi::DenseTensor&, phi::DenseTensor* out) {
+  context.template Alloc<T>(out);
+}
+
 }  // namespace
 
+PD_BUILD_PHI_KERNEL(tanh_shrink, hostmem, ALL_LAYOUT, WritesNothing, float) {}
 PD_BUILD_PHI_KERNEL(relu, hostmem, ALL_LAYOUT, Relu, float) {}
 PD_BUILD_PHI_KERNEL(relu_grad, hostmem, ALL_LAYOUT, ReluGrad, float) {}
 PD_BUILD_PHI_KERNEL(softsign, hostmem, ALL_LAYOUT, Softsign, float) {}

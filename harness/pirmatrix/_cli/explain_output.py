@@ -188,8 +188,7 @@ def _aligned(legacy: Listing, pir: Listing, table: KernelTable) -> Iterator[tupl
 
 
 def _kernel(table: KernelTable, mode: str, operator: str) -> str:
-    # The legacy operator `sum` runs add_n, though there is a kernel called sum.
-    return table.aliases.get(operator, operator) if mode == LEGACY else table.resolve(operator)
+    return next(iter(table.behind_legacy(operator)), operator) if mode == LEGACY else table.resolve(operator)
 
 
 def _short(dtype: str) -> str:

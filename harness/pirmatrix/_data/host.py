@@ -6,9 +6,11 @@ from .kernels import KernelTable
 from .modes import Ir
 from .results import Build, Libraries
 
+JUNK = 0x5A  # in each byte of a card's fresh memory, as glibc puts it in the CPU's: about 1e16 in float32
 # Read while Paddle and the vendor's libraries load, so a process on a card has to start with them.
 _CARD_ENVIRONMENT = {
     "FLAGS_allocator_strategy": "auto_growth",
+    "FLAGS_alloc_fill_value": str(JUNK),
     "FLAGS_cudnn_deterministic": "1",
     "FLAGS_cudnn_exhaustive_search": "0",
     "FLAGS_embedding_deterministic": "1",

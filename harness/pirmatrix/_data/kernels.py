@@ -22,6 +22,17 @@ class KernelTable:
         """The kernel behind an operator's name."""
         return name if name in self.phi or name in self.fluid else self.aliases.get(name, name)
 
+    def behind_legacy(self, operator: str) -> list[str]:
+        """The kernels that a legacy operator may run. The alias comes first: `sum` runs add_n, and not `sum`."""
+        stem, backward = operator.removesuffix("_grad"), "_grad" * operator.endswith("_grad")
+        for name in (self.aliases.get(operator), operator, self.aliases.get(stem, stem) + backward):
+            if name in self.phi or name in self.fluid:
+                return [name]
+        if not operator.startswith("sparse_"):
+            return []
+        by_layout = re.compile(rf"{stem.removeprefix('sparse_')}(_coo|_csr|_dense)+{backward}")
+        return list(filter(by_layout.fullmatch, self.phi))
+
     def kind(self, name: str) -> KernelKind:
         name = self.resolve(name)
         return "phi" if name in self.phi else "fluid" if name in self.fluid else "none"

@@ -35,6 +35,7 @@ _NO_API = re.compile(
 _NO_OPTION = re.compile(
     r"got an unexpected keyword argument '\w+'|takes .*positional arguments? but \d+|Not supported numpy dtype float8"
 )
+_OTHER_DTYPE_NEEDED = re.compile(r"The data type of \w+ should be \w+, but received (\w+)")
 _NO_PIR_API = re.compile(
     r"Cannot interpret '<DataType\.|module 'paddle\.[\w.]*(?:pir\.ops|_C_ops|_pir_ops)' has no attribute"
     r"|'paddle\.base\.libpaddle\.pir\.\w+' object has no attribute"
@@ -196,6 +197,11 @@ def _absent(failed: FailedTrial) -> Diagnosis | None:
         if failed.fails_everywhere(pattern):
             failure = failed.failure_in(DYNAMIC) or failed.failure
             return Diagnosis("absent", cause, f"not in this release: {shortened(failure.text, 200)}")
+    # An input beside the main one can stand for an option, as scales that are packed into integers do.
+    others = {dtype for _, dtype in failed.seen.case.inputs.values()} - {failed.seen.job.dtype}
+    match = _OTHER_DTYPE_NEEDED.search(failed.failure.text)
+    if match and match[1] in others and failed.fails_everywhere(_OTHER_DTYPE_NEEDED):
+        return Diagnosis("absent", "no-option", f"not in this release: {match[0]}")
     return None
 
 

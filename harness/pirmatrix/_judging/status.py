@@ -96,7 +96,7 @@ def _status(cells: Sequence[Cell], pir: Sequence[Cell], counted: Sequence[Cell])
 
 
 def _left_unchecked(pir: Sequence[Cell], passes: Sequence[Cell]) -> list[str]:
-    """A full pass covers for no other case. Of its own case's other modes, it covers only for the one that judged it."""
+    """A full pass covers for no other case. Among its own case's modes, it covers for the one that judged it."""
     jobs = {cell.job_id for cell in passes}
     judges = {(cell.job_id, cell.against) for cell in passes if strength_of(cell.evidence, cell.causes).is_full}
     unexpressed = _causes(

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import paddle
 from paddle.base import core
 
@@ -14,6 +15,7 @@ from .._data.plan import Settings
 from .._data.trials import Failure
 
 _BUILT_IN = ("auto", "cpu", "gpu", "xpu")
+_SMALLEST_BLOCK, _MAX_SPOILT_BYTES = 512, 2**21
 _REQUEST = re.compile(r"(?P<name>[A-Za-z_][\w-]*)(?::(?P<cards> *\d+ *(?:, *\d+ *)*))?", re.ASCII)
 _DRY_RUN_HINT = "To check the programs without the device, use --dry-run, which needs the GPU wheel and no GPU."
 # After one of these a device's context may be unusable, or its memory still held.
@@ -90,8 +92,33 @@ def is_lost(failure: Failure) -> bool:
         return True
 
 
-def spoil_free_memory() -> None:
-    pass
+def spoil_free_memory(junk: int) -> None:
+    """Or a kernel that writes nothing would be handed the block with the right answer of the mode before it.
+
+    glibc does this for the CPU, and a flag for a GPU. Elsewhere the allocator's free blocks are taken and filled.
+    """
+    name, card = _current
+    if name in ("cpu", "gpu"):
+        return
+
+    def held(kind: str) -> int:
+        return int(core.device_memory_stat_current_value(kind, card))
+
+    # A block that fits nowhere makes the cache grow. A build that cannot empty it gets only blocks that always fit.
+    empty_cache = getattr(core, "xpu_empty_cache" if name == "xpu" else "device_empty_cache", None)
+    with contextlib.suppress(Exception):  # a card that is full or lost, which the trial will meet too
+        blocks, free = [], held("Reserved") - held("Allocated")
+        left, size = (free, free) if empty_cache else (min(free, _MAX_SPOILT_BYTES), 1)
+        while size := min(size, left):
+            reserved, allocated = held("Reserved"), held("Allocated")
+            blocks.append(paddle.to_tensor(np.full(max(size, _SMALLEST_BLOCK), junk, np.uint8)))
+            if held("Reserved") > reserved:
+                size //= 2
+            else:
+                left -= min(left, max(held("Allocated") - allocated, size))
+        blocks.clear()
+        if empty_cache:
+            empty_cache()
 
 
 def warm_up(name: str) -> None:

@@ -26,6 +26,7 @@ _KEY = re.compile(r"<backend:(?P<backend>[^|]+)\|layout:[^|]+\|dtype:(?P<dtype>\
 _KERNEL_NAME = re.compile(r'kernel_name:"?(\w+)')
 _OP_NAME = re.compile(r'\bop_name:"?([\w.]+)')
 _PLUMBING = re.compile(r"data|feed|fetch|memcpy(?:_\w+)?|shadow_\w+")
+_CONSTANTS = ("full", "fill_constant", "assign_value")  # which Paddle may keep on the host, as for `arange`
 _SHAPES = ("shape", "shape64", "full_int_array")  # on the host by design
 
 _host: Host | None = None  # None on the CPU, where there is nothing to fall back from
@@ -39,8 +40,7 @@ def watch(host: Host) -> None:
     # These operators fall back whatever the flag says, so each call is noted and looked up.
     operators = paddle._legacy_C_ops
     for name, function in list(vars(operators).items()):
-        kernel = _kernel_of(name.rstrip("_"), host)
-        if callable(function) and host.kernels.kind(kernel) != "none":
+        for kernel in host.kernels.behind_legacy(name.rstrip("_"))[:1] if callable(function) else ():
             setattr(operators, name, _noting(kernel, function))
 
 
@@ -110,11 +110,11 @@ def _missing_from_device(program: Any, host: Host) -> Iterator[tuple[str, str]]:
         for op in block.ops:
             if not op._has_kernel(op.type) or _PLUMBING.fullmatch(op.type) or op.type in _SHAPES:
                 continue
-            kernel = _kernel_of(op.type, host)
             is_pinned = op.has_attr("op_device") and op.attr("op_device") == "cpu"
-            dtype = kernel_dtype(legacy_dtypes(op), host.kernels.devices(kernel))
-            if dtype and (is_pinned or not host.kernels.has(kernel, host.device, dtype)):
-                yield kernel, dtype
+            kernels = [] if is_pinned and op.type in _CONSTANTS else host.kernels.behind_legacy(op.type)
+            dtype = kernel_dtype(legacy_dtypes(op), host.kernels.devices(kernels[0])) if kernels else None
+            if dtype and (is_pinned or not any(host.kernels.has(it, host.device, dtype) for it in kernels)):
+                yield kernels[0], dtype
 
 
 @contextlib.contextmanager
@@ -163,18 +163,13 @@ def _lowered_to_cpu(program: str) -> Iterator[tuple[str, str]]:
         if not key or not name or _PLUMBING.fullmatch(name[1]):
             on_host.update(results if from_host else ())
         elif key["backend"].upper() in ("CPU", "ONEDNN"):
-            is_constant = name[1] in ("full", "assign_value") and "Place(cpu)" in line
+            is_constant = name[1] in _CONSTANTS and "Place(cpu)" in line
             if is_constant or name[1] in _SHAPES or (from_host and not _is_inexact(key["dtype"])):
                 on_host.update(results)
             else:
                 yield name[1], key["dtype"]
         elif name[1] in _SHAPES:
             on_host.update(results)
-
-
-def _kernel_of(operator: str, host: Host) -> str:
-    # The alias comes first: the operator `sum` runs add_n, though there is a kernel called sum.
-    return host.kernels.aliases.get(operator, operator)
 
 
 def _is_inexact(dtype: str) -> bool:

@@ -10,7 +10,8 @@ import paddle
 from .._data import dtypes
 from .._data.case import Case
 from .._data.dtypes import Array
-from .._data.modes import MODES
+from .._data.host import JUNK
+from .._data.modes import DYNAMIC, MODES
 from .._data.trials import FORWARD, Failure, Started, Tensor, Trial, Variant
 from . import compat, device
 from .failures import failure_of
@@ -28,9 +29,11 @@ class TrialRunner:
 
     def observe(self, case: Case, mode: str, tried: Sequence[Trial] = ()) -> Iterator[Started | Trial]:
         """The trials that come after those `tried`, for as long as the device works."""
+        junk = JUNK + (mode != DYNAMIC)  # so that the modes do not agree on it
         if tried:
             forward = tried[0]
         else:
+            device.spoil_free_memory(junk)
             yield (forward := self._forward_with_draws(case, mode))
         if forward.finished and MODES[mode].has_backward:
             variants = case.variants(list(differentiable_outputs(forward)))
@@ -38,6 +41,7 @@ class TrialRunner:
                 if self.device_loss:
                     return
                 yield Started(variant, variant is variants[-1])
+                device.spoil_free_memory(junk)
                 yield self.backward(case, mode, forward, variant)
 
     @property
@@ -79,7 +83,6 @@ class TrialRunner:
         try:
             if seed is not None:
                 paddle.seed(seed)
-            device.spoil_free_memory()
             (loaded.run if is_loaded else runner_of(request.mode).run)(request, trial)
         except Exception as error:
             trial.failure = replace(failure := failure_of(error), is_device_lost=device.is_lost(failure))

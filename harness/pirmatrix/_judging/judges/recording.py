@@ -19,7 +19,7 @@ from ..._data.trials import Subject, Trial, Variant
 from ..expected import Expectation, Judge, Target
 from ..observations import Observations, Paddle, Recorded
 from ..tolerance import FLOAT32_ATTRIBUTE, Deviation, at_depth, deviation
-from . import leeway
+from . import leeway, refusals
 
 RECORDING = "recording"
 
@@ -47,7 +47,8 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
 
 def accepts(seen: Observations, mode: str, trial: Trial) -> bool:
     recorded = seen.recorded
-    return bool(recorded and not recorded.obstacle and _trial_in(recorded.entry, mode, trial.variant))
+    has_result = recorded and not recorded.obstacle and _trial_in(recorded.entry, mode, trial.variant)
+    return bool(has_result) and not refusals.is_for_another_device(trial)
 
 
 def owes(seen: Observations, mode: str) -> str:
