@@ -1,5 +1,6 @@
-"""Running pirmatrix as its users do: a command, and the file that it writes."""
+"""Running pirmatrix: as a command, or on a runner that has Paddle loaded already."""
 
+import atexit
 import functools
 import importlib.metadata
 import json
@@ -8,15 +9,23 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
+import msgspec
 import numpy as np
 import pytest
 
+from pirmatrix._cli import main
+from pirmatrix._data.plan import Settings
+from pirmatrix._data.results import Selection
+from pirmatrix._judging.status import verdicts
+from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.op_files import find_ops
+from pirmatrix._sources.selection import select, with_variations
 
 ROOT = Path(__file__).parent.parent
 SPECIMENS = ROOT / "tests" / "specimens"
@@ -48,8 +57,25 @@ def built_in_cases(*names, **overrides):
 
 
 def pirmatrix(*arguments, cwd=None, env=None):
-    command = [COMMAND, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True, timeout=900)
+    command, env = [COMMAND, *map(str, arguments)], os.environ | (env or {})
+    if command[1] in ("gate", "report"):  # they run no code of anyone's, and starting Python is most of their time
+        return _in_this_process(command, cwd, env)
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
+
+
+def _in_this_process(command, cwd, env):
+    with (
+        tempfile.TemporaryFile("w+") as stdout,
+        tempfile.TemporaryFile("w+") as stderr,
+        mock.patch.multiple(sys, argv=command, stdout=stdout, stderr=stderr),
+        mock.patch.dict(os.environ, {"COLUMNS": "80"} | env),
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.chdir(cwd or ".")
+        with pytest.raises(SystemExit) as exited:
+            main()
+        stdout.seek(0), stderr.seek(0)
+        return subprocess.CompletedProcess(command, exited.value.code, stdout.read(), stderr.read())
 
 
 def refusal(process):
@@ -59,15 +85,11 @@ def refusal(process):
     return process.stderr
 
 
-@dataclass
-class Run:
-    process: subprocess.CompletedProcess
-    path: Path
+class Verdicts:
+    """The ops and cells of a results file."""
 
-    def __post_init__(self):
-        assert self.path.exists(), self.process.stdout + self.process.stderr
-        self.results = json.loads(self.path.read_text())
-        self.ops = {op["name"]: op for op in self.results["ops"]}
+    def __init__(self, results):
+        self.results, self.ops = results, {op["name"]: op for op in results["ops"]}
 
     def cells(self, op, **fields):
         return [c for c in self.results["cells"] if c["op"] == op and all(c[k] == v for k, v in fields.items())]
@@ -87,6 +109,33 @@ class Run:
 
     def verdict(self, op):
         return self.ops[op]["status"], self.ops[op]["causes"]
+
+
+class Run(Verdicts):
+    def __init__(self, process, path):
+        assert path.exists(), process.stdout + process.stderr
+        super().__init__(json.loads(path.read_text()))
+        self.process, self.path = process, path
+
+
+@functools.cache
+def warm_runner(against=()):
+    """One import of Paddle for all the listed calls that a test process judges."""
+    runner = JobRunner(Settings(device="cpu", against=against))
+    runner.start()
+    atexit.register(runner.close)
+    return runner
+
+
+def judged(*calls, modes=(), against=(), **selected):
+    """What `run` would give for these lines or API names, without starting a command."""
+    runner = warm_runner(against)
+    runner.settings = Settings(modes, device="cpu", against=against)
+    lines, names = [it for it in calls if "(" in it], [it for it in calls if "(" not in it]
+    selection = Selection(ops=names, lines=lines, **selected)
+    jobs = with_variations(select(selection).jobs, selection, runner.variations)
+    cells = [cell for job in jobs for cell in runner.run(job)]
+    return Verdicts(msgspec.json.decode(msgspec.json.encode({"ops": verdicts(cells, "cpu"), "cells": cells})))
 
 
 def run(folder, *arguments, env=None, out="results.json", device="cpu"):

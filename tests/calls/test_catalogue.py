@@ -6,8 +6,10 @@ import re
 
 import pytest
 
+from pirmatrix._data.results import Selection
 from pirmatrix._sources.catalogue.entries import catalogue, catalogue_jobs, why_left_out
-from support import RELEASE, SPECIMENS, pirmatrix, refusal, run, write
+from pirmatrix._sources.selection import select
+from support import RELEASE, SPECIMENS, built_in_ops, pirmatrix, refusal, run, write
 
 LINE = 'paddle.tanh(Tensor([3],"float64"), )'
 RETURNED_AS_IS = ["paddle.nn.SimpleRNNCell", "paddle.positive"]
@@ -42,6 +44,14 @@ def test_every_entry_parses_and_none_is_also_left_out():
     jobs = [job for api in catalogue() for job in catalogue_jobs(api)]
     assert len({job.id for job in jobs}) == len(jobs) > len(catalogue())
     assert list(filter(why_left_out, catalogue())) == []
+
+
+def test_an_api_has_one_row_under_either_name():
+    short_names = {found.op.api: name for name, found in built_in_ops().items() if found.op.api}
+    assert short_names.keys().isdisjoint(catalogue())
+    assert len(short_names) == sum(bool(found.op.api) for found in built_in_ops().values())
+    for api in "paddle.nn.LSTM", "paddle.nn.functional.rnnt_loss":
+        assert select(Selection(ops=[api])).jobs == select(Selection(ops=[short_names[api]])).jobs
 
 
 @on_the_default_build

@@ -142,8 +142,8 @@ def test_a_line_from_a_log_is_the_bare_call_and_runs_once(tmp_path, prefix):
 def test_stated_values_are_the_inputs():
     case = case_of_line('paddle.add(Tensor([2, 1],"bfloat16", values=list[2,nan,]), Tensor([1],"bfloat16"), )', "")
     assert str(case.arrays["arg0"].astype(float).tolist()) == "[[2.0], [nan]]"
-    assert (case.arrays["arg0"].dtype.name, case.is_ordinary) == ("bfloat16", False)
-    assert case_of_line(ABS, "").is_ordinary
+    assert (case.arrays["arg0"].dtype.name, case.form.is_ordinary) == ("bfloat16", False)
+    assert case_of_line(ABS, "").form.is_ordinary
 
 
 PIECES = [

@@ -9,7 +9,7 @@ from pirmatrix._data.causes import CAUSES
 from support import ROOT, run, write
 
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md")), *sorted((ROOT / "reports").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(DOCS.glob("*.md")), *sorted((ROOT / "reports").glob("*.md"))]
 
 
 def prose(page):

@@ -1,8 +1,10 @@
 """`pirmatrix run` and `list`: selection, repeatability, refusals and exit codes."""
 
+import platform
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from support import RELEASE, SPECIMENS, pirmatrix, refusal, run, write
@@ -20,6 +22,7 @@ def test_selection_by_op_case_dtype_and_mode(tmp_path):
     assert result.process.stderr == ""
     assert (result.results["schema"], result.results["device"], result.results["seed"]) == (1, "cpu", 0)
     assert len(result.results["build"]["commit"]) == 40
+    assert result.results["libraries"] == {"python": [platform.python_version()], "numpy": [np.__version__]}
 
 
 def test_inputs_depend_on_the_seed_and_the_id_alone(tmp_path):

@@ -72,6 +72,8 @@ OPS = """
     hungry = op("hungry", greedy)
     squeezed, neighbour = op("squeezed", crowded), op("neighbour", holding)
     old = op("old", lambda paddle, F, x: F.relu(old_silu(paddle, F, x)), lambda x: anp.maximum(silu(x), 0))
+    # The plugin's tanh_shrink writes nothing, and would be handed the block that held dynamic mode's result.
+    unwritten = op("unwritten", lambda paddle, F, x: F.relu(x) if paddle.in_dynamic_mode() else F.tanhshrink(x))
     moved = op("moved", lambda paddle, F, x: F.relu(x.cpu() if paddle.in_dynamic_mode() else x))
 """
 
@@ -103,7 +105,7 @@ def run_ops(folder, plugin, device, names, workers=1, modes=MODES):
 
 @pytest.fixture(scope="module")
 def on_card(plugin, tmp_path_factory):
-    names = ["native", "wide", "hidden", "half", "hungry", "old", "moved"]
+    names = ["native", "wide", "hidden", "half", "hungry", "old", "moved", "unwritten"]
     return run_ops(tmp_path_factory.mktemp("run"), plugin, "hostmem:1", names)
 
 
@@ -132,6 +134,12 @@ def test_a_fallback_is_blocked_and_named(on_card, op, kernel, mode):
     assert "cpu-fallback" in cell["causes"]
     assert f"falls back to the CPU for {kernel}" in on_card.message(op, mode)
     assert cell["forward"] == ("pass" if op == "half" else outcome)
+
+
+@pytest.mark.parametrize("mode", ["legacy", "pir"])
+def test_a_kernel_that_writes_nothing_does_not_find_the_right_answer_in_its_memory(on_card, mode):
+    need_mode(on_card, mode)
+    assert on_card.cell("unwritten", mode)["forward"] == "mismatch"
 
 
 def test_a_call_that_moves_to_the_cpu_is_no_pass(on_card):

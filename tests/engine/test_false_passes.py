@@ -4,7 +4,7 @@ import pytest
 from junitparser import JUnitXml
 
 from pirmatrix._data.errors import misspelt
-from support import RELEASE, SPECIMENS, pirmatrix, run, write
+from support import RELEASE, SPECIMENS, judged, pirmatrix, run, write
 
 pytestmark = pytest.mark.skipif(RELEASE.startswith("2."), reason="several of the calls have no PIR branch in 2.6")
 
@@ -91,6 +91,24 @@ def test_a_name_from_another_release_is_not(pair):
     assert misspelt(later, [earlier]) is None
 
 
-def test_a_backward_that_raises_only_with_an_input_frozen_is_a_fault(tmp_path):
-    write(tmp_path / "calls.txt", 'paddle.matmul(Tensor([0, 3],"float32"), Tensor([3, 2],"float32"), )')
-    assert run(tmp_path, "--calls", "calls.txt").verdict("paddle.matmul") == ("diverged", ["partial-backward"])
+def test_a_backward_that_raises_only_with_an_input_frozen_is_a_fault():
+    done = judged('paddle.matmul(Tensor([0, 3],"float32"), Tensor([3, 2],"float32"), )')
+    assert done.verdict("paddle.matmul") == ("diverged", ["partial-backward"])
+
+
+@pytest.mark.skipif(RELEASE != "3.3.1", reason="a fault of this release")
+def test_a_backward_that_always_raises_is_a_fault_and_not_a_rejected_call():
+    done = judged('paddle.matmul(Tensor([3, 1, 2, 4],"float64"), Tensor([3, 4, 2],"float64"), )', modes=("dynamic",))
+    cell = done.cell("paddle.matmul", "dynamic")
+    assert (cell["forward"], cell["backward"]) == ("pass", "error")
+
+
+def test_a_name_in_grad_that_gets_no_gradient_is_in_the_ops_line(tmp_path):
+    source = """
+        from pirmatrix import Op
+        inputs = lambda rng: {"x": rng.normal(size=3), "gate": rng.normal(size=3)}
+        op = Op("gated", inputs, lambda paddle, x, gate: x * (gate > 0).astype(x.dtype), grad=("x", "gate"))
+    """
+    done = run(tmp_path, "--ops", write(tmp_path / "gated.py", source))
+    assert done.ops["gated"]["without_gradient"] == ["gate"]
+    assert "no gradient for gate" in next(line for line in done.process.stdout.splitlines() if " gated " in line)

@@ -191,3 +191,25 @@ def test_a_long_run_changes_its_worker_and_loses_no_cell(tmp_path):
     assert long.outcomes("same") == ["pass"] * 2010
     pids = (tmp_path / "pids").read_text().split()
     assert (len(pids), len(set(pids))) == (2010, 2)
+
+
+LOSES_THE_CARD = """
+    from pirmatrix import Op
+
+    lost = []
+
+    def call(paddle, x):
+        if lost or x.dtype == paddle.float64:
+            lost.append(True)
+            raise OSError("(External) CUDA error(700), an illegal memory access was encountered.")
+        return paddle.tanh(x)
+
+    inputs = lambda rng: {"x": rng.normal(size=3).astype("float32")}
+    ops = [Op("a_culprit", inputs, call, grad="x"), Op("b_next", inputs, call)]
+"""
+
+
+def test_a_device_that_is_lost_while_a_judge_computes_fails_that_op_and_not_the_next(tmp_path):
+    done = run(tmp_path, "--ops", write(tmp_path / "ops.py", LOSES_THE_CARD), "-n1")
+    assert (done.ops["a_culprit"]["status"], done.verdict("b_next")) == ("diverged", ("migrated", []))
+    assert "the device was lost" in done.message("a_culprit")

@@ -1,15 +1,17 @@
 """With no reference: what results may differ in, and what they may not. The modes' results are made up here."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from pirmatrix._data.case import CaseInfo
 from pirmatrix._data.host import Host
 from pirmatrix._data.kernels import KernelTable
-from pirmatrix._data.plan import Job, Settings
+from pirmatrix._data.plan import CaseSource, Job, Settings
 from pirmatrix._data.results import Build
 from pirmatrix._data.trials import FORWARD, Failure, Tensor, Trial, Variant
-from pirmatrix._judging.cells import Judgement
+from pirmatrix._judging.cells import judge_mode
 from pirmatrix._judging.observations import Observations, OpBug
 from pirmatrix._sources.allowances import allowed_for
 
@@ -29,9 +31,11 @@ def no_worker(*_):
 
 
 def pir_cell(api, **by_mode):
-    case = CaseInfo("float64", "", dict.fromkeys("xy", (X.shape, "float64")), 1.0, ("x", "y"), allowed=allowed_for(api))
-    host, job = Host(Build(), "cpu", KernelTable({}, {}, {})), Job(api, "case", "float64")
-    return Judgement(Observations(job, case, host, Settings(), lambda _: [RAISED], no_worker, by_mode), "pir").cell
+    inputs, allowed = dict.fromkeys("xy", (X.shape, "float64")), replace(allowed_for(api), no_gradient=True)
+    case = CaseInfo("float64", "", inputs, 1.0, ("x", "y"), allowed=allowed)
+    host, job = Host(Build(), "cpu", KernelTable({}, {}, {})), Job(api, "case", "float64", CaseSource())
+    seen = Observations(job, case, host, Settings(), ("pir",), lambda _: [RAISED], no_worker, by_mode)
+    return judge_mode(seen, "pir").cell
 
 
 @pytest.mark.parametrize("matrix", [X, X + 1j * X[::-1]], ids=["real", "complex"])
@@ -79,3 +83,18 @@ def test_a_call_is_rejected_only_if_no_mode_takes_it():
     assert pir_cell("add", dynamic=[RAISED], legacy=[gave(X)], pir=[RAISED]).outcome == "error"
     assert pir_cell("add", dynamic=[gave(X)], legacy=[RAISED], pir=[RAISED]).outcome == "error"
     assert pir_cell("add", dynamic=[RAISED], legacy=[RAISED], pir=[gave(X)]).outcome == "not-run"
+
+
+def test_a_backward_that_raises_in_every_mode_is_a_fault():
+    trials = [gave(X), Trial(BOTH, "[tensor]", failure=RAISED.failure)]
+    cell = pir_cell("add", dynamic=trials, legacy=trials, pir=trials)
+    assert (cell.forward, cell.backward, "rejected" in cell.causes) == ("pass", "error", False)
+
+
+@pytest.mark.parametrize("own", [X + 1, X[:2], X > 0], ids=["value", "shape", "dtype"])
+def test_neither_of_two_modes_is_called_expected_unless_a_third_agrees(own):
+    alone = pir_cell("add", dynamic=[gave(X)], legacy=[RAISED], pir=[gave(own)]).findings[0]
+    assert (alone.is_unsettled, alone.judge, "expected" in alone.message) == (True, "dynamic", False)
+    assert "No third judge" in alone.message
+    outvoted = pir_cell("add", dynamic=[gave(X)], legacy=[gave(X)], pir=[gave(own)]).findings[0]
+    assert (outvoted.is_unsettled, "expected" in outvoted.message) == (False, True)

@@ -9,7 +9,9 @@ from pirmatrix._data.modes import MODES
 from pirmatrix._data.plan import Job, Settings
 from pirmatrix._judging.status import verdicts
 from pirmatrix._run.job_runner import JobRunner
-from pirmatrix._sources.calls.lists import job_of
+from pirmatrix._sources.calls.caller import CallLine
+from pirmatrix._sources.case_files import CaseTable
+from pirmatrix._sources.op_cases import OpCase
 from support import write
 
 # Each as a line and as the body of an op. They pass, fail, draw, are refused, or are for dynamic mode only.
@@ -57,7 +59,8 @@ def runner(tmp_path_factory):
 
 
 def line_jobs(line):
-    return [job_of("paddle." + line.format(x=f'Tensor([2, 2],"{dtype}")'), dtype) for dtype in DTYPES]
+    lines = {dtype: "paddle." + line.format(x=f'Tensor([2, 2],"{dtype}")') for dtype in DTYPES}
+    return [Job("line", dtype, dtype, CallLine(text)) for dtype, text in lines.items()]
 
 
 def cells_of(runner, jobs, modes):
@@ -72,8 +75,8 @@ def status(cells_by_job):
 
 @pytest.mark.parametrize("line", CALLS)
 def test_an_op_and_the_same_call_as_a_line_get_the_same_verdict(runner, line):
-    index, modes = list(CALLS).index(line), ("dynamic", "legacy", "pir")
-    as_op = cells_of(runner, [Job(f"op{index}", dtype, dtype, cast=True) for dtype in DTYPES], modes)
+    name, modes = f"op{list(CALLS).index(line)}", ("dynamic", "legacy", "pir")
+    as_op = cells_of(runner, [Job(name, it, it, OpCase(name, CaseTable(it, {}, DTYPES))) for it in DTYPES], modes)
     as_line = cells_of(runner, line_jobs(line), modes)
     for one, other in zip(as_op, as_line, strict=True):
         assert status([one]) == status([other]), one[0].dtype
@@ -89,7 +92,7 @@ def test_a_status_does_not_depend_on_the_other_modes_that_are_reported(runner, l
 
 
 def test_a_fault_of_our_own_costs_one_job_and_is_not_paddles(runner, monkeypatch):
-    monkeypatch.setattr("pirmatrix._judging.compare.TrialCheck.run", lambda _: 1 / 0)
+    monkeypatch.setattr("pirmatrix._judging.compare.check_trial", lambda _: 1 / 0)
     assert status(cells_of(runner, line_jobs("tanh({x})")[:1], ("pir",))) == ("unverified", ["internal-error"], [])
 
 

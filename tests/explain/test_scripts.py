@@ -8,7 +8,7 @@ import pytest
 
 from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
-from pirmatrix._explain.lookup import find_job
+from pirmatrix._explain.lookup import as_varied, find_job
 from pirmatrix._explain.rerun import Rerun
 from pirmatrix._explain.smallest import smallest
 from pirmatrix._explain.syntax_trees import Unquotable
@@ -41,7 +41,8 @@ def runner():
 
 
 def rerun_of(runner, cell):
-    return Rerun(runner, *find_job(cell, OPS, ROOT / "no such file")[:2])
+    found = find_job(cell, Selection(ops_paths=list(OPS)), None, ROOT / "no such file")
+    return Rerun(runner, as_varied(found, cell, runner.variations), found.mode)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,8 @@ def test_a_script_fails_until_the_fault_is_fixed(runner, tmp_path, cell, kind, s
 def test_a_shrunk_case_has_the_same_fault(runner, cell, shapes):
     rerun = rerun_of(runner, cell)
     found = smallest(rerun, 60).rerun
-    assert {path: array.shape for path, array in found.job.arrays.items()} == shapes
+    arrays = found.job.replacement.arrays if found.job.replacement else {}
+    assert {path: array.shape for path, array in arrays.items()} == shapes
     assert found.fault.finding.kind == rerun.fault.finding.kind
     assert [it.outcome for it in found.others] == [it.outcome for it in rerun.others]
 

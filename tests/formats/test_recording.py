@@ -9,29 +9,30 @@ import pytest
 
 from pirmatrix._data import recording
 from pirmatrix._data.errors import UsageError
-from pirmatrix._data.recording import Recordings, member_of, pack, unpack
-from support import pirmatrix, refusal
+from pirmatrix._data.recording import Recordings, pack, unpack, write_recording
+from support import pirmatrix, refusal, run
 
-STORED = Path(__file__).parent / "recording-1.zip"
-JOB = "double[small-bfloat16]"
+FIRST, STORED = (Path(__file__).parent / f"recording-{version}.zip" for version in (1, 2))
+JOB, TANH = "double[small-bfloat16]", 'paddle.tanh(Tensor([3],"float64", values=list[-1,0.5,2,]), )'
 
 
-def stored():
-    with Recordings(["Torch", str(STORED)]) as recordings:
+def stored(path=STORED):
+    with Recordings([path]) as recordings:
         assert recordings.read("another[small-float32]") is None
-        return recordings.headers[STORED], recordings.read(JOB)
+        return recordings.headers[path], recordings.read(JOB)
 
 
 def changed(data, name, change):
     buffer = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(buffer, "w") as new:
         for member in old.namelist():
-            new.writestr(member, change(old.read(member)) if member == name else old.read(member))
+            new.writestr(member, change(old.read(member)) if member.startswith(name) else old.read(member))
     return buffer.getvalue()
 
 
-def test_recording_1_opens_whole():
-    header, packed = stored()
+@pytest.mark.parametrize("path", [FIRST, STORED], ids=["1", "2"])
+def test_a_recording_opens_whole(path):
+    header, packed = stored(path)
     assert (header.build.version, header.device, header.seed) == ("3.3.1", "cpu", 7)
     forward, backward = unpack(JOB, packed).modes["pir"]
     assert (forward.trainable, backward.trainable, forward.structure) == ((), ("x",), "tensor")
@@ -41,10 +42,24 @@ def test_recording_1_opens_whole():
     ]
 
 
-def test_numpy_opens_an_entry_and_equal_arrays_are_in_it_once():
-    with np.load(io.BytesIO(pack(unpack(JOB, stored()[1])))) as entry:
-        assert sorted(entry) == ["0", "1", "trials.json"]
-        assert entry["1"].tolist() == [2.0, 2.0]
+def test_recording_2_has_all_that_the_call_was_given():
+    entry = unpack(JOB, stored()[1])
+    arrays = {path: it.tolist() for path, it in (entry.given.arrays | entry.given.cotangents).items()}
+    assert arrays == {"x": [0.5, -1.5], "table": [2.0, 2.0], "out": [1.0, 1.0]}
+    assert (entry.given.trainable, entry.given.computed, entry.random) == (("x",), ("table",), [])
+
+
+def test_a_recording_that_the_release_with_format_1_made_still_judges(tmp_path):
+    done = run(tmp_path, "--call", TANH, "--against", FIRST.with_name("recording-1-tanh.zip"))
+    assert [(cell["outcome"], "recording" in cell["judges"]) for cell in done.results["cells"]] == [("pass", True)] * 3
+
+
+def test_numpy_opens_the_arrays_and_each_is_stored_once_for_all_jobs(tmp_path):
+    header, packed = stored()
+    write_recording(tmp_path / "twice.zip", header, [(JOB, packed), ("copy", packed)])
+    with np.load(tmp_path / "twice.zip") as members:
+        arrays = [members[name] for name in members if name.startswith("arrays/")]
+    assert (len(arrays), sum(it.tolist() == [2.0, 2.0] for it in arrays)) == (4, 1)
 
 
 def test_a_job_over_the_limit_is_left_out_and_says_so(monkeypatch):
@@ -55,7 +70,7 @@ def test_a_job_over_the_limit_is_left_out_and_says_so(monkeypatch):
 
 def test_a_pickle_is_not_loaded():
     np.save(buffer := io.BytesIO(), np.array([{}, {}]), allow_pickle=True)
-    assert "cannot be read" in unpack(JOB, changed(stored()[1], "1.npy", lambda _: buffer.getvalue())).lack
+    assert "cannot be read" in unpack(JOB, changed(stored(FIRST)[1], "1.npy", lambda _: buffer.getvalue())).lack
 
 
 @pytest.mark.parametrize(
@@ -67,13 +82,13 @@ def test_a_pickle_is_not_loaded():
         (lambda _: b"", "not a pirmatrix recording"),
         (lambda _: stored()[1], "not a pirmatrix recording: it has no header.json"),
         (lambda data: changed(data, "header.json", lambda _: b'{"schema": 1}'), "not a pirmatrix recording"),
-        (lambda data: changed(data, "header.json", lambda _: b'{"schema": 2}'), "schema 2 is newer"),
-        (lambda data: changed(data, member_of(JOB), lambda _: b""), "different results of one case"),
+        (lambda data: changed(data, "header.json", lambda _: b'{"schema": 3}'), "schema 3 is newer"),
+        (lambda data: changed(data, "jobs/", lambda _: b""), "different results of one case"),
     ],
 )
 def test_a_bad_file_is_refused(tmp_path, spoil, message):
     (tmp_path / "bad").write_bytes(spoil(STORED.read_bytes()))
-    with pytest.raises(UsageError, match=message), Recordings([str(tmp_path / "bad"), str(STORED)]) as recordings:
+    with pytest.raises(UsageError, match=message), Recordings([tmp_path / "bad", STORED]) as recordings:
         recordings.read(JOB)
 
 
@@ -82,8 +97,10 @@ def test_a_bad_file_is_refused(tmp_path, spoil, message):
     [
         ("--against missing.zip", "missing.zip is no file"),
         ("--against cut.zip", "cut.zip: cut short"),
-        ("--against kept.zip --record ./link.zip", "which --against reads"),
-        ("--against kept.zip --out kept.zip", "which --against reads"),
+        ("--against kept.zip --record ./link.zip", "which this command reads"),
+        ("--against kept.zip --out kept.zip", "which this command reads"),
+        ("--against kept.zip", "was recorded with seed 7, and this run has 0"),
+        ("--against kept.zip --seed 7", "has none of this run's cases"),
         ("--record results.json", "which --out needs"),
     ],
 )

@@ -211,6 +211,12 @@ def test_flags_that_differ_are_a_note(gate):
     assert "flags" not in gate([judged()], None).stdout
 
 
+def test_another_numpy_is_a_note(gate):
+    gate({"cells": [judged()], "libraries": {"numpy": ["2.3.5"], "python": ["3.11.2"]}}, None, "--update")
+    done = gate({"cells": [judged()], "libraries": {"numpy": ["2.4.6"], "python": ["3.11.2"]}}, None)
+    assert (done.returncode, "results: NumPy was 2.3.5 and is 2.4.6." in done.stdout) == (0, True)
+
+
 HELD_UP = judged(
     "blocked", finding("crash", blocks=True), evidence="none", causes=["cpu-instruction"], counts=(0, 0, 0)
 )

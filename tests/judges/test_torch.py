@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import RELEASE, pirmatrix, refusal, run, write
+from support import RELEASE, judged, pirmatrix, refusal, run, write
 
 needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
 
@@ -43,9 +43,8 @@ OPS = """
 """
 
 
-def against_torch(folder, lines, *options):
-    write(folder / "calls.txt", "\n".join(lines))
-    return run(folder, "--calls", "calls.txt", "--against", "torch", "--mode", "dynamic", *options)
+def against_torch(lines, **selected):
+    return judged(*lines, against=("torch",), modes=("dynamic",), **selected)
 
 
 def cell_of(ran, line):
@@ -54,8 +53,8 @@ def cell_of(ran, line):
 
 
 @pytest.fixture(scope="module")
-def ran(tmp_path_factory):
-    return against_torch(tmp_path_factory.mktemp("torch"), [*AGREEING, *SKIPPED, NO_GRADIENT])
+def ran():
+    return against_torch([*AGREEING, *SKIPPED, NO_GRADIENT])
 
 
 @needs_torch
@@ -80,9 +79,9 @@ def test_a_gradient_that_no_mode_has_is_found(ran):
 
 @needs_torch
 @pytest.mark.skipif(RELEASE != "3.3.1", reason="a fault of this release")
-def test_ties_are_no_fault_and_a_lost_nan_is(tmp_path):
+def test_ties_are_no_fault_and_a_lost_nan_is():
     names = "max", "argsort", "nn.functional.relu"
-    ran = against_torch(tmp_path, [f'paddle.{name}(Tensor([3, 4],"float64"))' for name in names], "--vary", "values")
+    ran = against_torch([f'paddle.{name}(Tensor([3, 4],"float64"))' for name in names], vary=["values"])
     (failed,) = [it for it in ran.results["cells"] if it["outcome"] != "pass"]
     assert "relu" in failed["call"] and failed["case"].endswith(".nan")
 
@@ -101,7 +100,7 @@ def test_without_pytorch_there_is_one_message(tmp_path):
     write(tmp_path / "calls.txt", NO_GRADIENT)
     path = os.pathsep.join([str(tmp_path / "hidden"), *filter(None, [os.environ.get("PYTHONPATH")])])
     process = pirmatrix("run", "--calls", "calls.txt", "--against", "torch", cwd=tmp_path, env={"PYTHONPATH": path})
-    assert refusal(process).count("pip install torch") == 1
+    assert refusal(process).count("Install its CPU build") == 1
 
 
 def test_the_process_that_judges_does_not_load_pytorch():

@@ -5,22 +5,23 @@ import pytest
 
 from pirmatrix._data.results import Selection
 from pirmatrix._sources.cases import make_case
-from pirmatrix._sources.selection import select
-from support import RELEASE, pirmatrix, refusal, run, write
+from pirmatrix._sources.selection import select, with_variations
+from support import RELEASE, judged, pirmatrix, refusal, run, warm_runner, write
 
 on_latest = pytest.mark.skipif(RELEASE != "3.3.1", reason="the fault is that release's")
 on_3_0 = pytest.mark.skipif(RELEASE != "3.0.0", reason="the fault is that release's")
 
 
-def varied(folder, line, *options):
-    done = run(folder, "--call", line, "--modes", "dynamic,pir", *options)
+def varied(line, **selected):
+    done = judged(line, modes=("dynamic", "pir"), **selected)
     done.by_variation = {(cell["case"].partition("+")[2], cell["mode"]): cell for cell in done.results["cells"]}
     done.failing = {key for key, cell in done.by_variation.items() if cell["outcome"] in ("crash", "error", "mismatch")}
     return done
 
 
 def cases_of(line, *axes):
-    jobs = select(Selection(lines=[line], vary=list(axes))).jobs
+    selection = Selection(lines=[line], vary=list(axes))
+    jobs = with_variations(select(selection).jobs, selection, warm_runner().variations)
     return {job.case.partition("+")[2]: make_case(job, 0, {}) for job in jobs}
 
 
@@ -45,51 +46,51 @@ def test_a_symmetric_matrix_stays_one_and_probabilities_add_up():
 
 
 @pytest.mark.parametrize("api", ["log", "max", "linalg.cholesky"])
-def test_right_functions_pass_every_variation(tmp_path, api):
-    done = varied(tmp_path, f'paddle.{api}(Tensor([3, 3],"float64"), )', "--vary", "values,layout", "--order", "2")
+def test_right_functions_pass_every_variation(api):
+    done = varied(f'paddle.{api}(Tensor([3, 3],"float64"), )', vary=["values", "layout"], order=2)
     assert (done.failing, done.ops[f"paddle.{api}"]["status"]) == (set(), "migrated")
 
 
 @on_latest
-def test_a_zero_in_a_product(tmp_path):
-    done = varied(tmp_path, 'paddle.prod(Tensor([4],"float64"), )', "--vary", "values")
+def test_a_zero_in_a_product():
+    done = varied('paddle.prod(Tensor([4],"float64"), )', vary=["values"])
     assert done.failing == {("arg0.zeros", "dynamic"), ("arg0.zeros", "pir")}
     (finding,) = done.by_variation["arg0.zeros", "pir"]["findings"]
     assert (finding["got"], np.isfinite(float(finding["expected"]))) == ("nan", True)
 
 
 @on_latest
-def test_an_empty_operand_is_a_fault_and_a_refused_shape_is_not(tmp_path):
-    done = varied(tmp_path, 'paddle.mm(Tensor([5, 2],"float32"), Tensor([2, 3],"float32"), )', "--vary", "shapes")
+def test_an_empty_operand_is_a_fault_and_a_refused_shape_is_not():
+    done = varied('paddle.mm(Tensor([5, 2],"float32"), Tensor([2, 3],"float32"), )', vary=["shapes"])
     assert done.by_variation["empty_for_5", "pir"]["causes"] == ["partial-backward"]
     assert done.by_variation["zero_dim", "pir"]["causes"] == ["rejected"]
 
 
 @on_latest
-def test_a_size_that_is_unknown(tmp_path):
-    done = varied(tmp_path, 'paddle.dsplit(Tensor([1, 1, 4],"float32"), 2, )', "--vary=shapes", "--case=*+unknown*")
+def test_a_size_that_is_unknown():
+    done = varied('paddle.dsplit(Tensor([1, 1, 4],"float32"), 2, )', vary=["shapes"], cases=["*+unknown*"])
     assert done.failing == {("unknown_dim_2", "pir")}
 
 
 @pytest.mark.per_build
 @on_3_0
-def test_a_transposed_cotangent(tmp_path):
-    done = varied(tmp_path, 'paddle.view(Tensor([8],"float64"), list[4,2,], )', "--vary", "layout")
+def test_a_transposed_cotangent():
+    done = varied('paddle.view(Tensor([8],"float64"), list[4,2,], )', vary=["layout"])
     assert done.failing == {("strided_cotangents", "dynamic")}
 
 
 @pytest.mark.per_build
 @on_3_0
-def test_a_second_derivative_with_the_wrong_sign(tmp_path):
-    done = varied(tmp_path, 'paddle.subtract(Tensor([3, 2],"float64"), Tensor([2],"float64"), )', "--order", "2")
+def test_a_second_derivative_with_the_wrong_sign():
+    done = varied('paddle.subtract(Tensor([3, 2],"float64"), Tensor([2],"float64"), )', order=2)
     (finding,) = done.by_variation["arg1.second_order", "dynamic"]["findings"]
     assert float(finding["got"]) == pytest.approx(-float(finding["expected"]))
 
 
 @on_latest
-def test_second_derivatives_are_checked_or_have_a_cause(tmp_path):
-    write(tmp_path / "calls.txt", 'paddle.tanh(Tensor([3],"float64"), )\npaddle.erf(Tensor([3],"float64"), )')
-    done = run(tmp_path, "--calls", "calls.txt", "--order", "2", "--modes", "dynamic", "--case", "*+second_order")
+def test_second_derivatives_are_checked_or_have_a_cause():
+    lines = 'paddle.tanh(Tensor([3],"float64"), )', 'paddle.erf(Tensor([3],"float64"), )'
+    done = judged(*lines, order=2, modes=("dynamic",), cases=["*+second_order"])
     checked, lacking = done.cell("paddle.tanh", "dynamic"), done.cell("paddle.erf", "dynamic")
     assert (checked["outcome"], checked["judges"], checked["compared"]["gradients"]) == ("pass", ["differences"], 2)
     assert "no-second-derivative" in lacking["causes"]

@@ -52,5 +52,6 @@ def test_large_entries_travel_both_ways_to_nodes_in_another_folder(desk):
     spec = f"2*{desk.serve('far').spec}"
     assert desk.run("--tx", spec, "--record", "base.zip").returncode == 0
     with zipfile.ZipFile(desk.folder / "base.zip") as archive:
-        assert [member.file_size // 10**6 for member in archive.infolist()] == [0] + [4] * 8
+        # An input and an output for each case.
+        assert [size for member in archive.infolist() if (size := member.file_size // 10**6)] == [4] * 16
     assert "Recording: 16 of 16 cells compared." in desk.run("--tx", spec, "--against", "base.zip").stdout

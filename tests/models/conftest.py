@@ -13,7 +13,8 @@ def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exported")
     (folder / "legacy").mkdir()
     command = [sys.executable, SPECIMENS / "_export.py", "net"]
-    subprocess.run([*command, "words", "saturated", "upsampling"], cwd=folder, check=True, capture_output=True)
+    others = ["words", "short_words", "saturated", "upsampling", "no_boxes", "one_zero", "recurrent", "many"]
+    subprocess.run([*command, *others], cwd=folder, check=True, capture_output=True)
     environment = os.environ | {"FLAGS_enable_pir_api": "0"}
     subprocess.run(command, cwd=folder / "legacy", env=environment, check=True, capture_output=True)
     return folder

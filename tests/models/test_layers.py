@@ -22,7 +22,7 @@ def place(done, model, mode):
 
 def test_a_right_model_is_migrated_though_a_trace_raised_before_it(done):
     assert done.verdict("right") == ("migrated", [])
-    assert [cell["mode"] for cell in done.cells("right")] == ["dynamic", "legacy", *ON_PIR]
+    assert [cell["mode"] for cell in done.cells("right")] == ["dynamic", "legacy", *ON_PIR, "saved", "predictor"]
     # The input, and a weight and a bias for each block.
     assert {done.cell("right", mode)["compared"]["gradients"] for mode in ON_PIR} == {9}
 
@@ -44,7 +44,7 @@ def test_a_wrong_gradient_and_an_exception_are_placed_too(done, mode):
 
 
 def test_control_flow_is_not_blamed_on_modes_that_cannot_express_it(done):
-    assert done.outcomes("branching") == ["pass", "not-run", "not-run", "pass"]
+    assert done.outcomes("branching") == ["pass", "not-run", "not-run", "pass", "pass", "pass"]
     assert done.cell("branching")["causes"] == ["control-flow"]
     assert done.verdict("branching") == ("migrated", [])
 
@@ -55,6 +55,38 @@ def test_no_static_mode_takes_a_branch_without_a_value(tmp_path):
     assert [(cell["outcome"], cell["causes"]) for cell in done.cells("branching")] == [
         ("not-run", ["control-flow"])
     ] * 2
+
+
+def test_a_pylayer_needs_to_static_and_is_no_fault(done):
+    assert done.cell("own_backward")["causes"] == ["control-flow"]
+    assert (done.cell("own_backward", "to_static")["backward"], done.ops["own_backward"]["status"]) == (
+        "pass",
+        "migrated",
+    )
+
+
+def test_a_model_that_trains_with_dropout_is_compared(done):
+    assert done.verdict("right_with_dropout") == ("migrated", [])
+    assert {cell["outcome"] for cell in done.cells("wrong_with_dropout", case="eval")} == {"pass"}
+    assert "value" in done.kinds("wrong_with_dropout", case="training")
+
+
+def test_a_parameter_with_brackets_in_its_name_has_its_gradient_compared(done):
+    assert "gradient of part[0].weight" in {it["subject"] for it in done.cell("oddly_named")["findings"]}
+
+
+@pytest.mark.skipif(RELEASE != "3.3.1", reason="a fault of 3.3.1")
+def test_a_fault_of_the_predictor_shows_with_no_option(done):
+    assert (done.ops["grouped_upsampling"]["status"], done.ops["grouped_upsampling"]["faulty_modes"]) == (
+        "diverged",
+        ["predictor"],
+    )
+
+
+def test_leaving_out_the_mode_that_fails_does_not_make_a_model_migrated(done, tmp_path):
+    assert (done.cell("only_converted")["outcome"], done.ops["only_converted"]["status"]) == ("pass", "diverged")
+    fewer = run(tmp_path, "only_converted", "--ops", MODELS, "--modes", "dynamic,legacy,pir", "-n", "1")
+    assert fewer.verdict("only_converted") == ("unverified", ["mode-left-out"])
 
 
 def test_loaded_weights_are_kept(done):
@@ -87,7 +119,7 @@ def test_a_recording_places_a_change_that_every_mode_shares(tmp_path):
         """
     options = "--ops", "net.py", "--modes", "pir", "-n", "1"
     write(tmp_path / "net.py", source.format(0.1))
-    assert run(tmp_path, *options, "--record", "old.zip").verdict("net") == ("migrated", [])
+    assert run(tmp_path, *options, "--record", "old.zip").outcomes("net") == ["pass"]
     write(tmp_path / "net.py", source.format(0.25))
     changed = run(tmp_path, *options, "--against", "old.zip")
     assert place(changed, "net", "pir") == ("1", "leaky_relu", "forward")

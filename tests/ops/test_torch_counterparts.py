@@ -8,7 +8,10 @@ import pytest
 
 from pirmatrix._data import dtypes
 from pirmatrix._data.plan import Job
+from pirmatrix._sources.case_files import CaseTable
 from pirmatrix._sources.cases import make_case
+from pirmatrix._sources.op_cases import OpCase
+from pirmatrix._sources.selection import jobs_of
 from support import ROOT, built_in_cases, built_in_ops
 
 torch = pytest.importorskip("torch")
@@ -19,12 +22,7 @@ from benchmarks.counterparts import COUNTERPARTS, INEXPRESSIBLE  # noqa: E402
 from benchmarks.counterparts.running import run  # noqa: E402
 
 # A case's dtype can change more than its rounding, such as the layout of a cache.
-JOBS = [
-    Job(name, table.name, dtype, table.parameters, cast=True, grad=table.grad)
-    for name in COUNTERPARTS
-    for table in built_in_ops()[name].cases
-    for dtype in table.dtypes
-]
+JOBS = [job for name in COUNTERPARTS for job in jobs_of(built_in_ops()[name], extended=True)]
 
 
 def case_of(job):
@@ -106,7 +104,7 @@ def test_multi_transformer_is_a_stack_of_encoder_layers(op, arguments):
 @pytest.mark.parametrize("dtype", torch_accuracy.DTYPES)
 @pytest.mark.parametrize(("factor", "verdict"), [(1.0, "passes"), (2.0, "fails")])
 def test_the_benchmark_tells_right_from_wrong(dtype, factor, verdict):
-    job = Job("swiglu", "basic", dtype, cast=True)
+    job = Job("swiglu", "basic", dtype, OpCase("swiglu", CaseTable("basic", {}, (dtype,))))
     done = run(lambda **arguments: factor * COUNTERPARTS["swiglu"](**arguments), case_of(job), "cpu")
     assert {dtypes.name_of(array) for array in done.arrays.values()} == {dtype}
     assert [it.verdict for it in torch_accuracy.compare(job, done)] == [verdict] * 3

@@ -15,7 +15,7 @@ OPS = f"""
     sys.path.append({str(SPECIMENS)!r})
     from _common import frozen, matrix, mode_of
 
-    from pirmatrix import Op
+    from pirmatrix import Model, Op
 
     HEAD = "HEAD" in os.environ
 
@@ -46,6 +46,25 @@ OPS = f"""
         return x * paddle.full([], 0.1 if HEAD else float(np.float32(0.1)), "float64")
 
 
+    def with_table(name, table, forward=lambda paddle, y: y):
+        def build(paddle):
+            class Tabled(paddle.nn.Linear):
+                def forward(self, x):
+                    return forward(paddle, paddle.nn.functional.linear(x, self.weight) * self.table)
+
+            layer = Tabled(6, 3, bias_attr=False)
+            layer.register_buffer("table", paddle.to_tensor(table))
+            return layer
+
+        return Model(name, build, matrix)
+
+
+    def refused(paddle, x):
+        return paddle.reshape(x, [5, -1] if HEAD else [3, -1])
+
+
+    TABLE = np.float32([0.3, 1.7, -2.1])
+    ROUNDED = np.nextafter(TABLE, np.float32(9)) if HEAD else TABLE
     wrong = dict.fromkeys(["dynamic", "legacy", "pir"], 3.0)
     ops = [
         op("same", lambda paddle, x: [x * x, paddle.cast(frozen(paddle, x), "int32"), x.ndim]),
@@ -65,6 +84,12 @@ OPS = f"""
         op("attribute", attribute, inputs=lambda rng: {{"x": rng.normal(size=5)}}),
         op("other_argument", lambda paddle, x, n: x * n, inputs=lambda rng: matrix(rng) | {{"n": 2 + HEAD}}),
         op("other_shape", lambda paddle, x: x + x, inputs=lambda rng: {{"x": np.ones((2, 3) if HEAD else (3, 2))}}),
+        op("other_values", lambda paddle, x: x * x, inputs=lambda rng: {{"x": rng.normal(size=5) + HEAD}}),
+        op("turns_random", lambda paddle, x: paddle.nn.functional.dropout(x, 0.5, training=HEAD)),
+        op("now_refused", refused),
+        with_table("rounded_table", ROUNDED),
+        with_table("rounded_table_and_wrong", ROUNDED, lambda paddle, y: y * (1.5 if HEAD else 1.25)),
+        with_table("other_table", TABLE * np.float32(1.01 if HEAD else 1)),
         *[op("new", lambda paddle, x: x + x)] * HEAD,
     ]
 """
@@ -106,10 +131,21 @@ def test_a_recording_does_not_depend_on_the_reported_modes_or_on_another_recordi
         ("no_gradient", "missing-grad"),
         ("dtype", "dtype"),
         ("structure", "structure"),
+        ("turns_random", "property"),
+        ("now_refused", "exception"),
+        ("rounded_table_and_wrong", "value"),
+        ("other_table", "state"),
     ],
 )
 def test_a_change_in_every_mode_fails_in_every_mode(head, op, kind):
     assert all(kind in head.kinds(op, mode) for mode in MODES)
+    assert head.ops[op]["status"] == "diverged"
+
+
+@pytest.mark.parametrize("op", ["other_values", "rounded_table"])
+def test_the_second_run_takes_the_recorded_inputs_and_buffers(head, op):
+    assert {(cell["outcome"], "recording" in cell["judges"]) for cell in head.cells(op)} == {("pass", True)}
+    assert head.verdict(op) == ("migrated", [])
 
 
 def test_the_mode_that_changed_is_the_one_that_fails(head):
@@ -131,8 +167,8 @@ def test_a_fix_a_draw_or_rounding_is_no_regression(base, head, op):
 @pytest.mark.parametrize(
     ("op", "why"),
     [
-        ("other_argument", "the recording has other inputs"),
-        ("other_shape", "the recording has other inputs"),
+        ("other_argument", "the recording has other arguments"),
+        ("other_shape", "the recording has another shape or dtype of x"),
         ("new", "the recording lacks this case"),
         ("fixed", "the recorded result was faulty"),
     ],
@@ -142,11 +178,22 @@ def test_what_was_not_compared_says_why(head, op, why):
     assert f"cells not compared: {why}." in head.process.stdout
 
 
+def test_a_recorded_cell_that_was_not_compared_fails_strict_and_the_gate(base):
+    options = "other_argument", *ARGUMENTS, "--against", "base.zip", "--strict"
+    done = run(base.path.parent, *options, env={"HEAD": "1"}, out="strict.json")
+    assert (done.process.returncode, done.verdict("other_argument")) == (1, ("unverified", ["not-compared"]))
+    assert "the recording has other arguments" in next(
+        it for it in done.process.stdout.split("\n") if "unverified " in it
+    )
+    for baseline in base.path, done.path:
+        assert pirmatrix("gate", done.path, "--baseline", baseline, "--only", "other_argument").returncode == 1
+
+
 def test_results_around_a_stand_in_are_not_recorded(tmp_path):
     arguments = ("fused_rotary_position_embedding", "--shard", "1/1000", "--modes", "pir", "-n", "1")
     first = run(tmp_path, *arguments, "--record", "first.zip")
     if not first.results["cells"][0].get("stand_ins"):
         pytest.skip("needs a stand-in")
-    assert b"NUMPY" not in (tmp_path / "first.zip").read_bytes()
+    assert b'"role"' not in (tmp_path / "first.zip").read_bytes()
     second = run(tmp_path, *arguments, "--against", "first.zip")
     assert "it ran around a stand-in" in json.dumps(second.results["cells"][0]["not_judged"])

@@ -100,7 +100,63 @@ def normalised(paddle, momentum_in_a_graph=0.9):
     return Normalised()
 
 
+def dropping(factor):
+    """In training, a graph multiplies the result by `factor`."""
+
+    def make(paddle):
+        class Dropping(paddle.nn.Dropout):
+            def forward(self, x):
+                y = paddle.nn.functional.dropout(x, 0.3, training=self.training)
+                return y * factor if self.training and not paddle.in_dynamic_mode() else y
+
+        return Dropping()
+
+    return stack(make)
+
+
+def oddly_named(paddle):
+    return paddle.nn.Sequential(
+        ("part[0]", paddle.nn.Linear(8, 8)), ("tail", in_a_graph(same_value_other_gradient)(paddle))
+    )
+
+
+def only_converted(paddle, x):
+    return paddle.tanh(x) * (1.5 if paddle.base.dygraph.base.in_to_static_mode() else 1.0)
+
+
+def own_backward(paddle):
+    class Halve(paddle.autograd.PyLayer):
+        @staticmethod
+        def forward(ctx, x):
+            return x * 0.5
+
+        @staticmethod
+        def backward(ctx, cotangent):
+            return cotangent * 0.5
+
+    class Halving(paddle.nn.Layer):
+        def forward(self, x):
+            return Halve.apply(x)
+
+    return Halving()
+
+
+def grouped_upsampling(paddle):
+    nn = paddle.nn
+    return nn.Sequential(nn.Conv2DTranspose(6, 6, 2, groups=3, bias_attr=False), nn.BatchNorm2D(6))
+
+
+def given_as(name, *shape):
+    return lambda rng: {name: rng.normal(size=shape).astype("float32")}
+
+
 models = [
+    Model("right_with_dropout", dropping(1.0), rows),
+    Model("wrong_with_dropout", dropping(4.0), rows),
+    Model("oddly_named", oddly_named, given_as("input", 3, 8)),
+    Model("only_converted", stack(in_a_graph(only_converted)), rows),
+    Model("own_backward", stack(own_backward), rows),
+    Model("grouped_upsampling", grouped_upsampling, given_as("input", 2, 6, 3, 3)),
     Model("right", stack(lambda paddle: paddle.nn.Tanh()), rows),
     Model("one_percent_off", stack(in_a_graph(lambda paddle, x: paddle.scale(paddle.tanh(x), 1.01))), rows),
     Model("wrong_gradient", stack(in_a_graph(same_value_other_gradient)), rows),

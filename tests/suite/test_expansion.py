@@ -117,7 +117,11 @@ def test_only_variations_that_were_asked_for_can_vanish(project):
 def test_a_recording_judges_cells_and_a_bad_one_is_refused_at_once(project):
     with pytest.raises(UsageError, match="not a pirmatrix recording"):
         pirmatrix.cells("swiglu", against=project.folder / "calls.txt")
-    line, sample = 'paddle.tanh(Tensor([2, 3],"float32"), )', ROOT / "tests/formats/recording-1.zip"
-    ((_, cell),) = pirmatrix.cells(call=line, modes="pir", device="cpu", against=sample)
+    lines = ['paddle.tanh(Tensor([3],"float64", values=list[-1,0.5,2,]), )', 'paddle.tanh(Tensor([2],"float32"), )']
+    options = {"modes": "pir", "device": "cpu", "against": ROOT / "tests/formats/recording-1-tanh.zip"}
+    with pytest.raises(UsageError, match="none of this run's cases"):
+        pirmatrix.cells(call=lines[1], **options)
+    (_, recorded), (_, other) = pirmatrix.cells(call=lines, **options)
+    recorded.check()
     with pytest.warns(UserWarning, match="not compared with the recording: the recording lacks this case"):
-        cell.check()
+        other.check()

@@ -72,6 +72,8 @@ class Allowed:
     dynamic_only: bool = False
     conversion_only: bool = False  # its Python code may be such that only `to_static` can make its graph
     surrogate_gradient: bool = False  # where the result is flat, its gradient is that of another, smooth function
+    kink_at_zero: bool = False  # its gradient there is a convention, even where its slope is the same on both sides
+    shifts_input: bool = False  # it first adds constants to its input, and so loses the low digits of a tiny one
     sees_layout: bool = False  # its result may depend on how its inputs lie in memory
     forward_only: bool = False  # it may have gradients, and they are not tried
     no_gradient: bool = False  # for an input that is tried only because it is a float

@@ -17,7 +17,8 @@ from .._data.plan import Job, Settings
 from .._data.recording import Entry
 from .._data.trials import Death, Failure, Trial, Variant
 
-CONTIGUOUS = "contiguous"  # asked for like a mode: dynamic mode on the case without its strides
+CONTIGUOUS = "contiguous"  # asked for like a mode: dynamic mode without the case's strides, or else without any
+WITHOUT_VIEWS = {"FLAGS_use_stride_kernel": False}
 T = TypeVar("T")
 
 
@@ -54,6 +55,8 @@ class Paddle(Protocol):
     def forward(self, case: Case, mode: str, seed: int | None = None, switched_off: tuple[str, ...] = ()) -> Trial: ...
 
     def backward(self, case: Case, mode: str, forward: Trial, variant: Variant) -> Trial: ...
+
+    def forward_without_views(self, case: Case) -> Trial | None: ...
 
     def has_drawn_since(self, seed: int) -> bool: ...
 

@@ -13,11 +13,13 @@ from .._data.dtypes import Array
 from .._data.host import JUNK
 from .._data.modes import DYNAMIC, MODES
 from .._data.trials import FORWARD, Failure, Started, Tensor, Trial, Variant
+from .._judging.observations import WITHOUT_VIEWS
 from . import compat, device
 from .failures import failure_of
 from .repeatability import repeatability_faults
 from .runners import Request, loaded, runner_of
 from .stand_ins import StandIns
+from .views import noting_uses_of_memory
 
 
 @dataclass
@@ -51,6 +53,17 @@ class TrialRunner:
     def forward(self, case: Case, mode: str, seed: int | None = None, switched_off: tuple[str, ...] = ()) -> Trial:
         request = replace(self.request(case, mode), switched_off=switched_off)
         return self.run(request, FORWARD, seed or case.paddle_seed)
+
+    def forward_without_views(self, case: Case) -> Trial | None:
+        """In dynamic mode, with a copy in place of each view. None if the call is meant to notice that."""
+
+        def call(*given: Any, **named: Any) -> Any:
+            with compat.flags(WITHOUT_VIEWS), noting_uses_of_memory(used):
+                return case.callee.function(*given, **named)
+
+        used: list[str] = []
+        trial = self.forward(replace(case, callee=replace(case.callee, function=call)), DYNAMIC)
+        return None if used else trial
 
     def backward(self, case: Case, mode: str, forward: Trial, variant: Variant) -> Trial:
         return self.run(self.request(case, mode, forward, variant), variant, case.paddle_seed)

@@ -19,7 +19,7 @@ from .._data.results import Cell
 from .._data.trials import FORWARD, Failure, Started, Trial
 from .._judging.cells import Judgement, internal_error_cell, judge_mode, op_bug_cell, rejected_cell, unrun_cell
 from .._judging.judges import reference
-from .._judging.observations import CONTIGUOUS, DeviceLost, Observations, OpBug, Recorded, WorkerDied
+from .._judging.observations import CONTIGUOUS, WITHOUT_VIEWS, DeviceLost, Observations, OpBug, Recorded, WorkerDied
 from .._judging.recorded_inputs import format_1_digest, given_to, shapes_of, taken_over
 from .._locating import locate
 from .._sources.variations import variations_of
@@ -180,7 +180,9 @@ def _cells(judged: Sequence[Judgement | Cell]) -> list[Cell]:
 
 
 def _request(job: Job, mode: str, case: CaseInfo) -> Observe:
-    return Observe(job.plain, DYNAMIC) if mode == CONTIGUOUS else Observe(job, mode, case.fingerprint)
+    if mode != CONTIGUOUS:
+        return Observe(job, mode, case.fingerprint)
+    return Observe(job.plain, DYNAMIC) if case.form.strided else Observe(job, DYNAMIC, flags=WITHOUT_VIEWS)
 
 
 def _judged(seen: Observations, confirmer: Confirmer) -> list[Judgement | Cell]:

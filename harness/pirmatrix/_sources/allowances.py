@@ -19,6 +19,8 @@ _ROWS = {
     "set_": Allowed(dynamic_only=True, sees_layout=True),
     "class_center_sample": Allowed(unseeded=("out[1]",)),
     "gumbel_softmax": Allowed(surrogate_gradient=True),
+    "softshrink hardshrink": Allowed(kink_at_zero=True),  # with a threshold of 0
+    "multigammaln multigammaln_": Allowed(shifts_input=True),
     # These hand a tensor's contents or storage to Python, and a graph has neither.
     "item tolist numpy __len__ __bool__ __nonzero__ __int__ __float__ __complex__ __index__ "
     "set_value hessian jacobian parameters_to_vector vector_to_parameters": Allowed(dynamic_only=True),

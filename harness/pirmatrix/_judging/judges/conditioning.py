@@ -17,14 +17,16 @@ MARGIN = 3.0
 NOISE = 1e-8  # of the largest element or input: what is left of a sum that cancels is smaller than this
 
 
-def nudges(case: Case) -> list[Callable[[str, Array], Array]]:
-    """Each moves every float by one epsilon, in a random pattern. They come in pairs of opposite sign."""
+def nudges(case: Case, epsilons: int = 1) -> list[Callable[[str, Array], Array]]:
+    """Each moves every float by so many epsilons, in a random pattern. They come in pairs of opposite sign."""
 
     def nudge(pair: int, sign: int, path: str, value: Array) -> Array:
         if not case.precision or not dtypes.is_inexact(value):
             return value
         pattern = case.rng(f"nudge {pair} {path}").choice([-1.0, 1.0], value.shape)
-        return np.asarray(value * (1 + sign * float(dtypes.float_info(case.precision).eps) * pattern), value.dtype)
+        step = sign * epsilons * float(dtypes.float_info(case.precision).eps) * pattern
+        is_shifted = case.allowed.shifts_input and np.abs(value) < 1
+        return np.asarray(np.where(is_shifted, value + step, value * (1 + step)), value.dtype)
 
     return [partial(nudge, pair, sign) for pair in range(PAIRS) for sign in (1, -1)]
 
@@ -32,10 +34,18 @@ def nudges(case: Case) -> list[Callable[[str, Array], Array]]:
 def with_slack(center: Expectation, nudged: Sequence[Expectation]) -> Expectation:
     targets = dict(center.targets)
     for subject, target in center.targets.items():
-        moves = movements(target.value, [it.targets[subject].value for it in nudged if subject in it.targets])
+        values = [it.targets[subject].value for it in nudged if subject in it.targets]
+        moves = movements(target.value, values)
         if len(moves) == len(nudged):
-            targets[subject] = replace(without_noise(target, moves), slack=slack_from(moves))
+            target = _without_chance_nans(without_noise(target, moves), values)
+            targets[subject] = replace(target, slack=slack_from(moves))
     return replace(center, targets=targets)
+
+
+def _without_chance_nans(target: Target, nudged: Sequence[Array]) -> Target:
+    """0 / 0 from terms that cancel exactly is a number after most nudges, and so it may be after other rounding."""
+    is_chance = np.isnan(target.value) & (np.mean(np.isfinite(nudged), axis=0) > 0.5)
+    return replace(target, error=np.where(is_chance, np.inf, target.error)) if is_chance.any() else target
 
 
 def movements(center: Array, nudged: Sequence[Array]) -> Array:

@@ -192,6 +192,8 @@ def _slopes(case: Case, paddle: Paddle, outputs: list[str], path: str, in_full: 
         if len(np.unique(value)) < value.size:  # where breaking a tie meets a kink, any share of the gradient is fair
             parting = case.rng(f"parting {path}").uniform(-1, 1, value.size)
             errors += [along(row * parting)[1] if np.count_nonzero(row) > 1 else 0 * errors[0] for row in directions]
+    if case.allowed.kink_at_zero:
+        errors[directions[:, value.ravel() == 0].any(axis=1)] = np.inf
     return _Slopes(slopes, errors, directions)
 
 

@@ -1,15 +1,18 @@
 """Another mode as the judge of whatever no reference speaks of: dynamic mode, or legacy mode where that has nothing."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ..._data import dtypes
-from ..._data.modes import DYNAMIC, LEGACY, mode_title
+from ..._data.case import Case
+from ..._data.modes import DYNAMIC, LEGACY, PIR, mode_title
 from ..._data.trials import Subject, Trial, Variant
 from ..expected import Expectation, Judge, Target
-from ..observations import CONTIGUOUS, Observations
+from ..observations import CONTIGUOUS, Observations, OpBug, Paddle
+from ..tolerance import deviation
 from . import leeway, reference
 
 
@@ -17,12 +20,15 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
     if reference.has_values(seen):
         inputs = {} if trial.variant.trainable or not trial.executed else _unmodelled_inputs(seen)
         return Expectation(DYNAMIC, None, inputs) if inputs else None
-    judge = next((it for it in _judging_modes(seen) if seen.trials(it) and seen.trials(it)[0].has_result), None)
+    judging = _judging_modes(seen)
+    judge = next((it for it in judging if seen.trials(it) and seen.trials(it)[0].has_result), None)
     if judge is None:
         return None
     forward, scale = seen.trials(judge)[0], seen.case.input_scale
     targets = {Subject("output", p): Target(dtypes.widen(value), judge, scale) for p, value in forward.values.items()}
-    targets |= dict(_gradients(seen, trial.variant) if trial.variant.trainable else _inputs(seen, judge, trial))
+    targets |= dict(
+        _gradients(seen, judging, trial.variant) if trial.variant.trainable else _inputs(seen, judge, trial)
+    )
     targets = leeway.with_rounding(seen, trial, targets) if second_look else targets
     return Expectation(judge, forward.structure, leeway.as_allowed(seen, mode, targets, second_look))
 
@@ -30,21 +36,43 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
 def judge_of(mode: str) -> Judge:
     if mode == CONTIGUOUS:
         return replace(
-            JUDGE, name=mode, title="contiguous inputs", origin="what dynamic mode gives with contiguous tensors"
+            JUDGE, name=mode, title="contiguous tensors", origin="what dynamic mode gives with contiguous tensors"
         )
     return replace(JUDGE, name=mode, title=f"{mode_title(mode)} mode", origin=f"what {mode_title(mode)} mode gives")
 
 
 def _judging_modes(seen: Observations) -> list[str]:
-    return [
-        CONTIGUOUS if mode == DYNAMIC and seen.case.form.strided else mode for mode in seen.job.source.modes.judging
-    ]
+    modes = seen.job.source.modes.judging
+    is_strided = DYNAMIC in modes and (seen.case.form.strided or _misreads_a_view(seen))
+    return [CONTIGUOUS if mode == DYNAMIC and is_strided else mode for mode in modes]
 
 
-def _gradients(seen: Observations, variant: Variant) -> Iterator[tuple[Subject, Target]]:
+def _misreads_a_view(seen: Observations) -> bool:
+    """Dynamic mode differs from PIR, and no longer does once its views are copies."""
+    if seen.dry_run or not seen.trials(DYNAMIC)[0].has_result or not seen.trials(PIR)[0].has_result:
+        return False
+
+    def agrees(trial: Trial | None) -> bool:
+        own, values = trial.values if trial else {}, seen.trials(PIR)[0].values
+        precision = seen.case.precision
+        return own.keys() == values.keys() and not any(
+            own[path].shape != it.shape or deviation(own[path], Target(dtypes.widen(it)), precision).wrong
+            for path, it in values.items()
+        )
+
+    with contextlib.suppress(OpBug):
+        return not agrees(seen.trials(DYNAMIC)[0]) and agrees(seen.in_worker(_without_views))
+    return False
+
+
+def _without_views(case: Case, paddle: Paddle) -> Trial | None:
+    return paddle.forward_without_views(case)
+
+
+def _gradients(seen: Observations, judging: list[str], variant: Variant) -> Iterator[tuple[Subject, Target]]:
     """Freezing one input must not change another's gradient, so the first variant that has it speaks for the rest."""
     for path in variant.trainable:
-        trials = ((mode, it) for mode in _judging_modes(seen) for it in seen.trials(mode) if it.has_result)
+        trials = ((mode, it) for mode in judging for it in seen.trials(mode) if it.has_result)
         found = next(
             (pair for pair in trials if pair[1].variant.output == variant.output and path in pair[1].grads), None
         )

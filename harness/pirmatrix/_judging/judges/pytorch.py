@@ -7,14 +7,16 @@ import numpy as np
 from ..._data import dtypes
 from ..._data.case import Case
 from ..._data.results import TORCH
-from ..._data.trials import Trial
-from ..expected import Expectation, Judge
+from ..._data.trials import Subject, Trial
+from ..expected import Expectation, Judge, Target
 from ..observations import Observations, OpBug, Paddle
+from ..tolerance import MAX_SLACK, finite_size
 from . import leeway, refusals
 from .conditioning import movements, nudges, slack_from, with_slack, without_noise
 
 ByOutput = dict[str | None, Expectation]
-FLOAT32_NOISE = 30 * float(np.finfo(np.float32).eps)
+FAR = 2**20  # epsilons. After a nudge of one, a result may be rounded just as before
+FLOAT32_NOISE, FLOAT64_NOISE = 30 * float(np.finfo(np.float32).eps), 4 * float(np.finfo(np.float64).eps)
 
 
 def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
@@ -67,8 +69,24 @@ def conditioned(case: Case, _: Paddle) -> ByOutput:
     samples = [evaluation.evaluate(case, nudge) for nudge in nudges(case)] if center[None].targets else []
     if samples and all(sample.keys() == center.keys() for sample in samples):
         center = {output: with_slack(it, [sample[output] for sample in samples]) for output, it in center.items()}
+    if samples and case.precision == "float64":
+        far = [evaluation.evaluate(case, nudge) for nudge in nudges(case, FAR)]
+        center = {key: _with_own_rounding(it, [one[key] for one in far if key in one]) for key, it in center.items()}
     narrow = evaluation.evaluate(case, precision="float32") if samples and case.precision != "float64" else {}
     return center | {output: _as_in_float32(center[output], it) for output, it in narrow.items() if output in center}
+
+
+def _with_own_rounding(found: Expectation, far: list[Expectation]) -> Expectation:
+    """Where terms cancel, as in x - tanh(x), PyTorch's result is no better than the last place of those terms."""
+
+    def widened(subject: Subject, it: Target) -> Target:
+        it = without_noise(
+            it, movements(it.value, [one.targets[subject].value for one in far if subject in one.targets])
+        )
+        noise = np.minimum(FLOAT64_NOISE * it.ambient, MAX_SLACK * finite_size(it.value))
+        return replace(it, slack=np.maximum(it.slack, noise))
+
+    return replace(found, targets={subject: widened(subject, it) for subject, it in found.targets.items()})
 
 
 def _as_in_float32(wide: Expectation, narrow: Expectation) -> Expectation:

@@ -97,7 +97,7 @@ def _evaluated(case: Case, nudge: Nudge) -> ByOutput:
         # Likewise a NaN in a gradient is most often 0 * inf, and nothing that Paddle has to repeat.
         targets = {
             Subject("gradient", path): replace(
-                known, value=np.where(np.isnan(grad), 0, grad), error=_unknown_at_nan(grad)
+                known, value=np.where(np.isnan(grad), 0, grad), error=_unknown_at_nan(_unless_huge(grad, case))
             )
             for path, grad in found.items()
         }
@@ -105,6 +105,12 @@ def _evaluated(case: Case, nudge: Nudge) -> ByOutput:
 
     variants = case.variants([path for path in tensors if dtypes.is_inexact(values[path])])
     return {output: gradients(output) for output in {None, *(variant.output for variant in variants)}}
+
+
+def _unless_huge(grad: Array, case: Case) -> Array:
+    """With NaN near the end of the range, where a derivative may overflow before a small cotangent brings it back."""
+    limit = float(dtypes.float_info("float64" if case.precision == "float64" else "float32").max) / 1e4
+    return np.where(np.isfinite(grad) & (np.abs(grad) > limit), np.nan, grad)
 
 
 def _unknown_at_nan(value: Array) -> Array | float:

@@ -52,14 +52,14 @@ _direct("", torch, """
     abs acos acosh add addmm allclose angle argsort as_complex=view_as_complex as_real=view_as_real asin asinh atan
     atan2 atanh atleast_1d atleast_2d atleast_3d bincount bitwise_and bitwise_invert=bitwise_not bitwise_left_shift
     bitwise_not bitwise_or bitwise_right_shift bitwise_xor bmm broadcast_to ceil clone column_stack combinations complex
-    concat conj cos cosh cumulative_trapezoid deg2rad diag_embed diagflat diagonal diagonal_scatter diff digamma dist
+    concat conj cos cumulative_trapezoid deg2rad diag_embed diagflat diagonal diagonal_scatter diff digamma dist
     divide dsplit dstack einsum equal=eq erf erfinv exp expand=broadcast_to expm1 floor floor_divide floor_mod=remainder
     fmax fmin frac gammaln=lgamma gcd greater_equal greater_than=gt hsplit hstack hypot i0 imag inner inverse is_complex
     is_floating_point isclose isfinite isin isinf isnan isneginf isposinf isreal kron lcm less less_equal less_than=lt
     lgamma log log10 log1p log2 logaddexp logical_and logical_not logical_or logical_xor logit masked_scatter
     masked_select maximum minimum mm=matmul mod=remainder mode moveaxis multigammaln=mvlgamma multiply mv neg negative
-    not_equal ones_like pdist positive pow rad2deg real reciprocal remainder renorm row_stack rsqrt select_scatter
-    signbit sin sinc sinh sqrt square stack subtract t tan tanh tensor_split tile transpose=permute trapezoid tril triu
+    not_equal ones_like pdist positive pow rad2deg real reciprocal remainder row_stack rsqrt select_scatter
+    signbit sin sinc sqrt square stack subtract t tan tanh tensor_split tile transpose=permute trapezoid tril triu
     trunc unbind unflatten vsplit vstack zeros_like
 """)  # fmt: skip
 _direct("", torch.special, "i0e i1 i1e")
@@ -127,6 +127,9 @@ _adapted(
     {
         "max": (tensors.reduction(torch.amax), "Paddle returns no indices"),
         "min": (tensors.reduction(torch.amin), "Paddle returns no indices"),
+        "renorm": (tensors.renorm, "PyTorch adds 1e-7 to each norm"),
+        "sinh": (tensors.sinh, "PyTorch's overflows a little too early"),
+        "cosh": (tensors.cosh, "likewise"),
         "sort": (
             lambda x, axis, descending, stable=False: x.sort(dim=axis, descending=descending, stable=True).values,
             "Paddle returns no indices",

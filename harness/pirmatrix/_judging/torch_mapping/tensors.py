@@ -96,6 +96,20 @@ def norm(x: Any, p: Any, axis: Any, keepdim: bool) -> Any:
     return torch.linalg.vector_norm(x, 2 if p in (None, "fro") else p, axis, keepdim)
 
 
+def renorm(x: Any, p: float, axis: int, max_norm: float) -> Any:
+    others = [dim for dim in range(x.ndim) if dim != axis % x.ndim]
+    norms = torch.linalg.vector_norm(x, p, others, keepdim=True) if others else x.abs()
+    return x * (max_norm / norms.where(norms > max_norm, max_norm))
+
+
+def sinh(x: Any) -> Any:
+    return x.sinh() if x.is_complex() else 2 * (x / 2).sinh() * (x / 2).cosh()
+
+
+def cosh(x: Any) -> Any:
+    return x.cosh() if x.is_complex() else (x / 2).cosh() ** 2 + (x / 2).sinh() ** 2
+
+
 def reshape(x: Any, shape: Sequence[int]) -> Any:
     return x.reshape([x.shape[axis] if size == 0 and x.numel() else size for axis, size in enumerate(shape)])
 
