@@ -144,6 +144,7 @@ def test_a_kernel_that_writes_nothing_does_not_find_the_right_answer_in_its_memo
 
 def test_a_call_that_moves_to_the_cpu_is_no_pass(on_card):
     assert "cpu-fallback" in on_card.cell("moved", "dynamic")["causes"]
+    assert "moves its tensors to the CPU" in on_card.message("moved", "dynamic")
 
 
 def test_calls_run_on_the_named_card(on_card):

@@ -9,10 +9,10 @@ import pytest
 from pirmatrix._data.case import CaseInfo
 from pirmatrix._data.host import Host
 from pirmatrix._data.kernels import KernelTable
-from pirmatrix._data.plan import Job, Settings
+from pirmatrix._data.plan import CaseSource, Job, Settings
 from pirmatrix._data.results import Build
 from pirmatrix._data.trials import FORWARD, Failure, Trial
-from pirmatrix._judging.cells import Judgement
+from pirmatrix._judging.cells import judge_mode
 from pirmatrix._judging.observations import Observations
 from support import IS_GPU_BUILD, run, write
 
@@ -35,6 +35,16 @@ LEGACY_FALLBACKS = """
     def real():
         backward(paddle.real(x := data("x", [4], "complex64")), x)
 
+    def renamed():
+        x = data("x", [2, 2, 2], "float32")
+        backward(paddle.flatten(paddle.linalg.det(paddle.nn.functional.hardshrink(x))), x)
+
+    def constants():
+        paddle.arange(3), paddle.linspace(0, 1, 3)
+
+    def drawn():
+        paddle.normal(data("x", [4], "float32"))
+
     def transformer():
         half, single = data("x", [2, 4, 8], "float16"), data("scale", [8], "float32")
         block = paddle.static.default_main_program().global_block()
@@ -55,7 +65,7 @@ LEGACY_FALLBACKS = """
 
 @pytest.mark.per_build
 def test_legacy_mode_wants_one_kernel_for_an_operator(tmp_path):
-    names = ["real", *["transformer"] * IS_GPU_BUILD]
+    names = ["real", "renamed", "constants", "drawn", *["transformer"] * IS_GPU_BUILD]
     command = [sys.executable, write(tmp_path / "probe.py", LEGACY_FALLBACKS), "gpu" if IS_GPU_BUILD else "cpu", *names]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -79,6 +89,6 @@ def test_what_a_card_cannot_do_is_no_fault_of_paddles(text, cause):
     host = Host(Build(accelerator="gpu"), "gpu", KernelTable({}, {}, {}), cards=(0,))
     trials = [Trial(FORWARD, failure=Failure("OSError", text))]
     case = CaseInfo("float32", "", {}, 1.0, (), has_reference=True)
-    seen = Observations(Job("op", "basic", "float32"), case, host, Settings(), lambda _: trials, lambda *_: None)
-    cell = Judgement(seen, "pir").cell
+    job = Job("op", "basic", "float32", CaseSource())
+    cell = judge_mode(Observations(job, case, host, Settings(), ("pir",), lambda _: trials, lambda *_: None), "pir").cell
     assert (cell.outcome, cell.causes) == ("not-run", [cause])

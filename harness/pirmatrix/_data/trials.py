@@ -29,6 +29,7 @@ class Variant:
 
 
 FORWARD = Variant()
+MOVED = ""  # among a trial's fallbacks, in place of a kernel: the call itself moved its tensors to the CPU
 
 
 class Started(NamedTuple):

@@ -10,7 +10,7 @@ from .._data.host import Host
 from .._data.modes import DYNAMIC, LEGACY
 from .._data.results import Kernel
 from .._data.text import listed, shortened
-from .._data.trials import Failure, Trial
+from .._data.trials import MOVED, Failure, Trial
 from .findings import Diagnosis
 from .observations import Observations
 
@@ -111,6 +111,8 @@ def lacking(kernel: Kernel, device: str, dtype: str | None) -> str:
 
 
 def fallen_back(name: str, dtype: str, host: Host) -> Diagnosis:
+    if name == MOVED:
+        return Diagnosis("blocked", "cpu-fallback", "the call moves its tensors to the CPU, and its result stays there")
     kernel = kernel_named(name, host)
     reason = "" if host.kernels.has(name, host.device, dtype) else f": {lacking(kernel, host.device, dtype)}"
     message = f"Paddle falls back to the CPU for {kernel.name}{reason}"

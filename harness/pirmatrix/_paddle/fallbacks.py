@@ -11,9 +11,10 @@ from paddle.base import core
 from .._data import tree
 from .._data.host import Host
 from .._data.programs import kernel_dtype
-from .._data.trials import Trial
+from .._data.trials import MOVED, Trial
 from . import compat
 from .output import captured
+from .profiling import MOVES_TENSORS, noting_calls
 from .programs import legacy_dtypes
 
 _REFUSED = re.compile(r"kernel with key \([^,]+, [^,]+, (?P<dtype>\w+)\) of kernel `(?P<name>\w+)`")
@@ -27,10 +28,12 @@ _KERNEL_NAME = re.compile(r'kernel_name:"?(\w+)')
 _OP_NAME = re.compile(r'\bop_name:"?([\w.]+)')
 _PLUMBING = re.compile(r"data|feed|fetch|memcpy(?:_\w+)?|shadow_\w+")
 _CONSTANTS = ("full", "fill_constant", "assign_value")  # which Paddle may keep on the host, as for `arange`
+_COPIES = ("assign", "assign_raw")  # a backward gets its own copy of each constant
 _SHAPES = ("shape", "shape64", "full_int_array")  # on the host by design
 
 _host: Host | None = None  # None on the CPU, where there is nothing to fall back from
 _old_style_calls: dict[str, str] = {}
+_moves: list[str] = []
 
 
 def watch(host: Host) -> None:
@@ -44,12 +47,13 @@ def watch(host: Host) -> None:
             setattr(operators, name, _noting(kernel, function))
 
 
-def in_dynamic_mode(attempt: Callable[[], Iterable[Any]], trial: Trial, label: str) -> None:
+def in_dynamic_mode(attempt: Callable[[], Iterable[Any]], trial: Trial) -> None:
     """Run `attempt`, which returns its outputs, with fallback forbidden; and if that stops it, once more as usual."""
     if _host is None:
         attempt()
         return
     _old_style_calls.clear()
+    _moves.clear()
     seed = core.default_cpu_generator().initial_seed()
     try:
         with compat.flags({"FLAGS_enable_api_kernel_fallback": False}):
@@ -64,10 +68,16 @@ def in_dynamic_mode(attempt: Callable[[], Iterable[Any]], trial: Trial, label: s
         for kernel in (name, f"{name}_grad") if trial.variant.trainable else (name,):
             if _host.kernels.has(kernel, "cpu", dtype) and not _host.kernels.has(kernel, _host.device, dtype):
                 trial.fallbacks[kernel] = dtype
-    # A kernel follows its operands, so a call that moves them to the CPU is refused nothing.
+    # A kernel follows its operands, so a call that moves them to the CPU is refused nothing. But a device's own
+    # kernel may also put its result on the host.
     strays = [output for output in outputs if output.place.is_cpu_place() and _is_inexact(_dtype(output))]
-    if strays and not trial.fallbacks:
-        trial.fallbacks[label] = _dtype(strays[0])
+    if strays and _moves and not trial.fallbacks:
+        trial.fallbacks[MOVED] = _dtype(strays[0])
+
+
+def noting_moves() -> contextlib.AbstractContextManager[None]:
+    """Around the call itself, within `in_dynamic_mode`."""
+    return noting_calls(MOVES_TENSORS, _moves) if _host else contextlib.nullcontext()
 
 
 @contextlib.contextmanager
@@ -164,7 +174,8 @@ def _lowered_to_cpu(program: str) -> Iterator[tuple[str, str]]:
             on_host.update(results if from_host else ())
         elif key["backend"].upper() in ("CPU", "ONEDNN"):
             is_constant = name[1] in _CONSTANTS and "Place(cpu)" in line
-            if is_constant or name[1] in _SHAPES or (from_host and not _is_inexact(key["dtype"])):
+            stays_on_host = from_host and (name[1] in _COPIES or not _is_inexact(key["dtype"]))
+            if is_constant or name[1] in _SHAPES or stays_on_host:
                 on_host.update(results)
             else:
                 yield name[1], key["dtype"]

@@ -147,7 +147,7 @@ def _items(value: Any) -> list[Any]:
 
 def _likeliest_first(operands: Iterable[tuple[str, str | None]], results: Iterable[str | None]) -> list[str]:
     """Python cannot ask which operand keys a kernel. It is the first float, and in a backward op the cotangent."""
-    known = [(name, dtype) for name, dtype in operands if dtype]
+    known = [(name, dtype) for name, dtype in operands if dtype and not name.startswith("Shape")]
     floats = [(name, dtype) for name, dtype in known if dtypes.precision(dtype)]
     cotangents = [(name, dtype) for name, dtype in floats if re.search("(_grad|@GRAD)$", name)]
     others = [(name, dtype) for name, dtype in known if dtype != "bool"]

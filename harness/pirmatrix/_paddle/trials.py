@@ -16,10 +16,10 @@ from .._data.trials import FORWARD, Failure, Started, Tensor, Trial, Variant
 from .._judging.observations import WITHOUT_VIEWS
 from . import compat, device
 from .failures import failure_of
+from .profiling import USES_MEMORY, noting_calls
 from .repeatability import repeatability_faults
 from .runners import Request, loaded, runner_of
 from .stand_ins import StandIns
-from .views import noting_uses_of_memory
 
 
 @dataclass
@@ -55,10 +55,10 @@ class TrialRunner:
         return self.run(request, FORWARD, seed or case.paddle_seed)
 
     def forward_without_views(self, case: Case) -> Trial | None:
-        """In dynamic mode, with a copy in place of each view. None if the call is meant to notice that."""
+        """In dynamic mode, with a copy in place of each view. None if the call writes in place or asks for strides."""
 
         def call(*given: Any, **named: Any) -> Any:
-            with compat.flags(WITHOUT_VIEWS), noting_uses_of_memory(used):
+            with compat.flags(WITHOUT_VIEWS), noting_calls(USES_MEMORY, used):
                 return case.callee.function(*given, **named)
 
         used: list[str] = []

@@ -77,7 +77,11 @@ def differentiate(setup: Setup, watch: Watch, leaves: dict[str, Any], inputs: di
 
 def run(request: Request, trial: Trial) -> None:
     def attempt(setup: Setup, watch: Watch) -> None:
-        setup.call = lambda *tensors: request.case.callee.function(paddle, **bound(request.case, watch.state, tensors))
+        def call(*tensors: Any) -> Any:
+            with fallbacks.noting_moves():
+                return request.case.callee.function(paddle, **bound(request.case, watch.state, tensors))
+
+        setup.call = call
         steps(setup, watch)
 
     run_eagerly(attempt, request, trial)
@@ -96,7 +100,7 @@ def run_eagerly(attempt: Callable[[Setup, Watch], None], request: Request, trial
             trial.grads[path] = None if compat.is_absent(grad) else Tensor(compat.eager_array(grad))
         return list(watch.outputs.values())
 
-    fallbacks.in_dynamic_mode(watched, trial, "the call")
+    fallbacks.in_dynamic_mode(watched, trial)
 
 
 def filled_state(case: Case, place: Any, trainable: Collection[str]) -> dict[str, Any]:
