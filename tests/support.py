@@ -57,18 +57,20 @@ def built_in_cases(*names, **overrides):
 
 
 def pirmatrix(*arguments, cwd=None, env=None):
-    command, env = [COMMAND, *map(str, arguments)], os.environ | (env or {})
-    if command[1] in ("gate", "report"):  # they run no code of anyone's, and starting Python is most of their time
-        return _in_this_process(command, cwd, env)
-    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
+    command = [COMMAND, *map(str, arguments)]
+    if (
+        command[1] in ("gate", "report") and not env
+    ):  # they run no user's code, and starting Python is most of their time
+        return _in_this_process(command, cwd)
+    return subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True, timeout=900)
 
 
-def _in_this_process(command, cwd, env):
+def _in_this_process(command, cwd):
     with (
         tempfile.TemporaryFile("w+") as stdout,
         tempfile.TemporaryFile("w+") as stderr,
         mock.patch.multiple(sys, argv=command, stdout=stdout, stderr=stderr),
-        mock.patch.dict(os.environ, {"COLUMNS": "80"} | env),
+        mock.patch.dict(os.environ, COLUMNS="80"),
         pytest.MonkeyPatch.context() as patch,
     ):
         patch.chdir(cwd or ".")

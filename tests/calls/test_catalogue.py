@@ -9,7 +9,7 @@ import pytest
 from pirmatrix._data.results import Selection
 from pirmatrix._sources.catalogue.entries import catalogue, catalogue_jobs, why_left_out
 from pirmatrix._sources.selection import select
-from support import RELEASE, SPECIMENS, built_in_ops, pirmatrix, refusal, run, write
+from support import RELEASE, SPECIMENS, built_in_ops, judged, pirmatrix, refusal, run, write
 
 LINE = 'paddle.tanh(Tensor([3],"float64"), )'
 RETURNED_AS_IS = ["paddle.nn.SimpleRNNCell", "paddle.positive"]
@@ -106,8 +106,8 @@ def test_reports_give_n_of_m_and_name_a_new_api_as_untested(done, namespaces, tm
 
 
 @pytest.mark.per_build
-def test_an_api_that_a_release_lacks_is_absent(tmp_path):
-    done = run(tmp_path, "paddle.sinc", "paddle.nn.ZeroPad1D", "--modes=pir", "-n1")
+def test_an_api_that_a_release_lacks_is_absent():
+    done = judged("paddle.sinc", "paddle.nn.ZeroPad1D", modes=("pir",))
     assert [op["status"] == "absent" for op in done.ops.values()] == [RELEASE.startswith("2.")] * 2
 
 

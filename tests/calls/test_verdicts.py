@@ -109,7 +109,7 @@ def test_explain_takes_the_call_from_the_results_and_writes_a_script(done):
     cell, folder = done.cell("paddle.signal.stft"), done.path.parent
     shown = pirmatrix("explain", "{op}[{case}-{dtype}-{mode}]".format(**cell), "--out", "fault.py", cwd=folder)
     assert "it shows the fault" in shown.stdout, shown.stdout + shown.stderr
-    assert "out = paddle.signal.stft(arg0, n_fft=16)" in (folder / "fault.py").read_text()
+    assert "return paddle.signal.stft(arg0, n_fft=16)" in (folder / "fault.py").read_text()
     assert (
         "AssertionError"
         in subprocess.run([sys.executable, "fault.py"], cwd=folder, capture_output=True).stderr.decode()

@@ -4,7 +4,7 @@ import pytest
 
 from support import RELEASE, Run, commands_in, pirmatrix, walkthrough, write
 
-pytestmark = pytest.mark.skipif(RELEASE != "3.3.1", reason="the guide is for the default build")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(RELEASE != "3.3.1", reason="the guide is for the default build")]
 
 
 def follow(heading, folder):

@@ -11,6 +11,8 @@ import pytest
 
 from support import ROOT, write
 
+pytestmark = pytest.mark.slow
+
 PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
 

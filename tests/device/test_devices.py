@@ -9,7 +9,7 @@ import pytest
 
 from support import IS_GPU_BUILD, MODES, RELEASE, Run, commands_in, pirmatrix, refusal, run, walkthrough, write
 
-pytestmark = pytest.mark.per_build
+pytestmark = [pytest.mark.slow, pytest.mark.per_build]
 
 OPS = """
     import os

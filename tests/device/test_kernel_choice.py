@@ -56,7 +56,7 @@ LEGACY_FALLBACKS = """
 
     found = {}
     for name in sys.argv[2:]:
-        with compat.legacy_ir(), paddle.static.program_guard(program := paddle.static.Program()):
+        with compat.static_mode("legacy"), paddle.static.program_guard(program := paddle.static.Program()):
             globals()[name]()
             found[name] = list(fallbacks._missing_from_device(program, host))
     print(json.dumps(found))
@@ -90,5 +90,7 @@ def test_what_a_card_cannot_do_is_no_fault_of_paddles(text, cause):
     trials = [Trial(FORWARD, failure=Failure("OSError", text))]
     case = CaseInfo("float32", "", {}, 1.0, (), has_reference=True)
     job = Job("op", "basic", "float32", CaseSource())
-    cell = judge_mode(Observations(job, case, host, Settings(), ("pir",), lambda _: trials, lambda *_: None), "pir").cell
+    cell = judge_mode(
+        Observations(job, case, host, Settings(), ("pir",), lambda _: trials, lambda *_: None), "pir"
+    ).cell
     assert (cell.outcome, cell.causes) == ("not-run", [cause])

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from support import RELEASE, SPECIMENS, pirmatrix, run
+from support import RELEASE, SPECIMENS, judged, pirmatrix, run
 
 pytestmark = pytest.mark.skipif(RELEASE != "3.3.1", reason="earlier releases lack these operators")
 KINDS = SPECIMENS / "kinds.py"
@@ -43,10 +43,10 @@ def test_a_script_shows_a_float8_fault(tmp_path, mode):
     assert "out: wrong value" in subprocess.run([sys.executable, script], capture_output=True, text=True).stderr
 
 
-def test_a_listed_call_takes_and_gives_float8(tmp_path):
+def test_a_listed_call_takes_and_gives_float8():
     lines = [
         'paddle.cast(Tensor([4],"float8_e5m2"), "float32", )',
         'paddle.cast(Tensor([4],"float32"), "float8_e5m2", )',
     ]
-    result = run(tmp_path, "--modes", "dynamic,pir", *(f"--call={line}" for line in lines))
+    result = judged(*lines, modes=("dynamic", "pir"))
     assert result.outcomes("paddle.cast") == ["pass"] * 4

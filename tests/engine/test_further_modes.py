@@ -40,6 +40,7 @@ def test_to_static_rewrites_the_call(done):
         *(f"wrong_in_a_graph[default-float64-{mode}]" for mode in ("to_static", "saved", "predictor", "prim")),
     ],
 )
+@pytest.mark.slow
 def test_their_faults_get_scripts(tmp_path, cell):
     shown = pirmatrix("explain", cell, "--ops", OPS, "--device", "cpu", cwd=tmp_path)
     assert "it shows the fault" in shown.stdout, shown.stdout + shown.stderr

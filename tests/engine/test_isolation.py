@@ -95,6 +95,7 @@ STUCK = """
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_stopping_a_run_leaves_no_process_and_keeps_what_was_finished(tmp_path, number):
     marker = f"{MARKER}-{number}"
     command = [COMMAND, "run", "--ops", write(tmp_path / "stuck.py", STUCK), "-n", "1", "--device", "cpu"]
@@ -116,6 +117,7 @@ def test_stopping_a_run_leaves_no_process_and_keeps_what_was_finished(tmp_path, 
     assert [op["status"] for op in results["ops"]] == ["migrated", "unverified"]
 
 
+@pytest.mark.slow
 def test_a_hung_worker_ends_when_all_of_its_parents_are_killed_at_once(tmp_path):
     marker = f"{MARKER}-orphan"
     source = STUCK.replace('subprocess.Popen(["sleep", "1000"])', "__import__('threading').Event()")
@@ -185,6 +187,7 @@ LOGS_ITS_PROCESS = """
 """
 
 
+@pytest.mark.slow
 def test_a_long_run_changes_its_worker_and_loses_no_cell(tmp_path):
     write(tmp_path / "same.toml", 'dtypes = "int64"\n' + "".join(f"[cases.c{number}]\n" for number in range(2010)))
     long = run(tmp_path, "--ops", write(tmp_path / "same.py", LOGS_ITS_PROCESS), "-n1", "--mode=dynamic")

@@ -76,6 +76,7 @@ def test_a_failed_set_up_is_its_own_ops_bug_and_to_static_asks_for_no_compiler(t
 
 
 @pytest.mark.skipif(RELEASE != "3.3.1", reason="the manual's example is for the default build")
+@pytest.mark.slow
 def test_the_manuals_custom_operator_is_migrated(tmp_path):
     page = (ROOT / "docs/ops.md").read_text()
     for name, text in re.findall(r"`(custom/[\w.]+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):

@@ -5,6 +5,7 @@ import pytest
 from support import MODES, RELEASE, SPECIMENS, run, write
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.per_build,
     pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 ships no operator definitions to take signatures from"),
 ]

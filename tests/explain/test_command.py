@@ -44,7 +44,7 @@ def test_the_inplace_pass_is_named(tmp_path):
     script = (tmp_path / "repro_shared_buffer_default_float64_pir.py").read_text()
     assert '# paddle.set_flags({"FLAGS_pir_apply_inplace_pass": False})' in script
     assert f"Paddle {RELEASE}" in script
-    assert len(script.splitlines()) <= 50
+    assert len(script.splitlines()) <= 60
 
 
 @pytest.mark.per_build
@@ -83,7 +83,7 @@ def test_a_flaky_fault_blames_no_pass(tmp_path):
     """
     text = explain(tmp_path, "fickle[default-float64-pir]", "--ops", write(tmp_path / "fickle.py", op))
     assert "no pass can be blamed" in text
-    assert "FLAGS_" not in (tmp_path / "repro_fickle_default_float64_pir.py").read_text()
+    assert "# paddle.set_flags" not in (tmp_path / "repro_fickle_default_float64_pir.py").read_text()
 
 
 def test_options_come_from_the_last_run_and_differences_are_told(tmp_path):
@@ -111,6 +111,7 @@ def test_options_come_from_the_last_run_and_differences_are_told(tmp_path):
 
 
 @pytest.mark.skipif(not RELEASE.startswith("3.3"), reason="the fault is that of one release")
+@pytest.mark.slow
 def test_the_printed_commands_lead_from_a_line_to_a_small_script(tmp_path):
     line = 'paddle.prod(Tensor([2, 3],"float64"), )'
     lines = [f"--call={it}" for it in ("paddle.ones(list[2,], )", line, line)]

@@ -14,27 +14,45 @@ from pirmatrix._explain.smallest import smallest
 from pirmatrix._explain.syntax_trees import Unquotable
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.selection import select
-from support import ROOT
+from support import ROOT, write
 
 OPS = (str(ROOT / "tests" / "explain" / "fixable"),)
-# One interpreter runs a script both ways, each in a fork, since importing Paddle is most of the cost.
+# One interpreter runs every script both ways, each in a fork, since importing Paddle is most of the cost.
 DRIVER = """
-import os, sys, zlib
+import os, sys, traceback, zlib
 sys.modules.update(dict.fromkeys(["pirmatrix", "pirmatrix_ops", "autograd", "ml_dtypes"]))
-source = sys.stdin.read()
-exec(source[: source.index("import paddle\\n")] + "import paddle")
-for fixed in ("", "1"):
-    if not (pid := os.fork()):
-        os.environ["FIXED"] = fixed
-        exec(source, {"__name__": "__main__"})
-        os._exit(0)
-    print("status", os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+import paddle
+while folder := sys.stdin.readline().strip():
+    statuses = []
+    for fixed in ("", "1"):
+        if not (pid := os.fork()):
+            os.chdir(folder)
+            for stream in 1, 2:
+                os.dup2(os.open("output", os.O_WRONLY | os.O_APPEND | os.O_CREAT), stream)
+            os.environ["FIXED"] = fixed
+            try:
+                exec(open("script.py").read(), {"__name__": "__main__"})
+            except BaseException:
+                traceback.print_exc()
+                os._exit(1)
+            os._exit(0)
+        statuses.append(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+    print(*statuses)
 """
 
 
 @pytest.fixture(scope="module")
+def driver():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [sys.executable, "-uc", DRIVER], env=os.environ | {"OMP_NUM_THREADS": "1"}, **pipes
+    ) as process:
+        yield process
+
+
+@pytest.fixture(scope="module")
 def runner():
-    runner = JobRunner(Settings(device="cpu", timeout=5, op_files=select(Selection(ops_paths=list(OPS))).op_files))
+    runner = JobRunner(Settings(device="cpu", timeout=3, op_files=select(Selection(ops_paths=list(OPS))).op_files))
     runner.start()
     yield runner
     runner.close()
@@ -67,26 +85,23 @@ def rerun_of(runner, cell):
         ("tied[default-float64-dynamic]", "grad", "gradient of x: wrong value"),
         ("strides[default+strided_inputs-float64-dynamic]", "value", "out: wrong value"),
         ("cotangent[default+strided_cotangents-float64-dynamic]", "grad", "gradient of x: wrong value"),
-        ("unknown[default+unknown_dim_1-float64-pir]", "value", "out: wrong value"),
+        ("unknown[default+unknown_dim_1-float64-pir]", "value", "out: the modes disagree"),
         ("square[default+second_order-float64-dynamic]", "grad", "gradient of x: wrong value"),
         ("raises[default-float32-pir]", "exception", "coding: nonsense"),
         ("crashes[default-float32-dynamic]", "crash", "status -6"),
         ("hangs[default-float32-dynamic]", "timeout", "Timeout ("),
     ],
 )
-def test_a_script_fails_until_the_fault_is_fixed(runner, tmp_path, cell, kind, sign):
+def test_a_script_fails_until_the_fault_is_fixed(runner, driver, tmp_path, cell, kind, sign):
     rerun = rerun_of(runner, cell)
     assert rerun.fault.finding.kind == kind
-    script = rerun.script()
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
-    done = subprocess.run(
-        [sys.executable, "-uc", DRIVER], input=script, cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    output = done.stdout + done.stderr
-    broken, fixed = (line for line in done.stdout.splitlines() if line.startswith("status"))
-    assert (broken != "status 0", fixed) == (True, "status 0"), script + output
+    script = write(tmp_path / "script.py", rerun.script()).read_text()
+    print(tmp_path, file=driver.stdin, flush=True)
+    broken, fixed = driver.stdout.readline().split()
+    output = f"status {broken}\n{(tmp_path / 'output').read_text()}"
+    assert (broken != "0", fixed) == (True, "0"), script + output
     assert sign in output
-    assert "got:" in done.stdout and "expected:" in done.stdout
+    assert "got:" in output and ("other:" if "disagree" in sign else "expected:") in output
 
 
 @pytest.mark.parametrize(

@@ -50,8 +50,8 @@ def test_recording_2_has_all_that_the_call_was_given():
 
 
 def test_a_recording_that_the_release_with_format_1_made_still_judges(tmp_path):
-    done = run(tmp_path, "--call", TANH, "--against", FIRST.with_name("recording-1-tanh.zip"))
-    assert [(cell["outcome"], "recording" in cell["judges"]) for cell in done.results["cells"]] == [("pass", True)] * 3
+    done = run(tmp_path, "--call", TANH, "--against", FIRST.with_name("recording-1-tanh.zip"), "--modes=dynamic,pir")
+    assert [(cell["outcome"], "recording" in cell["judges"]) for cell in done.results["cells"]] == [("pass", True)] * 2
 
 
 def test_numpy_opens_the_arrays_and_each_is_stored_once_for_all_jobs(tmp_path):

@@ -11,6 +11,8 @@ import yaml
 
 from support import ROOT, pirmatrix, write
 
+pytestmark = pytest.mark.slow
+
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 OP = """
     import os

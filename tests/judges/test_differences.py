@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import MODES, SPECIMENS, pirmatrix, run
+from support import MODES, SPECIMENS, judged, pirmatrix, run
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def test_reports_tell_agreement_from_an_independent_check(done, name):
     assert "with only gradients checked" in text and "where only the modes agree" in text
 
 
-def test_a_complex_input_on_the_real_axis_keeps_its_imaginary_gradient(tmp_path):
-    done = run(tmp_path, "--call", 'paddle.as_real(Tensor([2],"complex64", values=list[0,1,]), )', "--modes=pir", "-n1")
+def test_a_complex_input_on_the_real_axis_keeps_its_imaginary_gradient():
+    done = judged('paddle.as_real(Tensor([2],"complex64", values=list[0,1,]), )', modes=("pir",))
     cell = done.cell("paddle.as_real")
     assert (cell["outcome"], "differences" in cell["judges"]) == ("pass", True)

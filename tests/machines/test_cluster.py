@@ -46,7 +46,7 @@ def test_only_what_the_ops_need_travels(tmp_path):
 
 def fake_node(machine, info=None):
     control = mock.Mock(receive=lambda: msgspec.msgpack.encode(info))
-    return Node(machine, mock.Mock(), mock.Mock(), control, mock.Mock(), host=machine.name.rstrip("12"))
+    return Node(machine, mock.Mock(), mock.Mock(), control, mock.Mock(), mock.Mock(), host=machine.name.rstrip("12"))
 
 
 def combined(*infos):

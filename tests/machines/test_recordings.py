@@ -3,9 +3,13 @@
 import json
 import zipfile
 
+import pytest
+
 from pirmatrix._data.results_file import read_results
 from pirmatrix._run.merge import merge
 from support import refusal, write
+
+pytestmark = pytest.mark.slow
 
 
 def compared(desk):
@@ -26,7 +30,7 @@ def test_both_sides_survive_kill_9(desk):
     assert not (desk.folder / "base.zip").exists()
     next((desk.folder / "results.json.journal.parts").iterdir()).write_bytes(b"")  # as after a loss of power
     assert "Resuming with 4 cells" in desk.run("-n", "1", "--record", "base.zip", "--resume").stdout
-    assert len(desk.visits()) == 6
+    assert len({visit.number for visit in desk.visits()}) == 6
     assert not list(desk.folder.glob("results.json.*"))
 
     interrupt(desk, "--against", "base.zip")

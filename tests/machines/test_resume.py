@@ -7,6 +7,8 @@ import pytest
 
 from support import Run, refusal, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def remains(desk, killed):

@@ -11,6 +11,8 @@ from pirmatrix._run.merge import merge
 from pirmatrix._run.user_code import UserCode
 from support import cell, pirmatrix, refusal, write
 
+pytestmark = pytest.mark.slow
+
 
 def shard(desk, part, *arguments):
     done = desk.run("-n", "1", "--case", "n[01]", "--shard", part, *arguments)

@@ -7,6 +7,8 @@ import pytest
 from pirmatrix._data.journal import unfinished_run
 from support import ROOT, pirmatrix, refusal, write
 
+pytestmark = pytest.mark.slow
+
 EARLIER = (ROOT / "tests/formats/results-1.json").read_text()
 
 

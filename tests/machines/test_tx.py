@@ -12,6 +12,8 @@ from pirmatrix._data.errors import UsageError
 from pirmatrix._run.machines import Machine, machines_of
 from support import RELEASE, ROOT, Run, processes_with, refusal, wait_until, write
 
+pytestmark = pytest.mark.slow
+
 WITHOUT_PADDLE = "import sys; sys.modules['paddle'] = None"
 EVERY_CELL = [(f"n{n}", mode, "pass") for n in range(8) for mode in ("dynamic", "pir")]
 

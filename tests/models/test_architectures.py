@@ -7,7 +7,11 @@ import pytest
 
 from support import RELEASE, SPECIMENS, run
 
-pytestmark = [pytest.mark.per_build, pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 lacks their PIR APIs")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.per_build,
+    pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 lacks their PIR APIs"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -67,7 +67,7 @@ def test_a_pylayer_needs_to_static_and_is_no_fault(done):
 
 def test_a_model_that_trains_with_dropout_is_compared(done):
     assert done.verdict("right_with_dropout") == ("migrated", [])
-    assert {cell["outcome"] for cell in done.cells("wrong_with_dropout", case="eval")} == {"pass"}
+    assert done.cell("wrong_with_dropout", case="eval")["outcome"] == "pass"
     assert "value" in done.kinds("wrong_with_dropout", case="training")
 
 
@@ -101,6 +101,7 @@ def test_running_statistics_are_compared_in_training_mode(done):
     assert wrong["first_difference"]["layer"] == "norm"
 
 
+@pytest.mark.slow
 def test_explain_shows_the_graph_around_the_fault(tmp_path):
     cell = "one_percent_off[default-float32-pir]"
     shown = pirmatrix("explain", cell, "--ops", MODELS, "--device", "cpu", "--shrink", "0", cwd=tmp_path)

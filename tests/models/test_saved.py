@@ -130,6 +130,7 @@ def test_another_models_parameters_are_refused(exported, tmp_path):
     assert "not the parameters of" in refusal(pirmatrix("run", "--model", "net", cwd=tmp_path))
 
 
+@pytest.mark.slow
 def test_the_walkthrough(exported, tmp_path):
     page = walkthrough("We are upgrading from 2.6 to 3.x")
     name, source = re.search(r"`(\S+)`:\n\n```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE).groups()

@@ -14,7 +14,7 @@ from support import pirmatrix as command
 ROPE, TRANSFORMER = "fused_rotary_position_embedding", "fused_multi_transformer"
 on_latest = pytest.mark.skipif(RELEASE != "3.3.1", reason="a fault of 3.3.1")
 with_stand_ins = pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 takes no stand-ins")
-pytestmark = pytest.mark.per_build
+pytestmark = [pytest.mark.slow, pytest.mark.per_build]
 
 BASELINE = ROOT / "reports" / f"paddlepaddle{'-gpu' * IS_GPU_BUILD}-{RELEASE}.json"
 # On 2.6 the PIR backward of gqa_attention hangs, which costs a minute for each cell.

@@ -6,6 +6,8 @@ import pytest
 
 from pirmatrix._data.modes import MODES
 
+pytestmark = pytest.mark.slow
+
 TAB, ENTER, ESCAPE, RIGHT, DOWN = "\ue004", "\ue007", "\ue00c", "\ue014", "\ue015"
 HOSTILE = "</script><!--<script><img src=x onerror=\"document.title='run'\">'$&{{7*7}}"
 

@@ -11,7 +11,10 @@ from support import RELEASE, SPECIMENS, pirmatrix, run, write
 
 LISTED = 'paddle.tanh(Tensor([2, 3],"float64"), )'
 TYPED = 'paddle.sum(Tensor([2, 3],"float64"), axis=1, )'
-pytestmark = pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 saves no model that PIR mode runs")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(RELEASE.startswith("2."), reason="2.6 saves no model that PIR mode runs"),
+]
 
 
 @pytest.fixture(scope="module")

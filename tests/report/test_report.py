@@ -154,7 +154,7 @@ def test_mistakes_are_refused(files):
     before = (files.folder / files.mixed()).read_text()
     (files.folder / "link.md").symlink_to("results.json")
     (files.folder / "cut.json").write_text(before[:200])
-    assert "one of the results files" in refusal(files.command("results.json", "--out", "link.md"))
+    assert "which this command reads" in refusal(files.command("results.json", "--out", "link.md"))
     assert "Choose from terminal, markdown" in refusal(files.command("results.json", "--format", "pdf"))
     assert "Add --format" in refusal(files.command("results.json", "--out", "report.pdf"))
     assert "cut.json:1: truncated" in refusal(files.command("cut.json"))

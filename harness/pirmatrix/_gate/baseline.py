@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from .._data import dtypes
@@ -60,7 +60,7 @@ class _File(Struct, kw_only=True, forbid_unknown_fields=True):
     device: str
     avx512: bool | Literal["both"] | None = None
     flags: dict[str, str] | None = None
-    libraries: Libraries = {}
+    libraries: Libraries | UnsetType = UNSET
     seed: int = 0
     full: bool = False
     expected: list[_Entry]
@@ -119,7 +119,7 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
         device=baseline.device,
         avx512=avx512,
         flags=baseline.flags and dict(sorted(baseline.flags.items())),
-        libraries=baseline.libraries,
+        libraries=baseline.libraries or UNSET,
         seed=baseline.seed,
         full=baseline.full,
         expected=_entries(rows, baseline.seed),
@@ -134,7 +134,7 @@ def _expanded(path: Path, text: bytes, file: _File) -> Baseline:
     def refusal(index: int, problem: str) -> UsageError:
         return UsageError(f"{path}:{line_of(text, 'expected', index)}: {problem}")
 
-    baseline = Baseline(file.build, file.device, file.full, file.seed, file.flags, libraries=file.libraries)
+    baseline = Baseline(file.build, file.device, file.full, file.seed, file.flags, libraries=file.libraries or {})
     baseline.shortfalls = [] if file.expected else ["it is empty: it has no entries"]
     processors = [False, True] if file.avx512 == "both" else [file.avx512]
     seen: dict[tuple[CellKey, bool | None], CellRecord] = {}

@@ -138,6 +138,7 @@ def to_static_cleaned_up() -> Iterator[None]:
     """
     from paddle.jit.dy2static.utils import get_temp_dir
 
+    _look_up_library_functions()
     try:
         yield
     finally:
@@ -146,6 +147,26 @@ def to_static_cleaned_up() -> Iterator[None]:
             if module := sys.modules.get(f"paddle.jit.{package}.parameter_recorder"):
                 module._global_parameter_recorder.__init__()
                 module._global_inplace_map.__init__()
+
+
+@functools.cache
+def _look_up_library_functions() -> None:
+    """For each call that it converts, Paddle goes through 18,000 of them, which is most of a model's time."""
+    from paddle.jit.dy2static import convert_call_func as converter
+
+    if not hasattr(converter, "get_module_functions"):
+        return
+    listed, is_unsupported = converter.get_module_functions, converter.is_unsupported
+    by_id = functools.cache(lambda module: {id(function): function for function in listed(module)})
+
+    def looked_up(function: Any) -> Any:
+        converter.get_module_functions = lambda module: [function] if id(function) in by_id(module) else []
+        try:
+            return is_unsupported(function)
+        finally:
+            converter.get_module_functions = listed
+
+    converter.is_unsupported = looked_up
 
 
 @contextlib.contextmanager

@@ -90,12 +90,15 @@ class Session(DSession):  # type: ignore[misc]
         self._session, self.nodemanager = session, NodeManager(self.config)
 
     def pytest_xdist_getremotemodule(self) -> str:
-        return f"{_KEEP_PATH}exec({inspect.getsource(xdist.remote)!r})"
+        source = inspect.getsource(xdist.remote).replace("os.getcwd()", "'.'")  # as in `attach`
+        return f"{_KEEP_PATH}exec({source!r})"
 
     def attach(self, gateway: execnet.Gateway, machine: str) -> None:
         """Start xdist in a process that is running already."""
         node = _Controller(self.nodemanager, gateway, self.config, self.queue.put)
         node.machine = machine
+        # Only other plugins need the folder and the arguments, and execnet cannot send a name that is not UTF-8.
+        vars(gateway)["_rinfo"], node.workerinput["mainargv"] = lambda: None, ["pirmatrix"]
         node.setup()
         self._active_nodes.add(node)
         self.sched.add_node(node)
