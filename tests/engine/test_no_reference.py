@@ -30,8 +30,9 @@ def no_worker(*_):
     raise OpBug("there is no worker here")
 
 
-def pir_cell(api, **by_mode):
-    inputs, allowed = dict.fromkeys("xy", (X.shape, "float64")), replace(allowed_for(api), no_gradient=True)
+def pir_cell(api, dtype_of_y="float64", **by_mode):
+    inputs = {"x": (X.shape, "float64"), "y": (X.shape, dtype_of_y)}
+    allowed = replace(allowed_for(api), no_gradient=True)
     case = CaseInfo("float64", "", inputs, 1.0, ("x", "y"), allowed=allowed)
     host, job = Host(Build(), "cpu", KernelTable({}, {}, {})), Job(api, "case", "float64", CaseSource())
     seen = Observations(job, case, host, Settings(), ("pir",), lambda _: [RAISED], no_worker, by_mode)
@@ -98,3 +99,9 @@ def test_neither_of_two_modes_is_called_expected_unless_a_third_agrees(own):
     assert "No third judge" in alone.message
     outvoted = pir_cell("add", dynamic=[gave(X)], legacy=[gave(X)], pir=[gave(own)]).findings[0]
     assert (outvoted.is_unsettled, "expected" in outvoted.message) == (False, True)
+
+
+def test_an_input_that_an_earlier_release_needs_in_another_dtype_is_an_option_that_it_lacks():
+    refused = [Trial(FORWARD, failure=Failure("ValueError", "The data type of y should be float64, but received int32"))]
+    cell = pir_cell("add", "int32", dynamic=refused, legacy=refused, pir=refused)
+    assert (cell.outcome, cell.causes) == ("absent", ["no-option"])

@@ -68,7 +68,8 @@ def test_real_inputs_make_the_outputs_vary_in_a_folder_whose_name_is_not_utf_8(e
     folder = tmp_path / os.fsdecode("模型".encode("gbk"))
     shutil.copytree(exported / "saturated", folder / "saturated")
     np.save(folder / "real.npy", np.random.default_rng(0).normal(size=(1, 3, 4, 5)) * 100)
-    real = run(folder, "--model", folder / "saturated", "--inputs", folder / "real.npy", "-n", "1")
+    ops = write(folder / "ops.py", "from pirmatrix import Op\nop = Op('one', lambda rng: {}, lambda paddle: 1)")
+    real = run(folder, "--model", folder / "saturated", "--inputs", folder / "real.npy", "--ops", ops, "-n", "1")
     assert real.verdict("saturated") == ("migrated", [])
     assert real.cell("saturated", "predictor")["compared"]["elements"] == 20
 

@@ -33,6 +33,7 @@ _ARGUMENTS = [
     *("--config-file", os.devnull, "--noconftest", "--disable-plugin-autoload", "--assert=plain", "--capture=no"),
     *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
     *("-p", "xdist.plugin", "-p", f"{__package__}.node", "--tb=short", "--quiet"),
+    f"--rootdir={os.sep}",  # a node sends its name, which has to be UTF-8
     "--tx=popen",  # xdist's classes insist on one. Without --dist it starts no session of its own
 ]
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import execnet
 import pytest
 import xdist.remote
+import xdist.workermanage
 from xdist.dsession import DSession
 from xdist.scheduler import WorkStealingScheduling
 from xdist.workermanage import NodeManager, WorkerController
@@ -97,9 +98,11 @@ class Session(DSession):  # type: ignore[misc]
         """Start xdist in a process that is running already."""
         node = _Controller(self.nodemanager, gateway, self.config, self.queue.put)
         node.machine = machine
-        # Only other plugins need the folder and the arguments, and execnet cannot send a name that is not UTF-8.
+        # The node needs no folder, arguments or path of ours, and execnet cannot send a name that is not UTF-8.
         vars(gateway)["_rinfo"], node.workerinput["mainargv"] = lambda: None, ["pirmatrix"]
-        node.setup()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(xdist.workermanage, "_sys_path", [], raising=False)
+            node.setup()
         self._active_nodes.add(node)
         self.sched.add_node(node)
 
