@@ -102,6 +102,8 @@ def test_neither_of_two_modes_is_called_expected_unless_a_third_agrees(own):
 
 
 def test_an_input_that_an_earlier_release_needs_in_another_dtype_is_an_option_that_it_lacks():
-    refused = [Trial(FORWARD, failure=Failure("ValueError", "The data type of y should be float64, but received int32"))]
+    refused = [
+        Trial(FORWARD, failure=Failure("ValueError", "The data type of y should be float64, but received int32"))
+    ]
     cell = pir_cell("add", "int32", dynamic=refused, legacy=refused, pir=refused)
     assert (cell.outcome, cell.causes) == ("absent", ["no-option"])

@@ -87,6 +87,32 @@ def test_ties_are_no_fault_and_a_lost_nan_is():
 
 
 @needs_torch
+@pytest.mark.parametrize(
+    "line",
+    [
+        'paddle.sparse.add(Tensor([2, 3],"float32"), Tensor([3],"float32"))',
+        'paddle.matmul(Tensor([2, 3],"float32"), Tensor([3, 2],"float64"))',
+    ],
+)
+def test_a_refusal_that_paddle_documents_is_no_fault(line):
+    assert cell_of(against_torch([line]), line)["outcome"] == "blocked"
+
+
+@needs_torch
+def test_a_call_that_only_pytorch_accepts_is_a_fault(tmp_path):
+    source = """
+        from pirmatrix import Op
+
+        def call(paddle, x):
+            return paddle.reshape(x, [4 if type(x).__module__.startswith("paddle") else 3, -1])
+
+        op = Op("refused", lambda rng: {"x": rng.normal(size=6)}, call)
+    """
+    done = run(tmp_path, "--ops", write(tmp_path / "refused.py", source), "--against", "torch", "--modes", "pir")
+    assert (done.ops["refused"]["status"], "PyTorch accepts the call" in done.message("refused")) == ("diverged", True)
+
+
+@needs_torch
 def test_an_op_with_no_reference_is_judged(tmp_path):
     write(tmp_path / "mixed.py", OPS)
     cells = run(tmp_path, "--ops", "mixed.py", "--against", "torch", "--modes", "dynamic,pir").cells("mixed")

@@ -104,12 +104,14 @@ def test_an_op_with_a_reference_is_varied_too(tmp_path):
         inputs = lambda rng: {"x": rng.normal(size=(2, 3))}
         ops = [
             Op("relu", inputs, lambda paddle, x: paddle.nn.functional.relu(x), lambda x: x * (x >= 0), grad="x"),
+            Op("picky", inputs, lambda paddle, x: x * {(2, 3): 2}[tuple(x.shape)]),
             Op("capped", inputs, lambda paddle, x: paddle.clip(x, -50, 50), lambda x: x * 1, grad="x"),
         ]
     """
-    cases = "--case=*+x.zeros,*+x.large"
-    done = run(tmp_path, "--ops", write(tmp_path / "ops.py", op), "--vary=values", cases, "--modes=pir")
-    assert (done.outcomes("relu"), done.outcomes("capped")) == (["pass", "pass"], ["pass", "mismatch"])
+    cases = "--case=*+x.zeros,*+x.large,*+one_for_2"
+    done = run(tmp_path, "--ops", write(tmp_path / "ops.py", op), "--vary=all", cases, "--modes=pir")
+    assert (done.outcomes("relu"), done.outcomes("capped")) == (["pass"] * 3, ["pass", "mismatch", "pass"])
+    assert done.cell("picky", case="default+one_for_2")["causes"] == ["rejected"]
 
 
 def test_an_unknown_axis_of_variation_is_refused(tmp_path):

@@ -7,22 +7,21 @@ from ..observations import Observations
 
 _CHECK = re.compile(r"\((?:InvalidArgument|PreconditionNotMet|OutOfRange|Unimplemented)\)|InvalidArgumentError")
 _ON_THIS_DEVICE = re.compile(r"[Oo]nly support.* (?:for|on) (?:CUDA|GPU|XPU|CPU)\b")  # as of lstsq's drivers
-_DOCUMENTED = {
-    "devices": _ON_THIS_DEVICE,
-    # Each API lists its dtypes, and the judges compute in float64 whatever the inputs are.
-    "dtypes": re.compile(r"(?i)\bd(?:ata )?types?\b|type promotion|type of data|TypePromotion"),
-}
+# Each API lists its dtypes, and the judges compute in float64 whatever the inputs are.
+_DTYPE = re.compile(r"(?i)\bd(?:ata )?types?\b|type promotion|type of data|TypePromotion")
 
 
 def is_documented(seen: Observations, mode: str, trial: Trial) -> bool:
-    """For inputs at an edge, such as empty ones, an argument check of Paddle's own is its word on what it takes."""
-    first = seen.trials(seen.first_mode)[0].failure
-    failure = first or trial.failure
+    failure, case = seen.trials(seen.first_mode)[0].failure or trial.failure, seen.case
     if failure is None:
         return False
-    if not seen.case.form.is_ordinary and (failure.is_check or _CHECK.search(failure.text)):
+    # For inputs at an edge, such as empty ones, an argument check of Paddle's own is its word on what it takes.
+    is_checked = failure.is_check or _CHECK.search(failure.text)
+    lacks_axis = failure.type == "IndexError" and any(not shape for shape, _ in case.inputs.values())
+    if not case.form.is_ordinary and (is_checked or lacks_axis):
         return True
-    return any(pattern.search(failure.text) for pattern in _DOCUMENTED.values())
+    is_sparse_broadcast = case.allowed.forward_only and "Broadcast dimension mismatch" in failure.text
+    return bool(is_sparse_broadcast or _DTYPE.search(failure.text) or _ON_THIS_DEVICE.search(failure.text))
 
 
 def is_for_another_device(trial: Trial) -> bool:
