@@ -48,16 +48,23 @@ def _judging_modes(seen: Observations) -> list[str]:
 
 
 def _misreads_a_view(seen: Observations) -> bool:
-    """Dynamic mode differs from PIR, and no longer does once its views are copies."""
-    if seen.dry_run or not seen.trials(DYNAMIC)[0].has_result or not seen.trials(PIR)[0].has_result:
+    """Dynamic mode differs from a graph, and no longer does once its views are copies."""
+    if seen.dry_run or not seen.trials(DYNAMIC)[0].has_result:
+        return False
+    graphs = (seen.trials(mode)[0] for mode in (PIR, LEGACY))
+    values = next((it.values for it in graphs if it.has_result), None)
+    if values is None:
         return False
 
     def agrees(trial: Trial | None) -> bool:
-        own, values = trial.values if trial else {}, seen.trials(PIR)[0].values
-        precision = seen.case.precision
-        return own.keys() == values.keys() and not any(
-            own[path].shape != it.shape or deviation(own[path], Target(dtypes.widen(it)), precision).wrong
-            for path, it in values.items()
+        own, precision = trial.values if trial else {}, seen.case.precision
+        return (
+            bool(own)
+            and own.keys() == values.keys()
+            and not any(
+                own[path].shape != it.shape or deviation(own[path], Target(dtypes.widen(it)), precision).wrong
+                for path, it in values.items()
+            )
         )
 
     with contextlib.suppress(OpBug):
