@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import MODES, SPECIMENS, pirmatrix, run, write
+from support import MODES, SPECIMENS, pirmatrix, refusal, run, write
 
 OPS = f"""
     import os
@@ -197,3 +197,10 @@ def test_results_around_a_stand_in_are_not_recorded(tmp_path):
     assert b'"role"' not in (tmp_path / "first.zip").read_bytes()
     second = run(tmp_path, *arguments, "--against", "first.zip")
     assert "it ran around a stand-in" in json.dumps(second.results["cells"][0]["not_judged"])
+
+
+def test_the_recording_of_a_dry_run_cannot_judge_a_real_one(base):
+    folder, options = base.path.parent, ("same", *ARGUMENTS)
+    run(folder, *options, "--dry-run", "--record", "dry.zip", out="dry.json")
+    process = pirmatrix("run", *options, "--against", "dry.zip", "--out", "wet.json", cwd=folder)
+    assert "nothing would be compared" in refusal(process)

@@ -156,15 +156,16 @@ class Recordings(contextlib.ExitStack):
             self.close()
             raise
 
-    def check_fit(self, jobs: Sequence[str], seed: int) -> None:
+    def check_fit(self, jobs: Sequence[str], seed: int, dry_run: bool) -> None:
         """Refuses a run that they could not judge."""
         for path, header in self.headers.items():
             if header.seed != seed:
                 raise UsageError(f"{path} was recorded with seed {header.seed}, and this run has {seed}. Use the same.")
-        if self.headers and jobs and self._holders.keys().isdisjoint(map(_stem_of, jobs)):
+        entries = (unpack(job, packed) for job in jobs if (packed := self.read(job)) is not None)
+        if self.headers and jobs and not any(dry_run or it.is_lost or not it.lack for it in entries):
             raise UsageError(
-                f"{', '.join(map(str, self.headers))} has none of this run's cases, so nothing would be compared. "
-                "Select what the recorded run selected."
+                f"{', '.join(map(str, self.headers))} has none of this run's cases with values, so nothing would be "
+                "compared. Record the same selection, and not in a dry run."
             )
 
     def read(self, job: str) -> bytes | None:

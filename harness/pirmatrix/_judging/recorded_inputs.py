@@ -44,6 +44,8 @@ def taken_over(entry: Entry, own: Given, case: CaseInfo) -> tuple[Recorded, Repl
         if shapes[path][1] != case.inputs[path][1]
         or (shapes[path] != case.inputs[path] and path not in case.form.guessed)
     ]
+    if not any(entry.modes.values()):  # as when that build lacked the layer
+        return Recorded(entry), None
     if own.arguments != old.arguments:
         return Recorded(entry, "the recording has other arguments"), None
     if set(own.trainable) != set(old.trainable):

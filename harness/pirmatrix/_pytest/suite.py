@@ -39,7 +39,7 @@ class Suite:
         self.settings = msgspec.structs.replace(settings, op_files=selected.op_files)
         self._jobs, self._apis = self._with_variations(selected, self._selection), selected.dotted_names
         with Recordings(settings.recordings) as recordings:  # a bad one is refused before any test runs
-            recordings.check_fit([job.id for job in self._jobs], settings.seed)
+            recordings.check_fit([job.id for job in self._jobs], settings.seed, settings.dry_run)
             for job in self._jobs:
                 recordings.read(job.id)
         self._host: Host | UsageError | None = None

@@ -93,7 +93,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
         start(len(selected.jobs) * JOBS_PER_VARIED_CASE // (share.of if share else 1))
     every_job = with_variations(selected.jobs, plan.selection, cluster.variations)
     jobs, shards = take_shard(every_job, share) if share else (every_job, None)
-    recordings.check_fit([job.id for job in jobs], settings.seed)
+    recordings.check_fit([job.id for job in jobs], settings.seed, settings.dry_run)
     terms = terms_of(settings, code)
     own_terms = terms | {"jobs": digest(jobs), "recorded": None}
     if recordings.headers:  # reading the entries now also finds a damaged one before any cell runs
