@@ -88,6 +88,7 @@ def namespaces(tmp_path_factory):
 
 
 @on_the_default_build
+@pytest.mark.slow
 def test_nine_tenths_of_the_builds_public_names_have_a_row(namespaces):
     public = [(it, name) for it in namespaces for name in it["public"]]
     with_row = [name for it, name in public if f"{it['name']}.{name}" in catalogue() or name in it.get("ops", {})]
@@ -97,6 +98,7 @@ def test_nine_tenths_of_the_builds_public_names_have_a_row(namespaces):
 
 @on_the_default_build
 @pytest.mark.parametrize("name", ["terminal", "markdown", "html", "junit"])
+@pytest.mark.slow
 def test_reports_give_n_of_m_and_name_a_new_api_as_untested(done, namespaces, tmp_path, name):
     path = write(tmp_path / "whole.json", json.dumps(done.results | {"namespaces": namespaces}))
     text = pirmatrix("report", path, "--format", name, "-v").stdout

@@ -49,6 +49,7 @@ def test_a_name_shows_the_signature_for_a_stand_in():
     assert "and returns: x_grad, y_grad, bias_grad" in pirmatrix("kernels", "fused_gemm_epilogue_grad").stdout
 
 
+@pytest.mark.slow
 def test_only_a_signature_needs_a_compiler(tmp_path):
     env = {"CXX": "no-such-compiler", "XDG_CACHE_HOME": str(tmp_path)}
     assert "stand-in" not in pirmatrix("kernels", "matmul*", env=env).stdout

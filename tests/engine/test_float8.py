@@ -37,6 +37,7 @@ def test_a_finding_says_when_a_stand_in_may_have_caused_it(kinds):
 
 
 @pytest.mark.parametrize("mode", ["dynamic", "pir"])
+@pytest.mark.slow
 def test_a_script_shows_a_float8_fault(tmp_path, mode):
     cell, script = f"scaled_by_4_percent[default-float32-{mode}]", tmp_path / "script.py"
     pirmatrix("explain", cell, "--ops", KINDS, "--device", "cpu", "--shrink", 0, "--out", script, cwd=tmp_path)

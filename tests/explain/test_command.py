@@ -65,6 +65,7 @@ def test_a_graph_that_crashes_leaves_the_other_and_no_pass_is_blamed(tmp_path):
     assert "No optional pass matters" in text
 
 
+@pytest.mark.slow
 def test_a_flaky_fault_blames_no_pass(tmp_path):
     """It shows in the first run and in the one that confirms it, and never again."""
     op = """
@@ -86,6 +87,7 @@ def test_a_flaky_fault_blames_no_pass(tmp_path):
     assert "# paddle.set_flags" not in (tmp_path / "repro_fickle_default_float64_pir.py").read_text()
 
 
+@pytest.mark.slow
 def test_options_come_from_the_last_run_and_differences_are_told(tmp_path):
     op = """
         from pirmatrix import Op
@@ -159,6 +161,7 @@ def test_a_script_that_misses_the_fault_is_not_passed_off(tmp_path):
     assert "it does not show the fault: it raised AssertionError: another failure" in text
 
 
+@pytest.mark.slow
 def test_a_read_of_unwritten_memory_is_told_and_made_to_repeat(tmp_path):
     op = """
         import numpy as np

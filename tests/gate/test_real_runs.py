@@ -6,6 +6,8 @@ import pytest
 
 from support import pirmatrix, refusal, run, write
 
+pytestmark = pytest.mark.slow
+
 OPS = """
     import autograd.numpy as np
     from pirmatrix import Op

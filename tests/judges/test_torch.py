@@ -91,7 +91,7 @@ def test_ties_are_no_fault_and_a_lost_nan_is():
     "line",
     [
         'paddle.sparse.add(Tensor([2, 3],"float32"), Tensor([3],"float32"))',
-        'paddle.matmul(Tensor([2, 3],"float32"), Tensor([3, 2],"float64"))',
+        'paddle.add(Tensor([3],"float32"), Tensor([3],"int32"))',
     ],
 )
 def test_a_refusal_that_paddle_documents_is_no_fault(line):

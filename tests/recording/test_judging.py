@@ -115,6 +115,7 @@ def test_its_own_recording_adds_no_finding_and_passes_the_gate(base):
     assert pirmatrix("gate", again.path, "--baseline", base.path).returncode == 0
 
 
+@pytest.mark.slow
 def test_a_recording_does_not_depend_on_the_reported_modes_or_on_another_recording(base):
     folder, only = base.path.parent, ("same", "fixed_*", *ARGUMENTS)
     run(folder, *only, "--modes", "pir", "--against", "base.zip", "--record", "pir.zip", out="pir.json")
@@ -189,6 +190,7 @@ def test_a_recorded_cell_that_was_not_compared_fails_strict_and_the_gate(base):
         assert pirmatrix("gate", done.path, "--baseline", baseline, "--only", "other_argument").returncode == 1
 
 
+@pytest.mark.slow
 def test_results_around_a_stand_in_are_not_recorded(tmp_path):
     arguments = ("fused_rotary_position_embedding", "--shard", "1/1000", "--modes", "pir", "-n", "1")
     first = run(tmp_path, *arguments, "--record", "first.zip")

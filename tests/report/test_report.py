@@ -69,6 +69,7 @@ def test_an_unfinished_run_and_missing_shards_are_said_before_the_blockers(files
     assert text.index("ended early") < text.index("shards 1 and 3 of 3 are missing") < text.index("gemm_epilogue")
 
 
+@pytest.mark.slow
 def test_real_shards_report_as_the_whole_run_does(files):
     arguments = ("swiglu", "--dtype", "float32", "--modes", "pir", "-n", "1")
     for shard in 1, 2:

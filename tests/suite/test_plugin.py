@@ -6,6 +6,8 @@ import pytest
 
 from support import pirmatrix, write
 
+pytestmark = pytest.mark.slow
+
 OPS = ("--pirmatrix-ops=ops.py", "--pirmatrix-device=cpu")
 KNOWN = {"outcome": "mismatch", "kinds": ["value"], "checks": ["reference"], "reason": "scales by three"}
 

@@ -72,7 +72,7 @@ def owes(seen: Observations, mode: str) -> str:
 
 
 def why_uncompared(cell: Cell) -> str:
-    return f"not compared with the recording: {cell.not_judged.get(RECORDING, 'no reason is stored')}"
+    return f"not compared: {cell.not_judged.get(RECORDING, 'no reason is stored')}"
 
 
 def tally(cells: Sequence[Cell]) -> Iterator[str]:
