@@ -3,6 +3,7 @@
 import atexit
 import functools
 import importlib.metadata
+import importlib.util
 import json
 import os
 import re
@@ -36,6 +37,9 @@ _installed = {dist.name: dist.version for dist in importlib.metadata.distributio
 IS_GPU_BUILD = "paddlepaddle-gpu" in _installed
 RELEASE = _installed["paddlepaddle-gpu" if IS_GPU_BUILD else "paddlepaddle"]
 
+needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
+on_latest = pytest.mark.skipif(RELEASE != "3.3.1", reason="other releases have other faults")
+
 
 @functools.cache
 def built_in_ops():
@@ -58,9 +62,8 @@ def built_in_cases(*names, **overrides):
 
 def pirmatrix(*arguments, cwd=None, env=None):
     command = [COMMAND, *map(str, arguments)]
-    if (
-        command[1] in ("gate", "report") and not env
-    ):  # they run no user's code, and starting Python is most of their time
+    # These run no user's code, and starting Python is most of their time.
+    if command[1] in ("gate", "report") and not env:
         return _in_this_process(command, cwd)
     return subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True, timeout=900)
 

@@ -1,13 +1,9 @@
 """Right results that look wrong to a judge, each beside a real fault of the same kind."""
 
-import importlib.util
-
 import pytest
 
-from support import RELEASE, judged, run, write
+from support import RELEASE, judged, needs_torch, on_latest, run, write
 
-needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
-on_latest = pytest.mark.skipif(RELEASE != "3.3.1", reason="other releases have other faults")
 F, FAILED = "paddle.nn.functional", ("mismatch", "error", "crash")
 
 

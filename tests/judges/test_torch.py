@@ -1,15 +1,12 @@
 """`--against torch`, as users run it."""
 
-import importlib.util
 import os
 import subprocess
 import sys
 
 import pytest
 
-from support import RELEASE, judged, pirmatrix, refusal, run, write
-
-needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
+from support import RELEASE, judged, needs_torch, pirmatrix, refusal, run, write
 
 AGREEING = [
     'paddle.nn.functional.linear(Tensor([4, 2],"float64"), Tensor([2, 2],"float64"))',

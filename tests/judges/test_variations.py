@@ -6,9 +6,8 @@ import pytest
 from pirmatrix._data.results import Selection
 from pirmatrix._sources.cases import make_case
 from pirmatrix._sources.selection import select, with_variations
-from support import RELEASE, judged, pirmatrix, refusal, run, warm_runner, write
+from support import RELEASE, judged, on_latest, pirmatrix, refusal, run, warm_runner, write
 
-on_latest = pytest.mark.skipif(RELEASE != "3.3.1", reason="the fault is that release's")
 on_3_0 = pytest.mark.skipif(RELEASE != "3.0.0", reason="the fault is that release's")
 
 

@@ -55,8 +55,8 @@ def explain(
     from .._explain.rerun import Rerun
     from .._explain.script import holds_script
     from .._run.job_runner import JobRunner
+    from .._run.outputs import files_read
     from .._run.user_code import read_user_code
-    from .._sources.selection import files_read
     from . import explain_output as output
 
     cell, console = cell.strip(), make_console()
@@ -102,7 +102,7 @@ def explain(
     settings = Settings(
         (), seed or 0, device, timeout, bool(dry_run), stand_ins is not False, found.op_files, tuple(against or ())
     )
-    read = [*files_read(selection, [found.job]), *settings.recordings, *map(Path, read_user_code(settings).contents)]
+    read = files_read(selection, [found.job], settings, read_user_code(settings))
     check_output(script := out or lookup.script_name(cell), "--out", "a script of explain's", holds_script, read)
     require_paddle()
 

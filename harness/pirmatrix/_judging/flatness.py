@@ -32,11 +32,11 @@ def _is_telling(output: Array) -> bool:
 def _ignores_inputs(case: Case, paddle: Paddle, mode: str) -> bool:
     """As a detector does that pads its empty list of boxes."""
     floats = {path: array for path, array in case.inputs.items() if dtypes.is_inexact(array)}
+    if len(floats) < len(case.inputs) or not floats:  # the outputs may follow from the ids alone
+        return False
     noise = {
         path: np.asarray(case.rng(f"noise {path}").normal(size=it.shape)).astype(it.dtype)
         for path, it in floats.items()
     }
-    if len(floats) < len(case.inputs) or not floats:  # the outputs may follow from the ids alone
-        return False
     own, other = (paddle.forward(it, mode).values for it in (case, case.with_arrays(noise)))
     return bool(own) and own.keys() == other.keys() and all(np.array_equal(own[path], other[path]) for path in own)

@@ -36,6 +36,12 @@ def taken_over(entry: Entry, own: Given, case: CaseInfo) -> tuple[Recorded, Repl
     """The entry as this run can use it, and the arrays that the case needs to be given the same."""
     assert entry.given is not None
     old, shapes = entry.given, shapes_of(entry.given.arrays)
+    if not any(entry.modes.values()):  # as when that build lacked the layer
+        return Recorded(entry), None
+    if own.arguments != old.arguments:
+        return Recorded(entry, "the recording has other arguments"), None
+    if set(own.trainable) != set(old.trainable):
+        return Recorded(entry, "the recording has gradients of other inputs"), None
     differing = [path for path, array in own.arrays.items() if not _is_same(array, old.arrays.get(path, array))]
     recomputed = [path for path in differing if path in own.computed and path in old.computed]
     unfit = [
@@ -44,12 +50,6 @@ def taken_over(entry: Entry, own: Given, case: CaseInfo) -> tuple[Recorded, Repl
         if shapes[path][1] != case.inputs[path][1]
         or (shapes[path] != case.inputs[path] and path not in case.form.guessed)
     ]
-    if not any(entry.modes.values()):  # as when that build lacked the layer
-        return Recorded(entry), None
-    if own.arguments != old.arguments:
-        return Recorded(entry, "the recording has other arguments"), None
-    if set(own.trainable) != set(old.trainable):
-        return Recorded(entry, "the recording has gradients of other inputs"), None
     if stated := [path for path in differing if path in case.form.stated]:
         return Recorded(entry, f"the recording has other values of {stated[0]} than --inputs"), None
     if changed := [path for path in unfit if path not in recomputed]:

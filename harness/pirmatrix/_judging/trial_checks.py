@@ -69,12 +69,8 @@ class ExpectedTrial:
         """For each other mode that ran this trial, whether it got `value` too."""
         target = Target(dtypes.widen(value))
         precision = dtypes.coarsest([self.seen.case.precision, dtypes.name_of(value)])
-
-        def agrees(tensor: Tensor | None) -> bool:
-            other = None if tensor is None else tensor.value
-            return other is not None and other.shape == value.shape and not deviation(other, target, precision).wrong
-
-        return {mode: agrees(peer.tensor(subject)) for mode, peer in self.peers().items() if peer.has_result}
+        tensors = {mode: peer.tensor(subject) for mode, peer in self.peers().items() if peer.has_result}
+        return {mode: _agrees(tensor, value.shape, target, precision) for mode, tensor in tensors.items()}
 
     def is_unsettled(self, judge: str, subject: Subject | None, sides_with: Callable[[Trial], bool]) -> bool:
         """Whether `judge` is another mode, and neither a third mode nor an independent judge bears it out."""
@@ -298,6 +294,11 @@ def _coverage(it: ExpectedTrial, subject: Subject, target: Target, needed_slack:
     return Checked(subject, target.judge, math.prod(target.array_shape))
 
 
+def _agrees(tensor: Tensor | None, shape: tuple[int, ...], target: Target, precision: str | None) -> bool:
+    value = None if tensor is None else tensor.value
+    return value is not None and value.shape == shape and not deviation(value, target, precision).wrong
+
+
 def _may_have_float32_attribute(it: ExpectedTrial, subject: Subject, value: Array) -> bool:
     """All modes agree, and not because the kernel computed in float32."""
     in_float32 = np.array_equal(dtypes.widen(dtypes.narrow(value, "float32")), value)
@@ -306,9 +307,7 @@ def _may_have_float32_attribute(it: ExpectedTrial, subject: Subject, value: Arra
 
 def _wrong_numbers(it: ExpectedTrial, subject: Subject, value: Array, target: Target, found: Deviation) -> Fault:
     def sides_with_judge(peer: Trial) -> bool:
-        tensor, precision = peer.tensor(subject), it.seen.case.precision
-        other = None if tensor is None else tensor.value
-        return other is not None and other.shape == value.shape and not deviation(other, target, precision).wrong
+        return _agrees(peer.tensor(subject), value.shape, target, it.seen.case.precision)
 
     is_unsettled = it.is_unsettled(target.judge, subject, sides_with_judge)
     alike = listed(mode_title(mode) for mode, agrees in it.agreement(subject, value).items() if agrees)

@@ -1,13 +1,25 @@
 """The files that a run writes. None may be one that the user or the run needs for something else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .._data.errors import UsageError
 from .._data.files import check_output
 from .._data.journal import journal_path, parts_path
+from .._data.plan import Job, Settings
 from .._data.recording import holds_recording
+from .._data.results import Selection
 from .._data.results_file import holds_results
+from .user_code import UserCode
+
+
+def files_read(selection: Selection, jobs: Iterable[Job], settings: Settings, code: UserCode) -> list[Path]:
+    return [
+        *map(Path, (*selection.calls, *selection.ops_paths)),
+        *(file for job in jobs for file in job.source.files),
+        *settings.recordings,
+        *map(Path, code.contents),
+    ]
 
 
 def check_outputs(out: Path | None, record: Path | None, read: Sequence[Path]) -> None:

@@ -70,8 +70,8 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     from .._judging.cells import unrun_cell
     from .._judging.status import verdicts
     from .._sources.catalogue.entries import namespaces
-    from .._sources.selection import files_read, select, with_variations
-    from .outputs import check_outputs
+    from .._sources.selection import select, with_variations
+    from .outputs import check_outputs, files_read
     from .recorder import Recorder
 
     def refuse(line: Refusal) -> None:
@@ -83,8 +83,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     selected = select(plan.selection, refuse)
     settings = replace(plan.settings, op_files=selected.op_files)
     code = read_user_code(settings)
-    read = [*files_read(plan.selection, selected.jobs), *settings.recordings, *map(Path, code.contents)]
-    check_outputs(plan.out, plan.record, read)
+    check_outputs(plan.out, plan.record, files_read(plan.selection, selected.jobs, settings, code))
     share = parse_shard(plan.shard) if plan.shard is not None else None
     if cluster.is_plain:
         require_paddle()

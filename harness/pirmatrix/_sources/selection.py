@@ -2,8 +2,7 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -82,11 +81,6 @@ def jobs_named(op: str, selection: Selection, stored: Cell | None) -> tuple[list
     jobs += [job_of(stored)] if stored and stored.call and not stored.is_model else []
     jobs += jobs_of(entry, extended=True) if entry else []
     return jobs, {entry.op.name: entry.op_file} if entry else {}, list(found)
-
-
-def files_read(selection: Selection, jobs: Iterable[Job]) -> list[Path]:
-    """Beside the files of code."""
-    return [*map(Path, (*selection.calls, *selection.ops_paths)), *(file for job in jobs for file in job.source.files)]
 
 
 def jobs_of(found: FoundOp, *, extended: bool) -> list[Job]:

@@ -65,9 +65,10 @@ def owes(seen: Observations, mode: str) -> str:
             return why
         if trial is None or not trial.finished:
             return "" if refusals.is_for_another_device(seen.trials(mode)[0]) else "this run has no result"
-        targets = {value.subject: _target(seen, value) for value in recorded.values}
-        if entry.random is None and _drawn_otherwise(seen, mode, trial, targets):
-            return "its result is random, and a recording of format 1 does not say whether it was then"
+        if entry.random is None:
+            targets = {value.subject: _target(seen, value) for value in recorded.values}
+            if _drawn_otherwise(seen, mode, trial, targets):
+                return "its result is random, and a recording of format 1 does not say whether it was then"
     return ""
 
 
