@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from pirmatrix._data import tree
 from pirmatrix._data.dtypes import NAMES
+from pirmatrix._sources.call_syntax import Call, TensorSpec, parse
 from pirmatrix._sources.calls.inputs import make_inputs
 from pirmatrix._sources.calls.rules import RULES
-from pirmatrix._sources.calls.syntax import Call, TensorSpec, parse
 
 
 def tensor(*shape, dtype="float32"):
@@ -74,7 +74,7 @@ import numpy as np, paddle
 from pirmatrix._data import tree
 from pirmatrix._sources.calls.inputs import make_inputs
 from pirmatrix._sources.calls.caller import Caller
-from pirmatrix._sources.calls.syntax import parse
+from pirmatrix._sources.call_syntax import parse
 
 for line in sys.stdin.read().splitlines():
     call = parse("paddle." + line)

@@ -13,7 +13,7 @@ from pirmatrix._data.results import Build
 from pirmatrix._data.trials import FORWARD, Failure, Tensor, Trial, Variant
 from pirmatrix._judging.cells import judge_mode
 from pirmatrix._judging.observations import Observations, OpBug
-from pirmatrix._sources.allowances import allowed_for
+from pirmatrix._sources.apis.lookup import allowed_for
 
 X = np.random.default_rng(0).normal(size=(4, 3))
 BOTH, ALONE = Variant(("x", "y")), Variant(("x",), label="with y frozen")

@@ -58,6 +58,8 @@ class Callee:
     stand_ins: tuple[StandIn, ...] = ()
     layer: Layer | None = None  # which the function calls
     program: SavedFiles | None = None  # in place of the function; the arguments are its inputs
+    counterpart: Callable[..., Any] | None = None  # counterpart(precision, **arguments), in NumPy
+    plain_form: Callable[..., Any] | None = None  # like `function`, which is a method, operator or in-place form of it
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,13 @@ class Allowed:
     kink_at_zero: bool = False  # its gradient there is a convention, even where its slope is the same on both sides
     shifts_input: bool = False  # it first adds constants to its input, and so loses the low digits of a tiny one
     sees_layout: bool = False  # its result may depend on how its inputs lie in memory
+    tied_indices: bool = False  # at a tie or a NaN, its integer results are a convention
+    needs_finite: bool = False  # how far a NaN or an infinity spreads depends on the algorithm
+    least_tolerance: float = 0.0  # against a counterpart
+    roughness: float = 1.0  # how many times the usual tolerance a sound algorithm may need, against a counterpart
+    constant: tuple[str, ...] = ()  # the API's parameters that get no gradient
+    not_derivatives: tuple[str, ...] = ()  # its operators whose gradient is not their derivative
+    written_position: int = 0  # of the argument that its in-place form overwrites
     forward_only: bool = False  # it may have gradients, and they are not tried
     no_gradient: bool = False  # for an input that is tried only because it is a float
     flat_result: bool = True  # one that is the same everywhere, or for any input, still counts as checked
@@ -86,6 +95,9 @@ class Form:
     """How a case's inputs were chosen, and how they are passed."""
 
     is_ordinary: bool = True  # nobody chose its values or shapes to be at the edge of what the call takes
+    is_known_valid: bool = False  # it is a sample call of the API, so no mode may refuse it
+    is_tentative: bool = False  # the API need not take such inputs, and dynamic mode says whether it does
+    has_gradient: tuple[str, ...] = ()  # the inputs that must get one, if the result depends on them
     order: int = 1  # 2 if its outputs are gradients
     unknown_axis: int | None = None  # one that programs declare as -1
     strided: Literal["", "inputs", "cotangents"] = ""  # which tensors are not contiguous in dynamic mode
@@ -110,6 +122,8 @@ class CaseInfo:
     state: tuple[str, ...] = ()  # the inputs that are a layer's parameters and buffers
     depth: int = 0  # how many of those a model has, as a measure of how far rounding errors add up
     parts: Literal["", "layers", "operators"] = ""  # among which the start of a fault can be looked for
+    has_counterpart: bool = False
+    has_plain_form: bool = False
 
 
 @dataclass(frozen=True)
@@ -179,6 +193,8 @@ class Case:
             tuple(self.state),
             program.parameter_count if program else len(self.state),
             "operators" if program else "layers" if self.callee.layer else "",
+            self.callee.counterpart is not None,
+            self.callee.plain_form is not None,
         )
 
     def rng(self, purpose: str) -> np.random.Generator:

@@ -10,6 +10,7 @@ import numpy as np
 Array = np.ndarray[Any, np.dtype[Any]]
 
 FLOATS = ("bfloat16", "float16", "float32", "float64")  # coarsest first
+HALVES = FLOATS[:2]
 COMPLEX = {"complex64": "float32", "complex128": "float64"}
 # Stored values only: they have no gradients, and do not set a case's precision.
 FLOAT8 = ("float8_e4m3fn", "float8_e5m2")

@@ -55,6 +55,7 @@ class Variation(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: str
     path: str = ""  # of the input that it is about
     number: int | None = None  # a size or an axis
+    dtype: str = ""  # of the job, if it is not that of the sample call
     outputs: dict[str, tuple[tuple[int, ...], str]] = {}  # for second derivatives, as the plain case showed them
 
 

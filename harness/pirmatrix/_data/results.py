@@ -227,6 +227,11 @@ class Selection(Struct, omit_defaults=True):
         return bool(self.vary) or self.order > 1
 
     @property
+    def runs_everything(self) -> bool:
+        """A variation that is asked for by name runs even without `full`."""
+        return self.full or any(VARIATION_MARK in name for name in self.cases)
+
+    @property
     def is_whole_api(self) -> bool:
         return self.all and not (self.ops or self.cases or self.dtypes)
 

@@ -14,7 +14,7 @@ from .._data.modes import MODES
 from .._data.plan import Job
 from .._data.results import TORCH, VARIATION_MARK, Cell, Results, Selection
 from .._data.results_file import read_results, stored_path
-from .._sources.calls.syntax import BadCall
+from .._sources.call_syntax import BadCall
 from .._sources.catalogue.entries import catalogue
 from .._sources.selection import Vary, jobs_named, with_variations
 from .._sources.variations import AXES
@@ -96,7 +96,7 @@ def as_varied(found: Found, cell_id: str, vary: Vary) -> Job:
     wanted = f"{found.job.op}[{cell_id.partition('[')[2]}"
     if wanted == _id_of(found.job, found.mode):
         return found.job
-    jobs = with_variations([found.job], Selection(vary=list(AXES), order=2), vary)
+    jobs = with_variations([found.job], Selection(vary=list(AXES), order=2, full=True), vary)
     if job := next((job for job in jobs if _id_of(job, found.mode) == wanted), None):
         return job
     raise _no_cell(cell_id, jobs)

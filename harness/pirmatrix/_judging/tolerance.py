@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._data import dtypes
+from .._data.case import Allowed
 from .._data.dtypes import Array
 from .._data.results import NOT_FINITE
 from .expected import Target
@@ -45,6 +46,11 @@ def at_depth(precision: str | None, depth: int) -> float | None:
     if precision is None or depth <= 1:
         return None
     return max(TOLERANCES[precision], min(TOLERANCES[precision] * depth**0.5, MAX_IN_MODEL))
+
+
+def allowed_tolerance(allowed: Allowed, precision: str | None) -> float:
+    """The least that an API needs against a counterpart."""
+    return max(allowed.least_tolerance, allowed.roughness * TOLERANCES.get(precision or "", 0.0))
 
 
 def allowance(target: Target, precision: str, tolerance: float) -> tuple[Array, Array]:

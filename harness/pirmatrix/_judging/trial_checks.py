@@ -352,7 +352,7 @@ def _shape(tensor: Tensor | None) -> tuple[int, ...] | None:
 
 
 def _fits(declared: tuple[int, ...], actual: tuple[int, ...]) -> bool:
-    return len(declared) == len(actual) and all(d < 0 or d == a for d, a in zip(declared, actual, strict=True))
+    return len(declared) == len(actual) and all(d in (-1, a) for d, a in zip(declared, actual, strict=True))
 
 
 def _number(value: Any, digits: int) -> str:

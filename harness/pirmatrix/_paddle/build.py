@@ -12,7 +12,8 @@ from .._data.host import Host
 from .._data.kernels import Devices, KernelTable
 from .._data.plan import Settings
 from .._data.results import Build
-from .._sources.catalogue.entries import NAMESPACES
+from .._sources.calls.policy import is_public_method
+from .._sources.catalogue.entries import counted_namespaces
 from . import compat, device
 
 
@@ -26,7 +27,7 @@ def describe_host(settings: Settings) -> Host:
         )
     fused = paddle.incubate.nn.functional
     functions = tuple(sorted(f"{fused.__name__}.{name}" for name in set(fused.__all__)))
-    public = {namespace: _functions_and_layers(namespace) for namespace in NAMESPACES}
+    public = {namespace: _functions_and_layers(namespace) for namespace in counted_namespaces()}
     is_x86 = platform.machine() == "x86_64"
     host = Host(build, chosen.name, kernels, _has_avx512(), is_x86, chosen.cards, functions, public)
     libraries = {"python": [platform.python_version()], "numpy": [np.__version__]}
@@ -37,6 +38,8 @@ def _functions_and_layers(namespace: str) -> list[str]:
     def counts(value: object) -> bool:
         return issubclass(value, paddle.nn.Layer) if isinstance(value, type) else inspect.isroutine(value)
 
+    if namespace == "paddle.Tensor":
+        return [name for name in dir(paddle.Tensor) if is_public_method(name) and counts(getattr(paddle.Tensor, name))]
     try:
         module = importlib.import_module(namespace)
     except ImportError:  # a later release may drop one

@@ -16,7 +16,7 @@ import msgspec
 
 from .._data.errors import UsageError
 from .._data.plan import Job, Settings, Variation
-from .._data.results import all_libraries
+from .._data.results import Selection, all_libraries
 from . import identity
 from .machines import Machine
 from .messages import NodeInfo, NodeSetup, common
@@ -126,11 +126,11 @@ class Cluster:
             libraries=all_libraries(info.libraries for info in infos),
         )
 
-    def variations(self, jobs: Sequence[Job], axes: Sequence[str], order: int) -> list[list[Variation]]:
+    def variations(self, jobs: Sequence[Job], selection: Selection) -> list[list[Variation]]:
         """They follow from a case's inputs, and making those may need Paddle."""
         self._check(node := self.nodes[0])
         with node.starting():
-            node.questions.send(pickle.dumps((jobs, axes, order)))
+            node.questions.send(pickle.dumps((jobs, selection)))
             return msgspec.msgpack.decode(node.questions.receive(), type=list[list[Variation]])
 
     def node_at(self, gateway: execnet.Gateway) -> Node:

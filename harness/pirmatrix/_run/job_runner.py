@@ -15,19 +15,20 @@ from .._data.host import Host
 from .._data.modes import DYNAMIC
 from .._data.plan import Job, Settings, Variation
 from .._data.recording import Recordings, pack, unpack
-from .._data.results import Cell
+from .._data.results import Cell, Selection
 from .._data.trials import FORWARD, Failure, Started, Trial
 from .._judging.cells import Judgement, internal_error_cell, judge_mode, op_bug_cell, rejected_cell, unrun_cell
 from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, WITHOUT_VIEWS, DeviceLost, Observations, OpBug, Recorded, WorkerDied
 from .._judging.recorded_inputs import format_1_digest, given_to, shapes_of, taken_over
 from .._locating import locate
-from .._sources.variations import variations_of
+from .._sources.selection import to_run
 from .._workers.card_lock import CardLock
 from .._workers.requests import Compute, Observe, Request, described, info_of
 from .._workers.supervisor import Supervisor
 from .confirming import Confirmer
 from .entries import entry_of
+from .surveying import InstalledBuild
 
 OTHER_JUNK = 153  # for fresh memory in a second run, so that a result which comes from it changes
 
@@ -48,15 +49,9 @@ class JobRunner:
         self.supervisor.close()
         self._recordings.close()
 
-    def variations(self, jobs: Sequence[Job], axes: Sequence[str], order: int) -> list[list[Variation]]:
-        """For each job. One whose case cannot be made has none, and its own cells say why."""
-
-        def of(job: Job) -> list[Variation]:
-            with contextlib.suppress(OpBug):
-                return list(variations_of(self._compute(Compute(job, info_of)), axes, order))
-            return []
-
-        return list(map(of, jobs))
+    def variations(self, jobs: Sequence[Job], selection: Selection) -> list[list[Variation]]:
+        build = InstalledBuild(self.host, self._compute)
+        return [to_run(job, selection, build) for job in jobs]
 
     def run(self, job: Job) -> list[Cell]:
         return _cells(self.judge(job, self.settings.modes_of(job)))

@@ -70,7 +70,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     from .._judging.cells import unrun_cell
     from .._judging.status import verdicts
     from .._sources.catalogue.entries import namespaces
-    from .._sources.selection import select, with_variations
+    from .._sources.selection import needs_build, select, with_variations
     from .outputs import check_outputs, files_read
     from .recorder import Recorder
 
@@ -88,7 +88,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     if cluster.is_plain:
         require_paddle()
     start = functools.partial(cluster.start, settings, code, fetch=recordings.read, records=plan.record is not None)
-    if plan.selection.is_varied:
+    if is_derived := needs_build(selected.jobs, plan.selection):
         start(len(selected.jobs) * JOBS_PER_VARIED_CASE // (share.of if share else 1))
     every_job = with_variations(selected.jobs, plan.selection, cluster.variations)
     jobs, shards = take_shard(every_job, share) if share else (every_job, None)
@@ -104,7 +104,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
         checkpoint.recall({job.id: settings.modes_of(job) for job in jobs})
         remaining = [job for job in jobs if job.id not in checkpoint.cells]
         try:
-            if not plan.selection.is_varied:
+            if not is_derived:
                 start(len(remaining))
             from .scheduler import schedule  # only now, so that pytest loads while the nodes import Paddle
 

@@ -13,7 +13,7 @@ from .._data import dtypes, tree
 from .._data.case import Callee, Case, Form, generator
 from .._data.modes import DEFAULT_MODES, MODES, PREDICTOR, SAVED, TO_STATIC, ModeRoles
 from .._data.plan import CaseSource, Job
-from .allowances import allowed_for
+from .apis.lookup import allowed_for
 from .case_files import CaseTable
 from .models.cases import case_of_model
 from .models.model import Model

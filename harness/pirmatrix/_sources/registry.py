@@ -10,7 +10,7 @@ from .._data.errors import UsageError, suggestion
 from .._data.plan import Job
 from .._data.results import Refusal, Selection
 from .calls.lists import jobs_in
-from .catalogue.entries import catalogue, catalogue_jobs, why_left_out
+from .catalogue.entries import catalogue, catalogue_jobs, forms_of, why_left_out
 from .op_files import FoundOp, find_ops
 from .saved.cases import saved_jobs
 
@@ -56,13 +56,21 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
             matches = _shipped(pattern, found, offered, may_be_glob=selection.all or not is_own)
         elif pattern.lower().startswith("paddle.") and not is_own:
             matches += _matches(pattern, list(catalogue()))
-        entries.update(matches if not set(matches) <= set(offered) else ())
-        names.update(matches)
+        shipped = [it for it in matches if it in entries or not set(matches) <= set(offered)]
+        shipped += [it for name in shipped for it in _related(name)]
+        entries.update(shipped)
+        names.update(matches, shipped)
     chosen = {name: it for name, it in found.items() if name in names}
     rows = {it.op.api: name for name, it in chosen.items() if it.is_built_in}
     listed = [job for api in sorted(entries & names - found.keys()) for job in catalogue_jobs(api)]
     own = [replace(job, op=rows.get(job.op, job.op)) for job in (*calls, *saved) if job.op in names or job.op in rows]
     return Named(chosen, own + listed, {api: [] for api in tested} | _by_api(chosen) | named_apis)
+
+
+def _related(name: str) -> list[str]:
+    """An API's other forms, and for an alias the row that runs in its place."""
+    api = catalogue().get(name)
+    return [api.record.name, *forms_of(name)] if api and not api.is_form else []
 
 
 def _by_api(ops: dict[str, FoundOp]) -> dict[str, list[str]]:

@@ -48,10 +48,16 @@ def gradient_case(case: Case, variation: Variation) -> Case:
         return f"{quote(first_gradients)}(paddle, {passed})"
 
     return replace(
-        case.with_form(order=2),
+        case.with_form(order=2, is_known_valid=False, has_gradient=()),
         arguments=case.arguments | {COTANGENTS: cotangents},
         # `to_static` rewrites all that it calls, lambdas apart.
-        callee=replace(case.callee, function=lambda paddle, /, **arguments: call(paddle, **arguments), text=text),
+        callee=replace(
+            case.callee,
+            function=lambda paddle, /, **arguments: call(paddle, **arguments),
+            text=text,
+            counterpart=None,
+            plain_form=None,
+        ),
         reference=None,
         grad=(*(name for name in case.grad if set(case.paths_in([name])) & set(paths)), COTANGENTS),
         allowed=replace(case.allowed, overwrite=(), no_gradient=True),

@@ -8,29 +8,30 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from .._data.dtypes import is_inexact
+from .._data.dtypes import NAMES, is_inexact
 from .._data.errors import UsageError
 from .._data.plan import UNKNOWN_DTYPE, Job, Variation
 from .._data.results import VARIATION_MARK, Cell, Refusal, Selection
 from .._data.tree import arrays
 from .calls.lists import job_of, jobs_in
 from .case_files import CaseTable
-from .catalogue.entries import catalogue_jobs
+from .catalogue.derivation import Build, derived_from, is_sample
+from .catalogue.entries import catalogue_jobs, retyped
 from .models.model import Model
 from .op_cases import ModelCase, OpCase
 from .op_files import Definition, FoundOp, find_ops
 from .registry import matching, named_ops
 from .saved.cases import saved_jobs
-from .variations import axes_named, varied_job
+from .variations import ITSELF, axes_named, variations_of, varied_job
 
 PROBE_SECONDS = 60
 
 T = TypeVar("T")
-Vary = Callable[[Sequence[Job], Sequence[str], int], list[list[Variation]]]  # given jobs, axes and the order
+Vary = Callable[[Sequence[Job], Selection], list[list[Variation]]]  # `to_run`, for each job, where Paddle is
 
 
 class Selected(NamedTuple):
-    jobs: list[Job]  # without variations, which only a worker can tell
+    jobs: list[Job]  # without variations and further dtypes, which only a worker can tell
     op_files: dict[str, str]  # of the jobs' ops
     apis: dict[str, list[str]]  # those that some op or call tests, selected or not, each with the ops that name it
 
@@ -48,20 +49,33 @@ def select(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: N
     extended = selection.full or bool(selection.cases)
     jobs = [job for it in found.values() for job in jobs_of(it, extended=extended)]
     plain_cases = [name.partition(VARIATION_MARK)[0] for name in selection.cases]
-    jobs = narrowed(jobs + given, plain_cases, selection.dtypes)
+    jobs += given
+    jobs = narrowed(jobs, plain_cases, [] if any(map(is_sample, jobs)) else selection.dtypes)  # those gain dtypes
     defined = filter(None, (job.source.definition for job in jobs))
     return Selected(jobs, {name: found[name].op_file for name in defined}, apis)
 
 
+def needs_build(jobs: Sequence[Job], selection: Selection) -> bool:
+    """Whether only the installed Paddle can tell all the jobs."""
+    return selection.is_varied or any(map(is_sample, jobs))
+
+
+def to_run(job: Job, selection: Selection, build: Build) -> list[Variation]:
+    """The job itself, and its variations. One whose case cannot be made has none, and its own cells say why."""
+    if is_sample(job):
+        return derived_from(job, selection, build)
+    case = build.info(job) if selection.is_varied else None
+    return [ITSELF, *(variations_of(case, axes_named(selection.vary), selection.order) if case else ())]
+
+
 def with_variations(jobs: list[Job], selection: Selection, vary: Vary) -> list[Job]:
-    """Each job, and then the variations of it that the selection asks for."""
-    if selection.is_varied:
-        found = zip(jobs, vary(jobs, axes_named(selection.vary), selection.order), strict=True)
-        jobs = [it for job, variations in found for it in (job, *(varied_job(job, it) for it in variations))]
-    if any(VARIATION_MARK in name for name in selection.cases):
-        wanted = set(matching(selection.cases, (job.case for job in jobs), "case of the selected ops"))
-        jobs = [job for job in jobs if job.case in wanted]
-    return jobs
+    """Each job, and then those that follow from it."""
+    if not needs_build(jobs, selection) and not selection.runs_everything:
+        return jobs
+    found = zip(jobs, vary(jobs, selection) if needs_build(jobs, selection) else [[ITSELF]] * len(jobs), strict=True)
+    jobs = [varied_job(retyped(job, it.dtype) if it.dtype else job, it) for job, derived in found for it in derived]
+    by_variation = any(VARIATION_MARK in name for name in selection.cases)
+    return narrowed(jobs, selection.cases if by_variation else [], selection.dtypes)
 
 
 def jobs_named(op: str, selection: Selection, stored: Cell | None) -> tuple[list[Job], dict[str, str], list[str]]:
@@ -78,6 +92,7 @@ def jobs_named(op: str, selection: Selection, stored: Cell | None) -> tuple[list
     # A line that was typed is worth suggesting, whatever its API.
     jobs = [job for job in jobs if job.op in (op, entry and entry.op.api)] or calls[: len(selection.lines)]
     jobs = [replace(job, op=op) if entry and job.op == entry.op.api else job for job in jobs]
+    jobs += [retyped(job, dtype) for job in jobs if is_sample(job) for dtype in NAMES if dtype != job.dtype]
     jobs += [job_of(stored)] if stored and stored.call and not stored.is_model else []
     jobs += jobs_of(entry, extended=True) if entry else []
     return jobs, {entry.op.name: entry.op_file} if entry else {}, list(found)

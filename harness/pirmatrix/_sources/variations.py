@@ -18,6 +18,9 @@ from .second_order import gradient_case
 AXES = ("values", "shapes", "layout")
 MAX_GROWTH = 64  # times the inputs' elements, in a variation's results
 MAX_VARIED = 4  # inputs, sizes or dimensions of one case
+LONG = 2**21  # elements of a long reduction, in which a sum that is rounded at each step has lost several digits
+ITSELF = Variation("")
+_RARE_VALUES = ("tiny", "nan", "inf")
 
 
 def _with_some(value: Array, others: Sequence[float], step: int) -> Array:
@@ -58,6 +61,8 @@ def axes_named(given: Iterable[str]) -> list[str]:
 
 
 def varied_job(job: Job, variation: Variation) -> Job:
+    if not variation.kind:
+        return job
     subject = variation.path.translate(str.maketrans("[", ".", "]'\" "))
     what = variation.kind + str("" if variation.number is None else variation.number)
     name = ".".join(filter(None, [subject, what]))
@@ -92,8 +97,44 @@ def variations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[V
         yield from (Variation("second_order", path) for path in alone)
 
 
+def edges_of(case: CaseInfo, gives_one_number: bool) -> Iterator[Variation]:
+    """Those that ordinary programs meet."""
+    yield from (it for it in variations_of(case, ("values", "shapes"), 1) if it.kind not in _RARE_VALUES)
+    kinds = set(case.inputs.values())
+    if (
+        gives_one_number
+        and not case.parts
+        and len(kinds) == 1
+        and all(shape and name == "float32" for shape, name in kinds)
+    ):
+        yield Variation("long")
+
+
+def operand_variations(case: CaseInfo, with_fraction: bool = False) -> Iterator[Variation]:
+    """For a function of two operands that are alike: a Python number in place of each, and two dtypes."""
+    floats = [path for path, (_, dtype) in case.inputs.items() if dtype == "float32"]
+    operands = floats or [path for path, (_, dtype) in case.inputs.items() if "int" in dtype]
+    if len(operands) != 2 or any("[" in path for path in operands):
+        return
+    first, second = (case.inputs[path][0] for path in operands)
+    if first[len(first) - len(second) :] == second:
+        yield from (Variation("number", path) for path in operands if path != next(iter(case.inputs)))
+        yield from [Variation("fraction", operands[1])] if with_fraction else []
+        yield Variation("float64" if floats else "float32", operands[1])
+
+
 def varied(case: Case, variation: Variation) -> Case:
     kind, number = variation.kind, variation.number
+    case = case.with_form(is_known_valid=False, has_gradient=())
+    if kind in ("number", "fraction"):
+        value = case.arrays[variation.path].flat[0].item() + (0.5 if kind == "fraction" else 0)
+        return case.with_arrays({variation.path: value}).with_form(is_tentative=True)
+    if kind in dtypes.FLOATS:
+        mixed = case.with_arrays({variation.path: case.arrays[variation.path].astype(kind)})
+        return replace(mixed.with_form(is_tentative=True), precision=case.precision or kind)
+    if kind == "long":
+        arrays = {path: _lengthened(array, case.rng(f"long {path}")) for path, array in case.arrays.items()}
+        return replace(case.with_arrays(arrays).with_form(is_ordinary=False, is_tentative=True), grad=())
     if kind == "second_order":
         return gradient_case(case, variation)
     if kind in ("strided_inputs", "strided_cotangents"):
@@ -123,6 +164,12 @@ def varied(case: Case, variation: Variation) -> Case:
         ):
             arrays[path] = np.minimum(arrays[path], 0)  # they may be indices into what was cut
     return case.with_arrays({path: _like(case.arrays[path], array) for path, array in arrays.items()})
+
+
+def _lengthened(array: Array, rng: np.random.Generator) -> Array:
+    """Along the first axis, with its own values, each shrunk a little so that their rounding errors differ."""
+    shape = (LONG * len(array) // array.size, *array.shape[1:])
+    return np.asarray(rng.choice(array.ravel(), shape) * (1 - rng.random(shape, np.float32) / 8))
 
 
 def _like(original: Array, changed: Array) -> Array:

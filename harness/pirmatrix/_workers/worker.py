@@ -32,6 +32,7 @@ from .._paddle.trials import TrialRunner
 from .._sources.cases import make_case
 from .._sources.op import Op
 from .._sources.op_files import ops_in
+from . import surveys  # noqa: F401 (likewise)
 from .requests import Compute, Done, Observe, Request
 
 # Paddle keeps a little of every program, so a worker is retired before that adds up.

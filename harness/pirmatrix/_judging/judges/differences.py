@@ -15,7 +15,7 @@ from ..._data.case import MAX_ALONE, Case
 from ..._data.dtypes import Array
 from ..._data.modes import DYNAMIC, PIR
 from ..._data.trials import Subject, Trial
-from ..._sources.allowances import NOT_DERIVATIVES
+from ..._sources.apis.lookup import not_derivatives
 from ..expected import Expectation, Judge, Target
 from ..observations import Observations, OpBug, Paddle
 from ..tolerance import deviation, finite_size
@@ -55,7 +55,7 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
         return _skipped("the model is too large")
     if not seen.trials(DYNAMIC)[0].has_result:
         return _skipped("dynamic mode gives no result")
-    if not NOT_DERIVATIVES.isdisjoint(seen.trials(PIR)[0].ops):
+    if not not_derivatives().isdisjoint(seen.trials(PIR)[0].ops):
         return _skipped("by design, an operator's gradient is not its derivative")
     try:
         outputs = seen.in_worker(_outputs_in_float64)
@@ -109,7 +109,10 @@ def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_lo
             skipped = "the result is not smooth at these inputs"
         # `to_static` gives zeros where the other modes give no gradient.
         elif (tensor is None or (grad is not None and not grad.any())) and not _has_gradient_in_some_mode(seen, path):
-            without_gradient += [path] if target.value.any() else []
+            if path in seen.case.form.has_gradient:
+                targets[subject] = target
+            elif target.value.any():
+                without_gradient.append(path)
         elif target.value.any() or not seen.case.allowed.surrogate_gradient:
             targets[subject] = target
     if second_look:

@@ -10,7 +10,7 @@ from ..._data import dtypes
 from ..._data.case import Allowed, Case
 from ..._data.modes import DYNAMIC, MODES, PIR
 from ..._data.trials import FORWARD, Subject, Tensor, Trial, Variant
-from ..._sources.allowances import allowed_for
+from ..._sources.apis.lookup import allowed_for
 from ..expected import Target
 from ..observations import Observations, OpBug, Paddle
 from ..tolerance import at_depth, deviation

@@ -2,21 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ..._data import dtypes
 from ..._data.case import Case
 from ..._data.results import TORCH
-from ..._data.trials import Subject, Trial
-from ..expected import Expectation, Judge, Target
+from ..._data.trials import Trial
+from ..evaluations import ByOutput
+from ..expected import Expectation, Judge
 from ..observations import Observations, OpBug, Paddle
-from ..tolerance import MAX_SLACK, finite_size
-from . import leeway, refusals
-from .conditioning import movements, nudges, slack_from, with_slack, without_noise
-
-ByOutput = dict[str | None, Expectation]
-FAR = 2**20  # epsilons. After a nudge of one, a result may be rounded just as before
-FLOAT32_NOISE, FLOAT64_NOISE = 30 * float(np.finfo(np.float32).eps), 4 * float(np.finfo(np.float64).eps)
+from . import leeway, libraries, refusals
 
 
 def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
@@ -62,41 +55,9 @@ def evaluate(case: Case, _: Paddle) -> ByOutput:
 
 
 def conditioned(case: Case, _: Paddle) -> ByOutput:
-    """With slack wherever a change of the inputs in their last place moves the result."""
     from ..torch_mapping import evaluation
 
-    center = evaluation.evaluate(case)
-    samples = [evaluation.evaluate(case, nudge) for nudge in nudges(case)] if center[None].targets else []
-    if samples and all(sample.keys() == center.keys() for sample in samples):
-        center = {output: with_slack(it, [sample[output] for sample in samples]) for output, it in center.items()}
-    if samples and case.precision == "float64":
-        far = [evaluation.evaluate(case, nudge) for nudge in nudges(case, FAR)]
-        center = {key: _with_own_rounding(it, [one[key] for one in far if key in one]) for key, it in center.items()}
-    narrow = evaluation.evaluate(case, precision="float32") if samples and case.precision != "float64" else {}
-    return center | {output: _as_in_float32(center[output], it) for output, it in narrow.items() if output in center}
-
-
-def _with_own_rounding(found: Expectation, far: list[Expectation]) -> Expectation:
-    """Where terms cancel, as in x - tanh(x), PyTorch's result is no better than the last place of those terms."""
-
-    def widened(subject: Subject, it: Target) -> Target:
-        it = without_noise(
-            it, movements(it.value, [one.targets[subject].value for one in far if subject in one.targets])
-        )
-        noise = np.minimum(FLOAT64_NOISE * it.ambient, MAX_SLACK * finite_size(it.value))
-        return replace(it, slack=np.maximum(it.slack, noise))
-
-    return replace(found, targets={subject: widened(subject, it) for subject, it in found.targets.items()})
-
-
-def _as_in_float32(wide: Expectation, narrow: Expectation) -> Expectation:
-    """What PyTorch itself loses in float32, as where terms cancel, Paddle may lose too."""
-    targets = dict(wide.targets)
-    for subject, other in narrow.targets.items():
-        if subject in targets and len(moves := movements(targets[subject].value, [other.value])):
-            target = without_noise(targets[subject], moves, FLOAT32_NOISE)
-            targets[subject] = replace(target, slack=np.maximum(target.slack, slack_from(moves[[0, 0]])))
-    return replace(wide, targets=targets)
+    return libraries.conditioned(case, evaluation.evaluate, ["float32"])
 
 
 JUDGE = Judge(

@@ -3,7 +3,7 @@
 import contextlib
 import numbers
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -16,21 +16,19 @@ from ..._data.dtypes import Array
 from ..._data.results import TORCH
 from ..._data.text import shortened
 from ..._data.trials import Subject
+from ..._sources.apis.counterparts import Unmapped, only_if
+from ..evaluations import ByOutput, Nudge, may_excuse_nan, rounded, unknown_at_nan, unmoved
 from ..expected import Expectation, Target
 from .fake_paddle import Namespace, Tensor, Translation
-from .rows import Unmapped, only_if
 
 torch.set_num_threads(1)  # each core has a worker of its own, and a pool of threads does not survive a fork
 
-ByOutput = dict[str | None, Expectation]  # by the output that alone has a cotangent. None: all of them
-Nudge = Callable[[str, Array], Array]
 
-
-def evaluate(case: Case, nudge: Nudge = lambda _, value: value, precision: str = "float64") -> ByOutput:
+def evaluate(case: Case, nudge: Nudge = unmoved, precision: str = "float64") -> ByOutput:
     """Whatever goes wrong here says nothing of Paddle, so it only makes the judge skip."""
     try:
         with _working_in(precision):
-            return _evaluated(case, lambda path, value: _rounded(nudge(path, value), precision))
+            return _evaluated(case, lambda path, value: rounded(nudge(path, value), precision))
     except Exception as error:
         return {None: Expectation(TORCH, None, {}, skipped=_reason(error))}
 
@@ -45,10 +43,6 @@ def _working_in(precision: str) -> Iterator[None]:
             yield
     finally:
         torch.set_default_dtype(before)
-
-
-def _rounded(value: Array, precision: str) -> Array:
-    return dtypes.narrow(value, precision) if dtypes.is_inexact(value) else value
 
 
 def _reason(error: Exception) -> str:
@@ -73,13 +67,10 @@ def _evaluated(case: Case, nudge: Nudge) -> ByOutput:
     only_if(values, "the choice among ties" if any(isinstance(it, Tensor) for it in result.values()) else "this result")
 
     known = Target(np.zeros(()), TORCH, tolerance=translation.tolerance)
-    # From an infinity, a NaN is often inf - inf in PyTorch's own formula, where Paddle's may give the limit.
-    may_excuse_nan = any(it.isinf().any() for it in inputs.values()) and not any(
-        it.isnan().any() for it in inputs.values()
-    )
+    is_excused = may_excuse_nan(list(map(dtypes.widen, case.arrays.values())))
     outputs = {
         Subject("output", path): replace(
-            known, value=value, ambient=case.info.input_scale, error=_unknown_at_nan(value) if may_excuse_nan else 0.0
+            known, value=value, ambient=case.info.input_scale, error=unknown_at_nan(value) if is_excused else 0.0
         )
         for path, value in values.items()
     }
@@ -97,7 +88,7 @@ def _evaluated(case: Case, nudge: Nudge) -> ByOutput:
         # Likewise a NaN in a gradient is most often 0 * inf, and nothing that Paddle has to repeat.
         targets = {
             Subject("gradient", path): replace(
-                known, value=np.where(np.isnan(grad), 0, grad), error=_unknown_at_nan(_unless_huge(grad, case))
+                known, value=np.where(np.isnan(grad), 0, grad), error=unknown_at_nan(_unless_huge(grad, case))
             )
             for path, grad in found.items()
         }
@@ -111,10 +102,6 @@ def _unless_huge(grad: Array, case: Case) -> Array:
     """With NaN near the end of the range, where a derivative may overflow before a small cotangent brings it back."""
     limit = float(dtypes.float_info("float64" if case.precision == "float64" else "float32").max) / 1e4
     return np.where(np.isfinite(grad) & (np.abs(grad) > limit), np.nan, grad)
-
-
-def _unknown_at_nan(value: Array) -> Array | float:
-    return np.where(np.isnan(value), np.inf, 0.0) if np.isnan(value).any() else 0.0
 
 
 def _array(tensor: Any) -> Array:

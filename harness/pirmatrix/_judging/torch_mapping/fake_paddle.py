@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +9,11 @@ from typing import Any
 import torch
 
 from ..._data import dtypes, tree
-from ..tolerance import TOLERANCES
-from .rows import Row, Unmapped, dtype_name, only_if
-from .table import TABLE
+from ..._sources.apis.counterparts import Unmapped, dtype_name, in_paddle, only_if, signature_of
+from ..._sources.apis.forms import form_names
+from ..._sources.apis.lookup import all_records
+from ..tolerance import TOLERANCES, allowed_tolerance
+from .rows import Row, row_for
 
 
 @dataclass
@@ -24,8 +25,10 @@ class Translation:
 
     def call(self, name: str, /, *positional: Any, **keywords: Any) -> Any:
         operands = [leaf for _, leaf in tree.leaves([positional, keywords], "") if isinstance(leaf, Tensor)]
-        row, is_inplace = _row_for(name)
-        only_if(not row.needs_finite or all(it.value.isfinite().all() for it in operands), f"NaN or infinity in {name}")
+        row = row_for(name)
+        allowed, is_inplace = row.allowed, row.is_inplace
+        is_taken = not allowed.needs_finite or all(it.value.isfinite().all() for it in operands)
+        only_if(is_taken, f"NaN or infinity in {name}")
 
         def unwrapped(_: str, leaf: Any) -> Any:
             if isinstance(leaf, slice):
@@ -43,10 +46,10 @@ class Translation:
         if (dtype := bound.arguments.get("dtype")) is not None:
             # Paddle rounds to this dtype, whatever the inputs are.
             self.tolerance = max(self.tolerance, TOLERANCES.get(dtypes.precision(dtype_name(dtype)) or "", 0.0))
-        self.tolerance = max(self.tolerance, row.tolerance, row.roughness * TOLERANCES.get(self.precision or "", 0.0))
+        self.tolerance = max(self.tolerance, allowed_tolerance(allowed, self.precision))
         result = row.call(bound.arguments, signature.parameters)
         is_free = any(it.is_free for it in operands)
-        is_tied = row.has_indices and not bound.arguments.get("stable") and _has_ties(operands[0].value, bound)
+        is_tied = allowed.tied_indices and not bound.arguments.get("stable") and _has_ties(operands[0].value, bound)
 
         # Of values and their indices, only the second depend on the order.
         result = tuple(result) if isinstance(result, tuple) else result
@@ -67,7 +70,7 @@ class Namespace:
     def __init__(self, translation: Translation, name: str = "") -> None:
         self._translation, self._name = translation, name
         # A call line checks where its function is from.
-        self.__module__ = getattr(_in_paddle(name), "__module__", "")
+        self.__module__ = getattr(in_paddle(f"paddle.{name}"), "__module__", "")
 
     def __getattr__(self, name: str) -> Any:
         if not self._name and name in dtypes.NAMES:
@@ -108,7 +111,7 @@ class Tensor:
         return self.transpose(list(range(self.ndim))[::-1])
 
     def __getattr__(self, name: str) -> Any:
-        _row_for(f"Tensor.{name}")  # now, since it may be an attribute that is never called
+        row_for(f"Tensor.{name}")  # now, since it may be an attribute that is never called
         return functools.partial(self._translation.call, f"Tensor.{name}", self)
 
     def __iter__(self) -> Any:
@@ -124,39 +127,22 @@ def _operator(name: str) -> Callable[..., Any]:
     return lambda self, *others: self._translation.call(name, self, *others)
 
 
-for _name in TABLE:
-    if _name.startswith("Tensor.__"):  # Python looks for these in the class
-        setattr(Tensor, _name.removeprefix("Tensor."), _operator(_name))
-
-
-def _row_for(name: str) -> tuple[Row, bool]:
-    """Also whether the API works in place. A method is the function of its name, unless it has a row."""
-    is_inplace = name.endswith("_") and not name.endswith("__")
-    plain = name[:-1] if is_inplace else name
-    function = plain.removeprefix("Tensor.")
-    for key in (name, plain, *([function, f"linalg.{function}"] if function != plain else [])):
-        if key in TABLE:
-            return TABLE[key], is_inplace or name == "Tensor.__setitem__"
-    raise Unmapped(f"no mapping for paddle.{name}")
-
-
-def _in_paddle(name: str) -> Any:
-    """The worker has loaded Paddle. It is only looked at here, and never called."""
-    found: Any = sys.modules["paddle"]
-    for part in name.split("."):
-        found = getattr(found, part, None)
-    return found
+for _name in (*all_records(), *form_names()):
+    if _name.startswith("paddle.Tensor.__"):  # Python looks for these in the class
+        setattr(Tensor, _name.removeprefix("paddle.Tensor."), _operator(_name.removeprefix("paddle.")))
 
 
 @functools.cache
 def _signature(name: str, row: Row) -> inspect.Signature:
     """Paddle's own. A method that is written in C++ has none, and then its function's or its adapter's serves."""
-    own = [] if name.startswith("Tensor.__") else [_in_paddle(name), _in_paddle(name.removeprefix("Tensor."))]
+    own = (
+        []
+        if name.startswith("Tensor.__")
+        else [in_paddle(f"paddle.{it}") for it in (name, name.removeprefix("Tensor."))]
+    )
     for function in (*own, *([] if row.is_direct else [row.function])):
-        try:
-            return inspect.signature(function)
-        except (TypeError, ValueError):
-            continue
+        if (signature := signature_of(function)) is not None:
+            return signature
     raise Unmapped(f"this build does not say which arguments paddle.{name} takes")
 
 

@@ -1,14 +1,19 @@
-"""What a row of the table says, and how it turns the arguments of Paddle's function into a call of PyTorch."""
+"""How the arguments of Paddle's function become a call of its record's counterpart in PyTorch."""
 
+import functools
 import inspect
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import torch
 
-from ..._data import dtypes, tree
+from ..._data import dtypes
+from ..._data.case import Allowed
+from ..._sources.apis.counterparts import Unmapped, as_numbers, dtype_name, is_default, only_if
+from ..._sources.apis.lookup import api_named
+from ..._sources.apis.torch_adapters.deferred import InTorch
 
 # PyTorch's name for each option that means the same in both.
 _SAME = (
@@ -21,42 +26,26 @@ _SAME = (
 KEYWORDS = {name: name for name in _SAME.split()}
 KEYWORDS |= {"axis": "dim", "axes": "dim", "axis1": "dim1", "axis2": "dim2", "epsilon": "eps"}
 KEYWORDS |= {"strides": "stride", "paddings": "padding", "dilations": "dilation"}
-# Paddle takes a tensor for these, and PyTorch plain numbers.
-_NUMBERS = (
-    "axis axes shape out_shape perm k n num num_classes num_rows num_columns minlength maxlen offsets starts ends "
-    "strides repeat_times shifts size scale_factor output_size out_size pad num_or_sections chunks"
-)
-_SINGLE = ("axis", "k", "n", "num", "num_classes", "num_rows", "num_columns", "minlength", "maxlen", "chunks")
 
 
-class Unmapped(Exception):
-    """Why PyTorch cannot judge this call."""
-
-
-def only_if(condition: Any, what: str) -> None:
-    if not condition:
-        raise Unmapped(f"no mapping for {what}")
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Row:
     """`function` gets the required arguments by position, and the options by name."""
 
     function: Callable[..., Any]
-    is_direct: bool = False  # it is PyTorch's own, so options are renamed by `KEYWORDS`. An adapter has Paddle's names
-    why: str = ""  # how the two libraries differ by design
-    constant: tuple[str, ...] = ()  # arguments that have no gradient by design
-    has_indices: bool = False  # at a tie or a NaN, its integer results are a convention
-    needs_finite: bool = False  # how far a NaN or an infinity spreads depends on the algorithm
-    tolerance: float = 0.0  # the least that it needs
-    roughness: float = 1.0  # how many times the usual tolerance a sound algorithm may need
+    allowed: Allowed
+    is_inplace: bool
+
+    @property
+    def is_direct(self) -> bool:
+        """It is PyTorch's own, so options are renamed by `KEYWORDS`. An adapter has Paddle's names."""
+        return isinstance(self.function, InTorch)
 
     def call(self, given: Mapping[str, Any], parameters: Mapping[str, inspect.Parameter]) -> Any:
         known = KEYWORDS if self.is_direct else {name: name for name in inspect.signature(self.function).parameters}
         positional, options = [], {}
         for name, original in given.items():
             parameter, value = parameters[name], self._translated(name, original)
-            is_default = type(original) is type(parameter.default) and original == parameter.default
             if parameter.kind is parameter.VAR_POSITIONAL:
                 positional += value
             elif parameter.kind is parameter.VAR_KEYWORD:
@@ -64,29 +53,36 @@ class Row:
             elif parameter.default is parameter.empty:
                 positional.append(value)
             elif name not in known:
-                only_if(is_default or (name == "name" and isinstance(value, str)), f"this value of `{name}`")
+                only_if(is_default(original, parameter), f"this value of `{name}`")
             elif value is not None or not self.is_direct:
                 options[known[name]] = value
         return self.function(*positional, **options)
 
     def _translated(self, name: str, value: Any) -> Any:
-        if name in self.constant and torch.is_tensor(value):
+        if name in self.allowed.constant and torch.is_tensor(value):
             return value.detach()
-        if name == "dtype" and value is not None:
-            return working_dtype(value)
-        if name not in _NUMBERS.split():
-            return value
-        if torch.is_tensor(value):
-            return value.item() if name in _SINGLE and value.numel() == 1 else value.tolist()
-        return tree.map_leaves(lambda _, leaf: leaf.item() if torch.is_tensor(leaf) else leaf, value, "")
+        return (
+            working_dtype(value) if name == "dtype" and value is not None else as_numbers(name, value, torch.is_tensor)
+        )
 
 
-def dtype_name(dtype: Any) -> str:
-    """Paddle reads uint16 as bfloat16."""
-    name = dtype if isinstance(dtype, str) else np.dtype(dtype).name
-    name = "bfloat16" if name == "uint16" else name
-    only_if(name in dtypes.NAMES, f"the dtype {name}")
-    return name
+@functools.cache
+def row_for(name: str) -> Row:
+    """By the name under `paddle`. An operator is Python's own, since PyTorch's functions take no number first."""
+    api = api_named(f"paddle.{name}")
+    if api is None or (function := api.record.torch) is None:
+        raise Unmapped(f"no mapping for paddle.{name}")
+    if api.is_form and name.endswith("__"):
+        symbol = name.removeprefix("Tensor.").strip("_")[api.form != "operator" :]
+        function = _operator(
+            getattr(operator, f"__{'truediv' if symbol == 'div' else symbol}__"), api.form == "reflected"
+        )
+    is_inplace = api.form == "in-place" or (name.endswith("_") and not name.endswith("__"))
+    return Row(function, api.record.allowed, is_inplace or name == "Tensor.__setitem__")
+
+
+def _operator(function: Callable[..., Any], is_reflected: bool) -> Callable[..., Any]:
+    return lambda *operands: function(*operands[:: -1 if is_reflected else 1])
 
 
 def working_dtype(dtype: Any) -> Any:

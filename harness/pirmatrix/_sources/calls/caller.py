@@ -10,11 +10,12 @@ from ..._data import dtypes, tree
 from ..._data.case import Callee, Case, Form, generator
 from ..._data.plan import CaseSource, Job
 from ..._data.text import Verbatim
-from ..allowances import OVERWRITTEN_POSITIONS, allowed_for
+from ..apis.counterparts import call_numpy, only_if
+from ..apis.lookup import Api, allowed_for, api_named
+from ..call_syntax import Call, DtypeSpec, StatedTensor, parse
 from .inputs import make_inputs
 from .policy import MAX_ELEMENTS, NotCalled, is_tensor_function
-from .sparse import has_sparse_result, is_sparse, sparse_operands
-from .syntax import Call, DtypeSpec, StatedTensor, parse
+from .sparse import densified, has_sparse_result, is_sparse, sparse_operands
 
 
 class CallLine(CaseSource, frozen=True):
@@ -36,10 +37,10 @@ class CallLine(CaseSource, frozen=True):
 def case_of_line(line: str, key: str) -> Case:
     call = parse(line)
     caller, arguments = Caller(call), make_inputs(call, generator(key, "inputs"))
-    first = OVERWRITTEN_POSITIONS.get(call.name, 0)
+    api, allowed = api_named(call.api), allowed_for(call.api)
     allowed = replace(
-        allowed_for(call.name),
-        overwrite=tuple(arguments)[first : first + 1] if caller.is_inplace else (),
+        allowed,
+        overwrite=tuple(arguments)[allowed.written_position :][:1] if caller.is_inplace else (),
         forward_only=is_sparse(call) or caller.has_float8,
         no_gradient=True,
         max_elements=MAX_ELEMENTS,
@@ -49,7 +50,12 @@ def case_of_line(line: str, key: str) -> Case:
         dtypes.coarsest(tensor.dtype for tensor in call.tensors),
         arguments,
         # `to_static` rewrites all that it calls, lambdas apart.
-        Callee(lambda paddle, /, **given: caller(paddle, **given), caller.text),
+        Callee(
+            lambda paddle, /, **given: caller(paddle, **given),
+            caller.text,
+            counterpart=functools.partial(caller.in_numpy, api) if api and api.record.numpy else None,
+            plain_form=functools.partial(caller.as_function, api) if api and api.is_form else None,
+        ),
         grad=() if allowed.forward_only else tuple(arguments),
         allowed=allowed,
         form=Form(is_ordinary=not any(isinstance(tensor, StatedTensor) for tensor in call.tensors)),
@@ -88,6 +94,28 @@ class Caller:
         arguments |= {key: paddle.sparse.sparse_coo_tensor(**arguments[key]) for key in sparse_operands(self.call)}
         result = self._result(paddle, *self.split(arguments))
         return result.to_dense() if has_sparse_result(self.call) else result
+
+    def as_function(self, api: Api, paddle: Any, /, **arguments: Any) -> Any:
+        """The same call to the function of which this is another form."""
+        positional, keywords = self._in_order(api, arguments)
+        call = Call(api.record.name, tuple(positional), keywords)
+        return Caller(call)(paddle, **call.arguments)
+
+    def in_numpy(self, api: Api, precision: str | None, /, **arguments: Any) -> Any:
+        assert api.record.numpy is not None
+        only_if(not self.has_float8, "float8")
+        arguments = {
+            key: tree.map_leaves(lambda _, leaf: leaf.name if isinstance(leaf, DtypeSpec) else leaf, value, key)
+            for key, value in arguments.items()
+        }
+        arguments |= {key: densified(**arguments[key]) for key in sparse_operands(self.call)}
+        # An alias or an in-place form may have other parameters than its function.
+        name = api.name if api.form in ("alias", "in-place") and not api.name.endswith("__") else api.record.name
+        return call_numpy(api.record.numpy, name, *self._in_order(api, arguments), precision)
+
+    def _in_order(self, api: Api, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        positional, keywords = self.split(arguments)
+        return positional[::-1] if api.form == "reflected" else positional, keywords
 
     def text(
         self, arguments: Mapping[str, Any], quote: Callable[[Any], str], keyword: Callable[[str, str], str]

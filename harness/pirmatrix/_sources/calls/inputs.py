@@ -7,10 +7,21 @@ import numpy as np
 
 from ..._data import dtypes, tree
 from ..._data.dtypes import Array
-from .makers import Maker, Slot, axes, coin, digits, signed, zeros
-from .rules import ALIASES, rule_for
+from ..apis.lookup import valid_inputs
+from ..apis.makers import Maker, Slot, axes, coin, digits, signed, zeros
+from ..call_syntax import Call, StatedTensor, TensorSpec
 from .sparse import sparse_operands, thinned
-from .syntax import Call, StatedTensor, TensorSpec
+
+# What a keyword of a call may be called in a record's `inputs`.
+_SYNONYMS = {
+    **dict.fromkeys(("input", "arr", "logit", "logits", "log_probs", "data", "tensor"), "x"),
+    **dict.fromkeys(("other", "exponent"), "y"),
+    **dict.fromkeys(("dim", "dims", "axes"), "axis"),
+    **dict.fromkeys(("labels", "target"), "label"),
+    **dict.fromkeys(("size", "sizes", "shape_or_dtype"), "shape"),
+    **dict.fromkeys(("num_or_sections", "chunks"), "sections"),
+    "indices": "index",
+}
 
 
 def make_inputs(call: Call, rng: np.random.Generator) -> dict[str, Any]:
@@ -29,7 +40,7 @@ class _Inputs:
 
     def __init__(self, call: Call, rng: np.random.Generator) -> None:
         self.rng = rng
-        self.rule = rule_for(call.name)
+        self.rule = valid_inputs(call.api)
         self.given = call.arguments
         order = list(self.rule)
         if order[:2] == ["x", "index"] and isinstance(self.given.get("arg1"), int):
@@ -42,7 +53,7 @@ class _Inputs:
         self.done: dict[str, Any] = {}
 
     def _name(self, keyword: str) -> str:
-        return keyword if keyword in self.rule else ALIASES.get(keyword, keyword)
+        return keyword if keyword in self.rule else _SYNONYMS.get(keyword, keyword)
 
     def value(self, name: str) -> Any:
         return self.made(self.keys[name]) if name in self.keys else None

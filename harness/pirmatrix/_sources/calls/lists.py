@@ -11,9 +11,9 @@ from ..._data.errors import UsageError
 from ..._data.plan import UNKNOWN_DTYPE, Job
 from ..._data.results import Cell, Refusal
 from ..._data.text import printable, shortened
+from ..call_syntax import BadCall, Call, parse
 from .caller import CallLine
 from .policy import admit
-from .syntax import BadCall, Call, parse
 
 MAX_LINE = 2**16
 # What PaddleAPITest's logs put before a call: "[Pass] ", "[accuracy error] backward " or "DATE GPU 0 test begin: ".

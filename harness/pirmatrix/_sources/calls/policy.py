@@ -6,8 +6,8 @@ from typing import Any
 
 from ..._data.dtypes import FLOAT8
 from ..._data.text import shortened
+from ..call_syntax import BadCall, Call, StatedTensor, TensorSpec
 from .sparse import sparse_operands
-from .syntax import BadCall, Call, StatedTensor, TensorSpec
 
 MAX_ELEMENTS = 2**24  # in a call's inputs together, and likewise in its results
 
@@ -59,6 +59,10 @@ def admit(call: Call) -> None:
     elements = sum(math.prod(filter(None, tensor.shape)) for tensor in call.tensors)
     if max(elements, _elements_asked_for(name, list(call.arguments.values()), elements)) > MAX_ELEMENTS:
         raise BadCall(f"its tensors have more elements than the limit of {MAX_ELEMENTS:,}")
+
+
+def is_public_method(name: str) -> bool:
+    return not name.startswith("_") or bool(_OPERATOR.fullmatch(name))
 
 
 def is_tensor_function(function: Any) -> bool:

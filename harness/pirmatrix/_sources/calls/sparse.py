@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._data.dtypes import Array
-from .syntax import Call, TensorSpec
+from ..call_syntax import Call, TensorSpec
 
 _METHODS = ("coalesce", "is_coalesced", "to_dense", "nnz", "indices", "values")
 _ELEMENTWISE = ("add", "subtract", "multiply", "divide", "is_same_shape")
@@ -38,3 +38,9 @@ def thinned(call: Call, array: Array) -> dict[str, Any]:
     grid = array.shape[:-1] if has_channels else array.shape
     kept = np.nonzero(np.arange(np.prod(grid)).reshape(grid) % 3 != 1)
     return {"indices": np.array(kept, np.int64), "values": array[kept], "shape": list(array.shape)}
+
+
+def densified(indices: Array, values: Array, shape: list[int]) -> Array:
+    dense = np.zeros(shape, values.dtype)
+    dense[tuple(indices)] = values
+    return dense

@@ -1,1 +1,1 @@
-"""The calls that ship with pirmatrix: a TOML file for each namespace. docs/calls.md describes the format."""
+"""The cases that ship with pirmatrix: each API's sample calls, and all that is derived from them."""

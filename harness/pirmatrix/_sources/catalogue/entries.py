@@ -1,4 +1,4 @@
-"""From the catalogue's files to jobs."""
+"""From the APIs' records to jobs."""
 
 import functools
 import re
@@ -6,43 +6,75 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import tomli
+from msgspec.structs import replace
 
-from ..._data.plan import Job
+from ..._data.plan import UNKNOWN_DTYPE, Job
 from ..._data.results import Namespace
-from ..calls.caller import CallLine
+from ..apis.forms import form_names
+from ..apis.lookup import Api, all_records, api_named
+from ..call_syntax import parse
 from ..calls.lists import dtype_of
-from ..calls.syntax import parse
+from .functions import SampleCall, as_form
 from .layers import LayerLine, parse_layer
 
-FOLDER = Path(__file__).parent
-NAMESPACES = sorted(file.stem for file in FOLDER.glob("paddle*.toml"))
 _FAMILIES = {"f": "float", "bf": "bfloat", "c": "complex", "i": "int", "u": "uint", "bool": "bool"}
 _TENSOR = re.compile(r"\b(bool|bf|[fciu](?=\d))(\w*)(\[[\d,]*\])(?:\{([^}]*)\})?")
 
 
 @functools.cache
-def catalogue() -> dict[str, dict[str, str]]:
-    """For each API, the line of each of its cases."""
-    entries: dict[str, dict[str, str]] = {}
-    for namespace in NAMESPACES:
-        for names, cases in _read(namespace).items():
-            for api in (f"{namespace}.{name}" for name in names.split()):
-                known = entries.setdefault(api, {})
-                assert known.keys().isdisjoint(cases), f"{api} has two cases of one name"
-                known |= {case: api + _written_out(text, _is_layer(api)) for case, text in cases.items()}
-    return dict(sorted(entries.items()))
+def catalogue() -> dict[str, Api]:
+    """Every name that has cases: the records' own, their aliases and their other forms."""
+    names = [name for record in all_records().values() for name in (record.name, *record.aliases)]
+    apis = filter(None, map(api_named, sorted({*names, *form_names()})))
+    return {api.name: api for api in apis if api.record.calls}
 
 
-def catalogue_jobs(api: str) -> list[Job]:
-    lines = catalogue().get(api, {}).items()
-    if _is_layer(api):
-        return [Job(api, case, parse_layer(line).dtype, LayerLine(line)) for case, line in lines]
-    return [Job(api, case, dtype_of(parse(line)), CallLine(line)) for case, line in lines]
+@functools.cache
+def counted_namespaces() -> list[str]:
+    """Those for which reports give n/m. The built-in ops test the fused functions."""
+    return sorted({name.rpartition(".")[0] for name in catalogue()} | {"paddle.incubate.nn.functional"})
+
+
+def forms_of(name: str) -> list[str]:
+    """The rows of a function's methods, operators and in-place forms."""
+    api = catalogue().get(name)
+    return _forms_by_record().get(api.record.name, []) if api and not api.is_form else []
+
+
+@functools.cache
+def _forms_by_record() -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for api in catalogue().values():
+        names.setdefault(api.record.name, []).extend([api.name] * api.is_form)
+    return names
+
+
+@functools.cache
+def catalogue_jobs(name: str) -> tuple[Job, ...]:
+    """Its sample calls, as they are written. `derivation` adds the others."""
+    if (api := catalogue().get(name)) is None:
+        return ()
+    texts = {case: _written_out(text) for case, text in api.record.calls.items()}
+    if name.rpartition(".")[2][:1].isupper():
+        return tuple(Job(name, case, parse_layer(name + it).dtype, LayerLine(name + it)) for case, it in texts.items())
+    lines = {case: line for case, text in texts.items() if (line := as_form(api, text))}
+    return tuple(Job(name, case, dtype_of(parse(line)), SampleCall(line)) for case, line in lines.items())
+
+
+def retyped(job: Job, dtype: str) -> Job:
+    """With its main tensors in another dtype. A call that has none is asked for that dtype."""
+    assert isinstance(job.source, SampleCall | LayerLine)
+    line = job.source.line
+    if job.dtype == UNKNOWN_DTYPE:
+        line = f'{line[:-1]}, dtype="{dtype}")'
+    else:
+        line = re.sub(rf'(Tensor\(\[[\d,]*\],)"{job.dtype}"', rf'\1"{dtype}"', line)
+    return replace(job, dtype=dtype, source=replace(job.source, line=line, is_retyped=True))
 
 
 def namespaces(public: Mapping[str, Sequence[str]], ops_of: Mapping[str, list[str]]) -> list[Namespace]:
     """`public` holds the build's names by namespace, and `ops_of` the ops that say which API they test."""
-    found, reasons = [], _read("left_out")
+    found, reasons = [], _left_out()
     for namespace, names in public.items():
         left_out = {why: sorted(set(names) & set(it.get(namespace, "").split())) for why, it in reasons.items()}
         ops = {name: ops_of[api] for name in names if ops_of.get(api := f"{namespace}.{name}")}
@@ -52,21 +84,17 @@ def namespaces(public: Mapping[str, Sequence[str]], ops_of: Mapping[str, list[st
 
 def why_left_out(api: str) -> str:
     namespace, _, name = api.rpartition(".")
-    return next((why for why, names in _read("left_out").items() if name in names.get(namespace, "").split()), "")
+    return next((why for why, names in _left_out().items() if name in names.get(namespace, "").split()), "")
 
 
-def _read(stem: str) -> dict[str, dict[str, str]]:
-    return tomli.loads((FOLDER / f"{stem}.toml").read_text(encoding="utf-8"))
+@functools.cache
+def _left_out() -> dict[str, dict[str, str]]:
+    return tomli.loads(Path(__file__).with_name("left_out.toml").read_text(encoding="utf-8"))
 
 
-def _is_layer(api: str) -> bool:
-    return api.rpartition(".")[2][:1].isupper()
-
-
-def _written_out(text: str, is_layer: bool) -> str:
+def _written_out(text: str) -> str:
     def tensor(match: re.Match[str]) -> str:
         values = f", values=[{match[4]}]" if match[4] else ""
         return f'Tensor({match[3]},"{_FAMILIES[match[1]]}{match[2]}"{values})'
 
-    text = _TENSOR.sub(tensor, " ".join(text.split()))
-    return text if is_layer else f"({text})"
+    return _TENSOR.sub(tensor, " ".join(text.split()))

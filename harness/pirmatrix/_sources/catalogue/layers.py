@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from ..._data import dtypes, tree
@@ -11,8 +11,10 @@ from ..._data.case import Callee, Case, generator
 from ..._data.errors import BuildFailed
 from ..._data.modes import DEFAULT_MODES, MODES, TO_STATIC, ModeRoles
 from ..._data.plan import CaseSource, Job
+from ..apis.counterparts import only_if
+from ..apis.lookup import api_named
+from ..call_syntax import Call, Parser
 from ..calls.inputs import make_inputs
-from ..calls.syntax import Call, Parser
 from ..models.cases import case_of_model
 from ..models.model import Model
 
@@ -38,6 +40,7 @@ def parse_layer(line: str) -> LayerCall:
 
 class LayerLine(CaseSource, frozen=True):
     line: str
+    is_retyped: bool = False
 
     def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
         import paddle
@@ -50,9 +53,18 @@ class LayerLine(CaseSource, frozen=True):
             forward = inspect.signature(_class_of(paddle, job.op).forward)
             names = list(forward.parameters)[1 : 1 + len(layer.forward.positional)]
             inputs = dict(zip([*names, *layer.forward.keywords], given.values(), strict=True))
-            return case_of_model(model, inputs, key, job.dtype, training=layer.training)
+            case = case_of_model(model, inputs, key, job.dtype, training=layer.training)
         except (AttributeError, BuildFailed) as error:
             return _unbuilt(key, given, error.__cause__ or error)
+        api = api_named(job.op)
+        assert api is not None
+        own = {name: value for it in api.record.allowances for name, value in it.fields.items()}
+        counterpart = functools.partial(_in_numpy, layer, tuple(case.state)) if api.record.numpy else None
+        case = replace(case, callee=replace(case.callee, counterpart=counterpart), allowed=replace(case.allowed, **own))
+        trained = [name for name in case.grad if name not in case.allowed.constant or name in case.state]
+        if self.is_retyped:
+            return case.with_form(is_tentative=True)
+        return case.with_form(is_known_valid=True, has_gradient=case.paths_in(trained))
 
     @property
     def modes(self) -> ModeRoles:
@@ -86,6 +98,26 @@ def _built(paddle: Any, call: Call) -> Any:
 
     positional, keywords = tree.map_leaves(built, (call.positional, call.keywords), "")
     return _class_of(paddle, call.api)(*positional, **keywords)
+
+
+def _in_numpy(layer: LayerCall, paths: tuple[str, ...], precision: str | None, /, **arguments: Any) -> Any:
+    """The counterpart gets forward's positional inputs, and those that it names of all else: the constructor's
+    arguments, forward's keywords, the parameters and buffers (or all of them as `state`), `training` and `precision`.
+    """
+    import paddle
+
+    api = api_named(layer.constructor.api)
+    assert api is not None and api.record.numpy is not None
+    signature = inspect.signature(_class_of(paddle, api.name))
+    bound = signature.bind(*layer.constructor.positional, **layer.constructor.keywords)
+    known = inspect.signature(api.record.numpy).parameters
+    state = {path.removeprefix("self."): arguments.pop(path) for path in paths}
+    keywords = {name: arguments.pop(name) for name in layer.forward.keywords}
+    options = [name for name in bound.arguments if signature.parameters[name].default is not inspect.Parameter.empty]
+    unknown = [name for name in (*options, *keywords) if name not in known and not name.endswith("_attr")]
+    only_if(not unknown, f"the options {', '.join(unknown)}")
+    named = {**bound.arguments, **keywords, **state, "state": state, "training": layer.training, "precision": precision}
+    return api.record.numpy(*arguments.values(), **{name: it for name, it in named.items() if name in known})
 
 
 def _unbuilt(key: str, inputs: dict[str, Any], error: BaseException) -> Case:

@@ -1,0 +1,39 @@
+"""Pieces that the NumPy counterparts of several namespaces share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._data import dtypes
+
+Function = Callable[..., Any]
+
+
+def listed(value: Any, count: int = 1) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value] * count
+
+
+def inexact(x: Any) -> Any:
+    """NumPy would take small integers to float16."""
+    x = np.asarray(x)
+    return x.astype(np.float64) if x.dtype.kind in "biu" else x
+
+
+def of_floats(function: Function) -> Function:
+    """For a function whose result is a float even for integers."""
+    return lambda *operands: function(*map(inexact, operands))
+
+
+def converted(x: Any, dtype: str | None) -> Any:
+    """As the option `dtype` casts an input. Floats are rounded to it, and stay wide."""
+    return x if dtype is None else dtypes.widen(np.asarray(x).astype(dtypes.numpy_dtype(dtype)))
+
+
+def axes_of(x: Any, axis: Any) -> tuple[int, ...]:
+    """Paddle takes None or an empty list for all axes, and axis 0 or -1 of a 0-d tensor for none."""
+    return tuple(listed(axis) if x.ndim and axis is not None and listed(axis) else range(x.ndim))
+
+
+def reduced(loss: Any, reduction: str) -> Any:
+    return loss if reduction == "none" else getattr(np, reduction)(loss)

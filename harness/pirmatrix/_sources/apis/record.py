@@ -1,0 +1,56 @@
+"""An API's record."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from ..._data.case import Allowed
+from .allowances import Allowance
+from .makers import Maker
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str  # dotted in full
+    calls: Mapping[str, str]  # each sample's arguments, by case. The first also gets the edge cases
+    aliases: tuple[str, ...]
+    inputs: Mapping[str, Maker | None]  # for its leading parameters, in order. None: the default values will do
+    allowances: Sequence[Allowance]
+    inert: Mapping[str, str]  # the options that cannot affect a result, each with the reason
+    numpy: Function | None
+    torch: Function | None
+
+    @cached_property
+    def allowed(self) -> Allowed:
+        return replace(Allowed(), **{name: value for it in self.allowances for name, value in it.fields.items()})
+
+
+class Namespace:
+    """Collects the records of one module."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.records = name, list[Record]()
+
+    def __call__(
+        self,
+        name: str,
+        default: str | None = None,
+        /,
+        *,
+        aliases: str = "",
+        inputs: Mapping[str, Maker | None] | None = None,
+        allows: Sequence[Allowance] = (),
+        inert: Mapping[str, str] | None = None,
+        numpy: Function | None = None,
+        torch: Function | None = None,
+        **calls: str,
+    ) -> Record:
+        """Every other keyword is a case. A record with none serves call lists only."""
+        calls = {case.removesuffix("_"): it for case, it in ({"default": default} | calls).items() if it is not None}
+        others = tuple(it if it.startswith("paddle.") else f"{self.name}.{it}" for it in aliases.split())
+        record = Record(f"{self.name}.{name}", calls, others, inputs or {}, allows, inert or {}, numpy, torch)
+        self.records.append(record)
+        return record

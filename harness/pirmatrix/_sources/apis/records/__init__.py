@@ -1,0 +1,1 @@
+"""One record for each API, by namespace. Each module has its records in `api`."""

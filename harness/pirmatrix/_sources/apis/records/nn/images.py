@@ -1,0 +1,30 @@
+"""`paddle.nn`: padding and resizing."""
+
+from ...record import Namespace
+
+api = Namespace("paddle.nn")
+
+api("Pad1D", "([1,2])(f32[1,2,3])")
+api("ZeroPad1D", "([1,2])(f32[1,2,3])")
+api("CircularPad1D", "([1,2])(f32[1,2,3])", aliases="CircularPad1d")
+api("ReflectionPad1D", "([1,2])(f32[1,2,3])", aliases="ReflectionPad1d")
+api("ReplicationPad1D", "([1,2])(f32[1,2,3])", aliases="ReplicationPad1d")
+api("Pad2D", "([1,0,2,1])(f32[1,1,3,3])")
+api("ZeroPad2D", "([1,0,2,1])(f32[1,1,3,3])")
+api("CircularPad2D", "([1,0,2,1])(f32[1,1,3,3])", aliases="CircularPad2d")
+api("ReflectionPad2D", "([1,0,2,1])(f32[1,1,3,3])", aliases="ReflectionPad2d")
+api("ReplicationPad2D", "([1,0,2,1])(f32[1,1,3,3])", aliases="ReplicationPad2d")
+api("Pad3D", "([1,0,0,1,1,1])(f32[1,1,2,2,2])")
+api("ZeroPad3D", "([1,0,0,1,1,1])(f32[1,1,2,2,2])")
+api("CircularPad3D", "([1,0,0,1,1,1])(f32[1,1,2,2,2])", aliases="CircularPad3d")
+api("ReflectionPad3D", "([1,0,0,1,1,1])(f32[1,1,2,2,2])", aliases="ReflectionPad3d")
+api("ReplicationPad3D", "([1,0,0,1,1,1])(f32[1,1,2,2,2])", aliases="ReplicationPad3d")
+api("ConstantPad1D", "([1,2], 0.5)(f32[1,2,3])", aliases="ConstantPad1d")
+api("ConstantPad2D", "([1,0,2,1], 0.5)(f32[1,1,3,3])", aliases="ConstantPad2d")
+api("ConstantPad3D", "([1,0,0,1,1,1], 0.5)(f32[1,1,2,2,2])", aliases="ConstantPad3d")
+api("Upsample", "([4,5])(f32[1,1,3,3])")
+api("UpsamplingBilinear2D", "([4,5])(f32[1,1,3,3])")
+api("UpsamplingNearest2D", "([4,5])(f32[1,1,3,3])")
+api("Unflatten", "(1, [2,3])(f32[2,6])")
+api("Unfold", "(2)(f32[1,2,3,3])")
+api("Fold", "([3,3], 2)(f32[1,4,4])")

@@ -1,0 +1,123 @@
+"""The cases that follow from an API's sample calls and the installed build: its dtypes, operands and edges."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from msgspec.structs import replace
+
+from ..._data import dtypes
+from ..._data.case import CaseInfo
+from ..._data.plan import UNKNOWN_DTYPE, Job, Variation
+from ..._data.results import Selection
+from ..apis.lookup import TENSOR, Api
+from ..call_syntax import BadCall, parse
+from ..variations import AXES, ITSELF, axes_named, edges_of, operand_variations, variations_of
+from .entries import catalogue, catalogue_jobs, retyped
+from .functions import SampleCall
+from .layers import LayerLine
+
+# Every program has these, in whatever dtype.
+_PLUMBING = frozenset({"assign", "assign_value", "cast", "fill_constant", "full", "full_like", "share_data", "shape"})
+
+
+class Survey(NamedTuple):
+    """What building a case's program shows."""
+
+    case: CaseInfo
+    operators: list[tuple[str, str]]  # each with the dtype that picks its kernel
+    gives_one_number: bool
+
+
+class Build(Protocol):
+    """What may be asked of the installed Paddle."""
+
+    def info(self, job: Job) -> CaseInfo | None: ...
+
+    def survey(self, job: Job) -> Survey | None: ...
+
+    def kernel_dtypes(self, operator: str) -> set[str] | None: ...
+
+    def are_one_object(self, job: Job, name: str, other: str) -> bool: ...
+
+
+def is_sample(job: Job) -> bool:
+    return isinstance(job.source, SampleCall | LayerLine)
+
+
+def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation]:
+    """All that is to run for a sample call, itself included. None, if another row runs the very same code."""
+    if job not in catalogue_jobs(job.op):  # it has another dtype already
+        return [ITSELF, *(variations_of(case, AXES, 2) if (case := build.info(job)) else ())]
+    api, samples = catalogue()[job.op], catalogue_jobs(job.op)
+    is_first, is_full = job.case == samples[0].case, selection.runs_everything
+    if (twin := _twin(api)) and build.are_one_object(job, api.name, twin):
+        # Each IR patches its own methods onto its values, so a method still has to be found there.
+        return [ITSELF] if api.is_form and is_first else []
+    is_deep = api.form in ("own", "operator", "reflected") or is_full
+    retypings = _dtypes(job, samples, build, is_full) if is_deep else []
+    asked = (AXES, 2) if is_full else (axes_named(selection.vary), selection.order)
+    found = [ITSELF, *(Variation("", dtype=dtype) for dtype in retypings)]
+    if is_first and is_deep and (survey := build.survey(job)):
+        found += operand_variations(survey.case) if isinstance(job.source, SampleCall) else ()
+        found += edges_of(survey.case, survey.gives_one_number) if api.form == "own" else ()
+    if api.form in ("operator", "reflected") and "int" in job.dtype and (case := build.info(job)):
+        found += operand_variations(case, with_fraction=True)
+    if asked != ([], 1):
+        found += variations_of(case, *asked) if (case := build.info(job)) else ()
+        for dtype in retypings if selection.dtypes else ():
+            case = build.info(retyped(job, dtype))
+            found += (replace(it, dtype=dtype) for it in (variations_of(case, *asked) if case else ()))
+    return list({(it.kind, it.path, it.number, it.dtype): it for it in found}.values())
+
+
+def _twin(api: Api) -> str | None:
+    """The row whose very function this name may be."""
+    if api.form in ("alias", "method"):
+        return api.record.name
+    plain = f"{api.record.name}_"
+    if api.form == "in-place" and api.name != plain and plain in catalogue():
+        return plain
+    method = f"{TENSOR}.{plain.rpartition('.')[2]}"
+    return method if api.form == "in-place" and api.name.startswith(TENSOR) and api.name != method else None
+
+
+def _dtypes(job: Job, samples: Sequence[Job], build: Build, is_full: bool) -> list[str]:
+    """Each kernel gets each of its dtypes once, in the call with the most options, since a fault may need both."""
+    covered: set[tuple[str, str]] = set()
+    for sample in [job] if is_full else sorted(samples, key=_count_of_options, reverse=True):
+        operators, names = _kernels(sample, build)
+        covered |= {(operator, sample.dtype) for operator in operators}
+        new = [it for it in names if not covered.issuperset((operator, it) for operator in operators)]
+        new = [it for it in new if _can_hold(sample, it)]
+        if sample.case == job.case:
+            return new
+        covered |= {(operator, name) for operator in operators for name in new}
+    return []
+
+
+def _kernels(job: Job, build: Build) -> tuple[set[str], list[str]]:
+    """The operators that work in the job's dtype, and the dtypes that all of them have on this device."""
+    survey = build.survey(job)
+    found = {name for name, dtype in (survey.operators if survey else ()) if job.dtype in (dtype, UNKNOWN_DTYPE)}
+    tables = {name: table for name in found - _PLUMBING or found if (table := build.kernel_dtypes(name))}
+    # With no graph to read, as for an API of dynamic mode alone, the usual dtypes are tried.
+    usual = set() if survey and survey.operators else {"float32", "float64", "int64"}
+    common = set.intersection(*tables.values()) if tables else usual
+    offered = dtypes.FLOATS if isinstance(job.source, LayerLine) else dtypes.NAMES
+    return set(tables) or {""}, [it for it in offered if it in common and it not in dtypes.FLOAT8]
+
+
+def _count_of_options(job: Job) -> int:
+    line = job.source.listed_as[0]
+    return line.count("=") + (len(parse(line).positional) if isinstance(job.source, SampleCall) else 0)
+
+
+def _can_hold(job: Job, dtype: str) -> bool:
+    """Stated values may not fit it, and a call with no tensor may name its dtype already."""
+    if not isinstance(job.source, SampleCall):
+        return True
+    try:
+        call = parse(retyped(job, dtype).source.listed_as[0])
+    except BadCall:
+        return False
+    return bool(call.tensors) or not any(it in dtypes.NAMES for it in call.positional if isinstance(it, str))

@@ -1,0 +1,63 @@
+"""A function's sample call as a case, in each of the function's forms."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..._data import dtypes
+from ..._data.case import Case
+from ..._data.plan import Job
+from ..apis.counterparts import in_paddle, signature_of
+from ..apis.lookup import Api, api_named
+from ..call_syntax import Call, TensorSpec, parse
+from ..calls.caller import CallLine
+
+_TWO_OPERANDS = re.compile(r"(Tensor\([^)]*\)), (.*)")
+
+
+class SampleCall(CallLine, frozen=True):
+    is_retyped: bool = False
+
+    def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
+        case, api = super().case(job, key, definitions), api_named(job.op)
+        assert api is not None
+        # An in-place form need not have all the options of its function.
+        if self.is_retyped or (api.form == "in-place" and job.case != next(iter(api.record.calls))):
+            return case.with_form(is_tentative=True)
+        signature = signature_of(in_paddle(api.record.name))
+        names = list(signature.parameters if signature else ())[: len(parse(self.line).positional)]
+        names = names[::-1] if api.form == "reflected" else names
+        parameters = dict(zip(case.arguments, names, strict=False))
+        trained = [it for it in case.arguments if parameters.get(it, it) not in case.allowed.constant]
+        return case.with_form(is_known_valid=True, has_gradient=case.paths_in(trained))
+
+
+def as_form(api: Api, arguments: str) -> str | None:
+    """The line that gives a sample's arguments to this form. None if the form cannot take them."""
+    call = parse(line := f"{api.name}({arguments})")
+    if not api.is_form:
+        return line
+    if call.is_method and not isinstance(next(iter(call.positional), None), TensorSpec):
+        return None
+    if api.form == "in-place":
+        return line if _fits_in_place(call, api.record.allowed.written_position) else None
+    if api.form != "method" and (call.keywords or len(call.positional) > 2):
+        return None
+    if api.form == "reflected" and len(call.tensors) == 2 and (operands := _TWO_OPERANDS.fullmatch(arguments)):
+        return f"{api.name}({operands[2]}, {operands[1]})"
+    return line
+
+
+def _fits_in_place(call: Call, position: int) -> bool:
+    """The result must have the shape and the dtype of the operand that it overwrites."""
+    written = call.positional[position] if position < len(call.positional) else None
+    if not isinstance(written, TensorSpec) or "dtype" in call.keywords:
+        return False
+    if len({it.dtype for it in call.tensors if dtypes.precision(it.dtype)}) > 1:
+        return False
+    try:
+        return np.broadcast_shapes(*(it.shape for it in call.tensors)) == written.shape
+    except ValueError:  # they are no operands of an elementwise function
+        return True

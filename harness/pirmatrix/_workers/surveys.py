@@ -1,0 +1,26 @@
+"""What a worker is asked before a run, to derive its cases. No kernel runs."""
+
+from dataclasses import replace
+from typing import Any
+
+from .._data.case import Case
+from .._data.modes import LEGACY, PIR
+from .._data.trials import FORWARD
+from .._sources.apis.counterparts import in_paddle
+from .._sources.catalogue.derivation import Survey
+
+
+def survey(case: Case, runner: Any) -> Survey:
+    for mode in (PIR, LEGACY):
+        trial = runner.run(replace(runner.request(case, mode), dry_run=True, reads_graph=True), FORWARD, None)
+        if trial.finished:
+            shapes = [tensor.declared_shape for tensor in trial.outputs.values()]
+            operators = [(node.name, node.dtypes[0]) for node in trial.nodes if node.dtypes]
+            return Survey(case.info, operators, shapes == [()])
+    return Survey(case.info, [], False)
+
+
+def are_one_object(_: Case, __: Any, name: str, other: str) -> bool:
+    """A method has to be that object on a PIR value too, where it is there at all."""
+    function, on_values = in_paddle(other), in_paddle(name.replace("paddle.Tensor.", "paddle.pir.Value."))
+    return function is not None and in_paddle(name) is function and on_values in (function, None)
