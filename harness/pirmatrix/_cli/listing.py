@@ -43,6 +43,7 @@ def list_ops(
 
     from .._data.results import Selection
     from .._report.terminal import plain
+    from .._sources.catalogue.derivation import is_sample
     from .._sources.catalogue.entries import catalogue
     from .._sources.registry import named_ops
 
@@ -82,6 +83,10 @@ def list_ops(
         for job in its_jobs:
             what, _ = job.source.listed_as
             console.print(plain(f"  {job.case}"), plain(f"({job.dtype})", "dim"), plain(what), soft_wrap=True)
+        for note in _notes_on(name):
+            console.print(plain(f"  {note}", "dim"))
+    if any(map(is_sample, named.jobs)):
+        console.print("\nA run adds each dtype of the installed build's kernels, and edge cases.")
     if selection == Selection():
         console.print(f"\nThe catalogue has calls to {len(catalogue())} public APIs. See them: pirmatrix list --all")
 
@@ -97,5 +102,18 @@ def _row_of_op(entry: FoundOp) -> Row:
 
 
 def _row_of_jobs(jobs: list[Job]) -> Row:
-    _, gradients = jobs[0].source.listed_as
-    return jobs[0].op, str(len(jobs)), ", ".join(dict.fromkeys(job.dtype for job in jobs)), gradients, "no"
+    from .._sources.apis.lookup import api_named
+
+    (_, gradients), api = jobs[0].source.listed_as, api_named(jobs[0].op)
+    reference = "NumPy" if api and api.record.numpy else "no"
+    return jobs[0].op, str(len(jobs)), ", ".join(dict.fromkeys(job.dtype for job in jobs)), gradients, reference
+
+
+def _notes_on(name: str) -> list[str]:
+    from .._sources.apis.lookup import api_named
+
+    if (api := api_named(name)) is None:
+        return []
+    if api.form != "own":
+        return [f"{'A form' if api.is_form else 'An alias'} of {api.record.name}."]
+    return [f"Allowed: {allowance.reason}." for allowance in api.record.allowances]

@@ -188,6 +188,7 @@ class OpVerdict(Struct, omit_defaults=True):
     status: Status
     causes: list[str]
     api: str = ""  # its other name, if it has a short one
+    aliases: list[str] = []  # the names for which it runs too, wherever they are the same function
     evidence: Evidence = "none"  # the strongest among its PIR cells
     faulty_modes: list[str] = []
     gaps: list[str] = []  # dtypes that no mode can run on this device

@@ -57,8 +57,9 @@ def shortfalls(results: Results, only: Sequence[str] = ()) -> Iterator[str]:
 
 
 def with_short_names(patterns: Sequence[str], run: Results) -> list[str]:
-    """An op also answers to the dotted name of its API."""
-    named = {it: [op.name for op in run.ops if op.api and matches(op.api, [it])] for it in patterns}
+    """An op also answers to the dotted name of its API, and to that API's aliases."""
+    others = {op.name: list(filter(None, [op.api, *op.aliases])) for op in run.ops}
+    named = {it: [op for op, names in others.items() if any(matches(name, [it]) for name in names)] for it in patterns}
     is_kept = {it: not named[it] or any(matches(op.name, [it]) for op in run.ops) for it in patterns}
     return [name for it in patterns for name in (*[it] * is_kept[it], *named[it])]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from .._data.results import VARIATION_MARK, Cell, Results
+from .._sources.variations import ONLY_ON_REQUEST
 from .records import Baseline, ByProcessor, CellKey, CellRecord, key_of, record_of
 from .rules import Change, compare_cell, matches, needs_avx512, with_short_names
 
@@ -23,12 +24,20 @@ def unselected(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> li
     """The baseline's cells that the run lacks because it did not ask for them. An update would lose them."""
     selection = run.selection
     filters = with_short_names(selection.ops, run), selection.cases, selection.dtypes, selection.modes
-    is_narrower, is_varied = baseline.full and not selection.full, selection.is_varied
+    is_narrower = baseline.full and not selection.full
+    with_edges = {
+        (cell.op, cell.case.partition(VARIATION_MARK)[0]) for cell in run.cells if VARIATION_MARK in cell.case
+    }
+
+    def is_unasked_variation(key: CellKey) -> bool:
+        plain, _, what = key.case.partition(VARIATION_MARK)
+        is_default = (key.op, plain) in with_edges and not what.endswith(ONLY_ON_REQUEST)
+        return bool(what) and not selection.is_varied and not is_default
+
     return [
         key
         for key in sorted(baseline.cells.keys() - map(key_of, run.cells))
-        if matches(key.op, only)
-        and (is_narrower or (VARIATION_MARK in key.case and not is_varied) or not all(map(matches, key, filters)))
+        if matches(key.op, only) and (is_narrower or is_unasked_variation(key) or not all(map(matches, key, filters)))
     ]
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from .._data.causes import CAUSES, blocks_pir, is_by_design
+from .._data.dtypes import HALVES
 from .._data.results import EVIDENCE, VARIATION_MARK, Cell, OpVerdict, Shards, Status
+from .._sources.apis.lookup import aliases_of
 from .._sources.stored_cells import lacks_reference
 from .judges import INDEPENDENT
 from .strength import strength_of
@@ -46,6 +48,7 @@ def _verdict(name: str, api: str, cells: Sequence[Cell], device: str, jobs_in_ru
         status,
         causes,
         api,
+        aliases_of(name),
         evidence=min((cell.evidence for cell in _telling(status, counted)), key=EVIDENCE.index, default="none"),
         faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
         gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
@@ -108,13 +111,18 @@ def _left_unchecked(pir: Sequence[Cell], passes: Sequence[Cell]) -> list[str]:
             for cell in passes
             if (cell.job_id, cell.mode) not in judges
             for cause in strength_of(cell.evidence, cell.causes).unchecked
-            if not CAUSES[cause].is_complete and not (CAUSES[cause].comes_at_edges and _is_varied(cell))
+            if not CAUSES[cause].is_complete and not (CAUSES[cause].comes_at_edges and _is_at_edge(cell))
         )
     )
 
 
 def _is_varied(cell: Cell) -> bool:
     return VARIATION_MARK in cell.case
+
+
+def _is_at_edge(cell: Cell) -> bool:
+    """A sample call's inputs were chosen for float32, and in half precision they may be at the edge of its range."""
+    return _is_varied(cell) or (bool(cell.call) and not cell.occurrence and cell.dtype in HALVES)
 
 
 def _is_unsuited(cell: Cell) -> bool:

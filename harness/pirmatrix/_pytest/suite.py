@@ -110,10 +110,12 @@ class Suite:
         ops = [*selection.ops, *(op for op, api in self._apis.items() if selection.ops and matches(api, selection.ops))]
         by_variation = any(VARIATION_MARK in name for name in selection.cases)
 
+        varied = {job.op for job in self._jobs if job.variation}
+
         def is_selected(key: CellKey) -> bool:
             plain = key.case.partition(VARIATION_MARK)[0]
             names = key.op, key.case if by_variation else plain, key.dtype, key.mode
-            is_asked_for = plain == key.case or selection.is_varied
+            is_asked_for = plain == key.case or selection.is_varied or key.op in varied
             return is_asked_for and all(
                 map(matches, names, (ops, selection.cases, selection.dtypes, modes or DEFAULT_MODES))
             )

@@ -26,6 +26,8 @@ def entry_of(job: Job, judged: Sequence[Judgement]) -> Entry:
     """The default modes are in it, reported or not. What another recording says of them plays no part."""
     if not judged or judged[0].seen.dry_run:
         return Entry(job.id, lack="the recorded run has no values for this case")
+    if job.variation and job.variation.kind == "long":  # megabytes each, and NumPy judges them
+        return Entry(job.id, lack="a long reduction is not recorded")
     seen = replace(judged[0].seen, recorded=None)
     known = {it.mode: it for it in judged if it.seen.recorded is None}
     try:

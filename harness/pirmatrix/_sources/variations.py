@@ -20,7 +20,8 @@ MAX_GROWTH = 64  # times the inputs' elements, in a variation's results
 MAX_VARIED = 4  # inputs, sizes or dimensions of one case
 LONG = 2**21  # elements of a long reduction, in which a sum that is rounded at each step has lost several digits
 ITSELF = Variation("")
-_RARE_VALUES = ("tiny", "nan", "inf")
+# The catalogue runs these kinds only with --full, --vary or --order.
+ONLY_ON_REQUEST = ("tiny", "nan", "inf", "strided_inputs", "strided_cotangents", "second_order")
 
 
 def _with_some(value: Array, others: Sequence[float], step: int) -> Array:
@@ -99,7 +100,7 @@ def variations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[V
 
 def edges_of(case: CaseInfo, gives_one_number: bool) -> Iterator[Variation]:
     """Those that ordinary programs meet."""
-    yield from (it for it in variations_of(case, ("values", "shapes"), 1) if it.kind not in _RARE_VALUES)
+    yield from (it for it in variations_of(case, ("values", "shapes"), 1) if it.kind not in ONLY_ON_REQUEST)
     kinds = set(case.inputs.values())
     if (
         gives_one_number

@@ -56,6 +56,10 @@ def api_named(name: str) -> Api | None:
     return plain and replace(plain, name=name, form="in-place")
 
 
+def aliases_of(name: str) -> list[str]:
+    return list(record.aliases) if (record := all_records().get(name)) else []
+
+
 def valid_inputs(name: str) -> dict[str, Maker | None]:
     """A name with no record borrows from its namesake, as `paddle.compat.split` does from `paddle.split`."""
     api = api_named(name)

@@ -77,9 +77,14 @@ def namespaces(public: Mapping[str, Sequence[str]], ops_of: Mapping[str, list[st
     found, reasons = [], _left_out()
     for namespace, names in public.items():
         left_out = {why: sorted(set(names) & set(it.get(namespace, "").split())) for why, it in reasons.items()}
-        ops = {name: ops_of[api] for name in names if ops_of.get(api := f"{namespace}.{name}")}
+        ops = {name: rows for name in names if (rows := ops_of.get(api := f"{namespace}.{name}") or _aliased(api))}
         found.append(Namespace(namespace, list(names), {why: it for why, it in left_out.items() if it}, ops))
     return found
+
+
+def _aliased(name: str) -> list[str]:
+    api = catalogue().get(name)
+    return [api.record.name] if api and api.form == "alias" else []
 
 
 def why_left_out(api: str) -> str:
