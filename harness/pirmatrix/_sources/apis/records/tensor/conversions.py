@@ -9,8 +9,6 @@ api = Namespace("paddle.Tensor")
 
 api("astype", inputs={"x": m.between(0, 4)}, torch=tensors.cast)
 api("contiguous", torch=lambda x: x.clone())
-api("to_dense", torch=lambda x: x.clone())
-api("coalesce", torch=lambda x: x.clone())
 api("detach", torch=lambda x: x.detach())
 api("dim", torch=lambda x: x.ndim)
 api(
