@@ -16,6 +16,7 @@ from pathlib import Path
 from . import commands, earlier, models, reports
 from .figures import HEADING, Figure
 from .measuring import cpu_below
+from .options import figures as option_figures
 
 ROOT = Path(__file__).parent.parent
 
@@ -37,6 +38,7 @@ def main() -> int:
         "workers": commands.workers,
         "scale": commands.scale,
         "all": commands.whole_api,
+        "options": option_figures,
     }
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="Repeatable. Default: every part.")
