@@ -13,7 +13,7 @@ from pirmatrix._data import tree
 from pirmatrix._data.dtypes import NAMES
 from pirmatrix._sources.call_syntax import Call, TensorSpec, parse
 from pirmatrix._sources.calls.inputs import make_inputs
-from pirmatrix._sources.calls.rules import RULES
+from pirmatrix._sources.apis.lookup import all_records
 
 
 def tensor(*shape, dtype="float32"):
@@ -163,8 +163,8 @@ VALUES = SPECS | SPECS | PLAIN | st.lists(SPECS | PLAIN, max_size=3) | st.tuples
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(st.lists(VALUES, max_size=9))
 def test_any_call_gets_arrays_of_its_shapes_and_dtypes(arguments):
-    for name in RULES:
-        call = Call(f"paddle.{name}", tuple(arguments), {})
+    for name in (record.name for record in all_records().values() if record.inputs):
+        call = Call(name, tuple(arguments), {})
         with warnings.catch_warnings():
             warnings.simplefilter("error")
             inputs = make_inputs(call, np.random.default_rng(0))

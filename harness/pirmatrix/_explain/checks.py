@@ -73,7 +73,7 @@ def _form(repro: Reproduction, tensor: str, array: str) -> tuple[str, str, str]:
     if kind == "shape":
         return f"list({array}.shape)", expected, same
     if kind == "declared-shape":
-        fits = "len(got) == len(expected) and all(a < 0 or a == b for a, b in zip(got, expected))"
+        fits = "len(got) == len(expected) and all(a in (-1, b) for a, b in zip(got, expected))"
         actual = f"list({array}.shape)  # what it is when run" if has_run else expected
         return f"list({tensor}.shape)  # as declared", actual, fits
     got = (

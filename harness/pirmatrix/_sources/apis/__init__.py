@@ -1,1 +1,1 @@
-"""What pirmatrix knows of each public API. docs/calls.md says how to write a record."""
+"""What pirmatrix knows of each public API. docs/catalogue.md says how to write a record."""
