@@ -71,7 +71,9 @@ def run(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Store this build's outputs and gradients, for --against.")
     ] = None,
-    full: Annotated[bool, typer.Option("--full", help="Run the extended cases too, and all variations of the catalogue.")] = False,
+    full: Annotated[
+        bool, typer.Option("--full", help="Run the extended cases too, and all variations of the catalogue.")
+    ] = False,
     device: Annotated[
         str, typer.Option(metavar="NAME", help="auto, cpu, gpu, gpu:0,1, xpu or a custom device's name.")
     ] = "auto",

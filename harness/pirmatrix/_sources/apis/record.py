@@ -49,7 +49,7 @@ class Namespace:
         **calls: str,
     ) -> Record:
         """Every other keyword is a case. A record with none serves call lists only."""
-        calls = {case.removesuffix("_"): it for case, it in ({"default": default} | calls).items() if it is not None}
+        calls = ({} if default is None else {"default": default}) | {it.removesuffix("_"): calls[it] for it in calls}
         others = tuple(it if it.startswith("paddle.") else f"{self.name}.{it}" for it in aliases.split())
         record = Record(f"{self.name}.{name}", calls, others, inputs or {}, allows, inert or {}, numpy, torch)
         self.records.append(record)
