@@ -33,6 +33,7 @@ class Host:
     flags: dict[str, str] = field(default_factory=dict)  # the FLAGS_* in the workers' environment
     libraries: Libraries = field(default_factory=dict)
     default_ir: Ir = "pir"  # what `to_static` builds
+    options: dict[str, dict[str, bool]] = field(default_factory=dict)  # by API: whether a sample call sets each
 
     @property
     def lacks_avx512(self) -> bool:

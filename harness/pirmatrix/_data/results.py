@@ -244,6 +244,8 @@ class Namespace(Struct, frozen=True, omit_defaults=True):
     public: list[str]
     left_out: dict[str, list[str]] = {}  # those that are no tensor computation, by reason
     ops: dict[str, list[str]] = {}  # for each that ops of other names test, those ops
+    options: int = 0  # how many those of them with sample calls have
+    unset_options: dict[str, list[str]] = {}  # for each, those that no sample call sets
 
 
 class Refusal(Struct, frozen=True):

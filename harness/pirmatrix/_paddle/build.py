@@ -14,6 +14,7 @@ from .._data.plan import Settings
 from .._data.results import Build
 from .._sources.calls.policy import is_public_method
 from .._sources.catalogue.entries import counted_namespaces
+from .._sources.catalogue.options import options_set
 from . import compat, device
 
 
@@ -30,6 +31,7 @@ def describe_host(settings: Settings) -> Host:
     public = {namespace: _functions_and_layers(namespace) for namespace in counted_namespaces()}
     is_x86 = platform.machine() == "x86_64"
     host = Host(build, chosen.name, kernels, _has_avx512(), is_x86, chosen.cards, functions, public)
+    host = replace(host, options=options_set()) if settings.reads_options else host
     libraries = {"python": [platform.python_version()], "numpy": [np.__version__]}
     return replace(host, libraries=libraries, default_ir="pir" if paddle.framework.use_pir_api() else "legacy")
 

@@ -21,6 +21,8 @@ class NamespaceCoverage:
     migrated: int  # every op that tests it is `migrated`
     untested: list[str]
     left_out: dict[str, str]  # why, by name
+    options: int
+    unset_options: dict[str, list[str]]  # by API, those that no sample call sets
 
 
 def coverage(results: Results) -> list[NamespaceCoverage]:
@@ -54,6 +56,18 @@ def left_out(found: Iterable[NamespaceCoverage]) -> dict[str, list[str]]:
     return names
 
 
+def options_score(found: Sequence[NamespaceCoverage]) -> str:
+    """n/m that a sample call sets. Empty for results that do not say."""
+    total = sum(it.options for it in found)
+    unset = sum(len(names) for it in found for names in it.unset_options.values())
+    return f"{total - unset}/{total}" if total else ""
+
+
+def unset_options(found: Iterable[NamespaceCoverage]) -> list[str]:
+    """Each API that has any, as in `paddle.sum(dtype, keepdim)`."""
+    return [f"{api}({', '.join(names)})" for it in found for api, names in it.unset_options.items()]
+
+
 def namespace_of(op_name: str) -> str:
     """Empty for an op that is not named by its API, such as a built-in one or a saved model."""
     return op_name.rpartition(".")[0] if op_name.startswith("paddle.") else ""
@@ -76,4 +90,6 @@ def _counted(namespace: Namespace, ran: set[str], compared: set[str], migrated: 
         migrated=sum(its_ops <= migrated for its_ops in judged),
         untested=[name for name, its_ops in ops.items() if not its_ops],
         left_out={prefix + name: reasons[name] for name in sorted(reasons)},
+        options=namespace.options,
+        unset_options={prefix + name: it for name, it in namespace.unset_options.items()},
     )

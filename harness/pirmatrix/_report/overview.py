@@ -10,7 +10,7 @@ from .._data.causes import CAUSES
 from .._data.results import STATUSES
 from .._data.text import counted
 from . import details, source, summary, topics
-from .coverage import COVERAGE_COLUMNS, COVERAGE_LEGEND, coverage_rows, namespace_of
+from .coverage import COVERAGE_COLUMNS, COVERAGE_LEGEND, coverage_rows, namespace_of, options_score, unset_options
 from .model import MISSING, Report, Run
 from .terminal import STATUS_STYLES, Line, cut, length, paragraph, some, span, table
 from .topics import Entry, Topic
@@ -204,6 +204,10 @@ def _coverage(report: Report, run: Run, width: int) -> list[_Block]:
     if untested := [name for it in found for name in it.untested]:
         lead = f"Not tested ({counted(len(untested), 'API')}): "
         notes.append(_Block([[span(lead + some(untested, width - len(lead)))]]))
+    if score := options_score(found):
+        unset = unset_options(found)
+        lead = f"Options set: {score}" + ". Never set: " * bool(unset)
+        notes.append(_Block([[span(lead + some(unset, width - len(lead)))]]))
     is_large = len(report.op_names) > summary.MANY_OPS
     return [_Block([[], heading]), _Block(lines, is_extra=not is_large), _Block([total]), *notes]
 

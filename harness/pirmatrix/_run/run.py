@@ -81,7 +81,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     tree = _read_source(plan.source)  # first, so that a wrong folder costs no run
     refused: list[Refusal] = []
     selected = select(plan.selection, refuse)
-    settings = replace(plan.settings, op_files=selected.op_files)
+    settings = replace(plan.settings, op_files=selected.op_files, reads_options=plan.selection.is_whole_api)
     code = read_user_code(settings)
     check_outputs(plan.out, plan.record, files_read(plan.selection, selected.jobs, settings, code))
     share = parse_shard(plan.shard) if plan.shard is not None else None
@@ -135,7 +135,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             shards=shards,
             selection=replace(plan.selection, stand_ins=settings.stand_ins),
             uncovered=[name for name in info.fused_functions if name not in selected.apis],
-            namespaces=namespaces(info.public, selected.apis) if plan.selection.is_whole_api else [],
+            namespaces=namespaces(info, selected.apis) if plan.selection.is_whole_api else [],
             refused=refused,
             ops=verdicts(cells, info.device, shards, selected.dotted_names),
             cells=cells,

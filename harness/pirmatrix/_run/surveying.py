@@ -37,6 +37,9 @@ class InstalledBuild:
     def are_one_object(self, job: Job, name: str, other: str) -> bool:
         return bool(self._asked(Compute(job, surveys.are_one_object, (name, other))))
 
+    def takes_out(self, job: Job) -> bool:
+        return bool(self._asked(Compute(job, surveys.takes_out, (job.op,))))
+
     def _asked(self, request: Compute) -> Any:
         with contextlib.suppress(OpBug):  # the job's own cells will say what is wrong
             return self.compute(request)

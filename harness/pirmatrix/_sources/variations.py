@@ -13,6 +13,7 @@ from .._data.dtypes import Array
 from .._data.errors import UsageError, suggestion
 from .._data.plan import Job, Variation
 from .._data.results import VARIATION_MARK
+from .given_out import OUT, case_with_out
 from .second_order import gradient_case
 
 AXES = ("values", "shapes", "layout")
@@ -136,6 +137,8 @@ def varied(case: Case, variation: Variation) -> Case:
     if kind == "long":
         arrays = {path: _lengthened(array, case.rng(f"long {path}")) for path, array in case.arrays.items()}
         return replace(case.with_arrays(arrays).with_form(is_ordinary=False, is_tentative=True), grad=())
+    if kind == OUT:
+        return case_with_out(case)
     if kind == "second_order":
         return gradient_case(case, variation)
     if kind in ("strided_inputs", "strided_cotangents"):

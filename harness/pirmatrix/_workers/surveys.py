@@ -6,8 +6,9 @@ from typing import Any
 from .._data.case import Case
 from .._data.modes import LEGACY, PIR
 from .._data.trials import FORWARD
-from .._sources.apis.counterparts import in_paddle
+from .._sources.apis.counterparts import in_paddle, signature_of
 from .._sources.catalogue.derivation import Survey
+from .._sources.given_out import OUT
 
 
 def survey(case: Case, runner: Any) -> Survey:
@@ -18,6 +19,11 @@ def survey(case: Case, runner: Any) -> Survey:
             operators = [(node.name, node.dtypes[0]) for node in trial.nodes if node.dtypes]
             return Survey(case.info, operators, shapes == [()])
     return Survey(case.info, [], False)
+
+
+def takes_out(_: Case, __: Any, name: str) -> bool:
+    signature = signature_of(in_paddle(name))
+    return signature is not None and OUT in signature.parameters
 
 
 def are_one_object(_: Case, __: Any, name: str, other: str) -> bool:

@@ -11,7 +11,7 @@ from ..._judging.strength import strength_of
 from .. import summary
 from ..changes import CellChange
 from ..commands import explain_command, repeat_command
-from ..coverage import COVERAGE_COLUMNS, coverage_rows
+from ..coverage import COVERAGE_COLUMNS, coverage_rows, options_score, unset_options
 from ..model import Report, Run
 
 MAX_BLOCKERS = 100
@@ -56,6 +56,10 @@ def _of_suite(run: Run, caveat: str) -> dict[str, str]:
         for name, *figures in coverage_rows(found):
             properties[f"coverage.{name}"] = ", ".join(map("{} {}".format, figures, COVERAGE_COLUMNS))
         properties |= {f"untested.{it.namespace}": ", ".join(it.untested) for it in found if it.untested}
+        properties |= {"options-set": score} if (score := options_score(found)) else {}
+        properties |= {
+            f"unset-options.{it.namespace}": ", ".join(unset_options([it])) for it in found if it.unset_options
+        }
     for rank, blocker in enumerate(run.blockers[:MAX_BLOCKERS], 1):
         what = f"{blocker.name} ({', '.join(blocker.causes)})" if blocker.kernel else blocker.name
         ops = f"{counted(len(blocker.ops), 'op')} ({shortened(', '.join(blocker.ops), 300)})"

@@ -11,6 +11,7 @@ from ..._data.plan import UNKNOWN_DTYPE, Job, Variation
 from ..._data.results import Selection
 from ..apis.lookup import TENSOR, Api
 from ..call_syntax import BadCall, parse
+from ..given_out import OUT
 from ..variations import AXES, ITSELF, axes_named, edges_of, operand_variations, variations_of
 from .entries import catalogue, catalogue_jobs, retyped
 from .functions import SampleCall
@@ -39,6 +40,8 @@ class Build(Protocol):
 
     def are_one_object(self, job: Job, name: str, other: str) -> bool: ...
 
+    def takes_out(self, job: Job) -> bool: ...
+
 
 def is_sample(job: Job) -> bool:
     return isinstance(job.source, SampleCall | LayerLine)
@@ -60,6 +63,8 @@ def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation
     if is_first and is_deep and (survey := build.survey(job)):
         found += operand_variations(survey.case) if isinstance(job.source, SampleCall) else ()
         found += edges_of(survey.case, survey.gives_one_number) if api.form == "own" else ()
+    if is_first and not api.is_form and build.takes_out(job):
+        found.append(Variation(OUT))
     if api.form in ("operator", "reflected") and "int" in job.dtype and (case := build.info(job)):
         found += operand_variations(case, with_fraction=True)
     if asked != ([], 1):

@@ -2,12 +2,13 @@
 
 import functools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import tomli
 from msgspec.structs import replace
 
+from ..._data.host import Host
 from ..._data.plan import UNKNOWN_DTYPE, Job
 from ..._data.results import Namespace
 from ..apis.forms import form_names
@@ -72,13 +73,18 @@ def retyped(job: Job, dtype: str) -> Job:
     return replace(job, dtype=dtype, source=replace(job.source, line=line, is_retyped=True))
 
 
-def namespaces(public: Mapping[str, Sequence[str]], ops_of: Mapping[str, list[str]]) -> list[Namespace]:
-    """`public` holds the build's names by namespace, and `ops_of` the ops that say which API they test."""
+def namespaces(host: Host, ops_of: Mapping[str, list[str]]) -> list[Namespace]:
+    """`ops_of` holds the ops that say which API they test."""
     found, reasons = [], _left_out()
-    for namespace, names in public.items():
+    for namespace, names in host.public.items():
         left_out = {why: sorted(set(names) & set(it.get(namespace, "").split())) for why, it in reasons.items()}
         ops = {name: rows for name in names if (rows := ops_of.get(api := f"{namespace}.{name}") or _aliased(api))}
-        found.append(Namespace(namespace, list(names), {why: it for why, it in left_out.items() if it}, ops))
+        left_out = {why: it for why, it in left_out.items() if it}
+        options = {
+            name: it for api, it in host.options.items() if "." not in (name := api.removeprefix(f"{namespace}."))
+        }
+        unset = {name: [it for it in own if not own[it]] for name, own in options.items() if not all(own.values())}
+        found.append(Namespace(namespace, list(names), left_out, ops, sum(map(len, options.values())), unset))
     return found
 
 

@@ -10,7 +10,7 @@ from ...._data.text import listed, without_numbers
 from ... import source, summary
 from ...blockers import Blocker
 from ...changes import DIRECTIONS, CellChange
-from ...coverage import COVERAGE_COLUMNS, COVERAGE_LEGEND, coverage_rows, left_out
+from ...coverage import COVERAGE_COLUMNS, COVERAGE_LEGEND, coverage_rows, left_out, options_score, unset_options
 from ...fitting import Section, fit
 from ...model import Report, Run
 from . import ops
@@ -104,6 +104,12 @@ def _untested(runs: Sequence[Run]) -> Iterator[Section]:
         lists[listed(its_labels)].append(name)
     for label, names in lists.items():
         yield by_namespace(UNTESTED, "untested API", f"### Not tested in {text(label)}", names)
+    for run in runs:
+        if score := options_score(run.coverage):
+            unset = [f"- {code(it)}" for it in unset_options(run.coverage)]
+            heading = f"### Options in {text(run.label)}\n"
+            yield Section(UNTESTED, "note", heading, [f"The sample calls set {score}." + " Never set:" * bool(unset)])
+            yield Section(UNTESTED, "API", "", unset)
     for number, (why, members) in enumerate(not_counted.items()):
         yield by_namespace(
             LEFT_OUT, "left-out API", "### Left out of the counts\n\n" * (not number) + text(why), members
