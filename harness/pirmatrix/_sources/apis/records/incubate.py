@@ -1,66 +1,59 @@
-"""`paddle.incubate`."""
+"""`paddle.incubate`. Its functions for graphs are the older ones of `paddle.geometric`, with code of their own."""
 
-import functools
+import scipy
 
 from .. import makers as m
+from ..formulas import reduced
 from ..record import Namespace
-from ..torch_adapters import tensors
+from . import geometric
 
 api = Namespace("paddle.incubate")
 
-api("softmax_mask_fuse", torch=lambda x, mask: (x + mask.detach()).softmax(-1))
 api(
-    "segment_sum",
-    inputs={"x": m.distinct, "segment_ids": m.segment_ids},
-    torch=functools.partial(tensors.segment, "sum"),
+    "softmax_mask_fuse",
+    numpy=lambda x, mask: scipy.special.softmax(x + mask, -1),
+    torch=lambda x, mask: (x + mask.detach()).softmax(-1),
 )
 api(
-    "segment_mean",
-    inputs={"x": m.distinct, "segment_ids": m.segment_ids},
-    torch=functools.partial(tensors.segment, "mean"),
+    "identity_loss",
+    "f32[2,3]",
+    sum='f32[2,3], "sum"',
+    mean='f32[2,3], reduction="mean"',
+    numbered="f32[2,3], 1",
+    numpy=lambda x, reduction="none": reduced(x, {0: "sum", 1: "mean", 2: "none"}.get(reduction, reduction)),
 )
-api(
-    "segment_max",
-    inputs={"x": m.distinct, "segment_ids": m.segment_ids},
-    torch=functools.partial(tensors.segment, "max"),
-)
-api(
-    "segment_min",
-    inputs={"x": m.distinct, "segment_ids": m.segment_ids},
-    torch=functools.partial(tensors.segment, "min"),
-)
+geometric.add_segments(api)
 api(
     "graph_send_recv",
-    inputs={
-        "x": m.distinct,
-        "src_index": m.ROW_OF_X,
-        "dst_index": m.below(m.receivers),
-        "reduce_op": None,
-        "out_size": m.exactly(m.dim("x")),
-    },
+    "f32[4,2], i64[6], i64[6]",
+    mean='f32[4,2], i64[6], i64[6], "mean"',
+    max='f32[4,2], i64[6], i64[6], "max", out_size=5',
+    min='f32[4,2], i32[6], i32[6], "min", i32[1]{3}',
+    inputs={"x": m.distinct, **geometric.EDGES, "pool_type": None, **geometric.OUT_SIZE},
+    numpy=lambda x, source, to, pool_type="sum", out_size=None: geometric.send_u_recv(
+        x, source, to, pool_type, out_size
+    ),
+)
+api(
+    "graph_reindex",
+    "i64[3], i64[6], i32[3]",
+    inputs=geometric.NEIGHBORS,
+    inert=geometric.BUFFERS | {"flag_buffer_hashtable": "It tells a GPU to use the buffers"},
+    numpy=geometric.reindex,
 )
 api(
     "graph_sample_neighbors",
-    inputs={
-        "row": m.NODE,
-        "colptr": m.offsets(m.size("row")),
-        "input_nodes": m.NODE,
-        "sample_size": None,
-        "eids": m.in_order,
-        "return_eids": None,
-        "perm_buffer": m.in_order,
-    },
+    "i64[8], i64[5], i64[3]",
+    edge_ids="i64[8], i64[5], i64[3], eids=i64[8], sample_size=8, return_eids=True",
+    # Each node's edges come from one neighbour, so that any sample of them is the same.
+    fewer="i64[5]{1,1,1,0,0}, i64[3]{0,3,5}, i64[2]{1,0}, sample_size=1",
+    inputs={**geometric.GRAPH, "input_nodes": m.NODE, "eids": m.in_order, "perm_buffer": m.in_order},
+    inert=geometric.PERMUTATION | {"flag_perm_buffer": "It tells a GPU to use the buffer"},
+    numpy=geometric.all_neighbors,
 )
 api(
     "graph_khop_sampler",
-    inputs={
-        "row": m.NODE,
-        "colptr": m.offsets(m.size("row")),
-        "input_nodes": m.NODE,
-        "sample_size": None,
-        "eids": m.in_order,
-        "return_eids": None,
-        "perm_buffer": m.in_order,
-    },
+    "i64[8], i64[5], i64[2], [2,2]",
+    edge_ids="i64[8], i64[5], i64[2], [2], sorted_eids=i64[8], return_eids=True",
+    inputs={**geometric.GRAPH, "input_nodes": m.NODE, "sample_sizes": None, "sorted_eids": m.in_order},
 )
-api("graph_reindex", inputs={"x": m.distinct, "neighbors": None, "count": m.parts_of(m.size("neighbors"))})

@@ -1,0 +1,1 @@
+"""The records of `paddle.vision.ops`, by topic."""
