@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._data import dtypes
+from .counterparts import Typed, only_if
 
 Function = Callable[..., Any]
 
@@ -28,6 +29,20 @@ def of_floats(function: Function) -> Function:
 def converted(x: Any, dtype: str | None) -> Any:
     """As the option `dtype` casts an input. Floats are rounded to it, and stay wide."""
     return x if dtype is None else dtypes.widen(np.asarray(x).astype(dtypes.numpy_dtype(dtype)))
+
+
+def cast(x: Any, dtype: str) -> Typed:
+    """As a result. Floats are cut toward zero to make integers."""
+    x = np.real(x) if dtype not in (*dtypes.COMPLEX, "bool") else x
+    if dtypes.family(dtype) == "integer":
+        limits = np.iinfo(dtype)
+        only_if(np.all((x >= limits.min) & (x <= limits.max)), f"a number that {dtype} cannot hold")
+    return Typed(converted(x, dtype), dtype)
+
+
+def full_like(x: Any, value: Any, dtype: str | None = None, shape: Any = None) -> Any:
+    filled = np.full(x.shape if shape is None else shape, np.asarray(value).item())
+    return cast(filled, dtype) if dtype else filled.astype(x.dtype)
 
 
 def axes_of(x: Any, axis: Any) -> tuple[int, ...]:

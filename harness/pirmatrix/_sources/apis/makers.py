@@ -106,6 +106,14 @@ def signs(s: Slot) -> Any:
     return 2 * coin(s) - 1
 
 
+def any_sign(s: Slot) -> Any:
+    """As by default, but half of the integers are negative. No number is zero."""
+    if s.is_inexact or s.spec.dtype == "bool":
+        return signed(s) if s.is_inexact else coin(s)
+    is_negative = (s.rng.permutation(s.size + 1)[1:] % 2 == 1) & (s.spec.dtype != "uint8")
+    return digits(s).ravel() * np.where(is_negative, -1, 1)
+
+
 def zeros(s: Slot) -> Any:
     return 0
 
