@@ -1,41 +1,102 @@
 """`paddle.nn`: activations."""
 
-from ... import makers as m
+from typing import Any
+
+import numpy as np
+
+from ...lookup import all_records
 from ...record import Namespace
+from ..nn_functional.activations import api as functions
+from ..nn_functional.activations import prelu, softmax
+from .wrappers import like
 
 api = Namespace("paddle.nn")
 
-api("CELU", "()(f32[2,4])")
-api("ELU", "()(f32[2,4])")
-api("GELU", "()(f32[2,4])")
-api("GLU", "()(f32[2,4])")
-api("Hardshrink", "()(f32[2,4])")
-api("Hardsigmoid", "()(f32[2,4])", inputs={"x": m.WIDE})
-api("Hardswish", "()(f32[2,4])", inputs={"x": m.WIDE})
-api("Hardtanh", "()(f32[2,4])", inputs={"x": m.WIDE})
-api("Identity", "()(f32[2,4])")
-api("LeakyReLU", "()(f32[2,4])")
-api("LogSigmoid", "()(f32[2,4])")
-api("LogSoftmax", "()(f32[2,4])")
-api("Mish", "()(f32[2,4])")
-api("PReLU", "()(f32[2,4])", by_channel="(4)(f32[2,4,2])")
-api("ReLU", "()(f32[2,4])")
-api("ReLU6", "()(f32[2,4])", inputs={"x": m.WIDE})
-api("RReLU", "()(f32[2,4])", training="().train()(f32[2,4,2,2])")
-api("SELU", "()(f32[2,4])")
-api("Sigmoid", "()(f32[2,4])")
-api("Silu", "()(f32[2,4])", aliases="SiLU")
-api("Softmax", "()(f32[2,4])")
-api("Softplus", "()(f32[2,4])")
-api("Softshrink", "()(f32[2,4])")
-api("Softsign", "()(f32[2,4])")
-api("Swish", "()(f32[2,4])")
-api("Tanh", "()(f32[2,4])")
-api("Tanhshrink", "()(f32[2,4])")
-api("ThresholdedReLU", "(0.3)(f32[2,4])")
-api("Softmax2D", "()(f32[1,3,2,2])")
-api("Flatten", "()(f32[1,3,2,2])")
-api("Maxout", "(2)(f32[1,4,2,2])")
-api("ChannelShuffle", "(2)(f32[1,4,2,2])")
-api("PixelShuffle", "(2)(f32[1,4,2,2])")
-api("PixelUnshuffle", "(2)(f32[1,4,2,2])")
+_PLAIN = "()(f32[2,4])"
+
+api("CELU", _PLAIN, alpha="(alpha=0.5)(f32[2,4])", **like(functions, "celu"))
+api("ELU", _PLAIN, alpha="(alpha=0.5)(f32[2,4])", **like(functions, "elu"))
+api("GELU", _PLAIN, approximate="(approximate=True)(f32[2,4])", **like(functions, "gelu"))
+api("GLU", _PLAIN, axis="(axis=0)(f32[4,2])", **like(functions, "glu"))
+api("Hardshrink", _PLAIN, threshold="(threshold=0.25)(f32[4]{-0.8,-0.4,0.1,0.3})", **like(functions, "hardshrink"))
+api("Hardsigmoid", _PLAIN, **like(functions, "hardsigmoid"))
+api("Hardswish", _PLAIN, **like(functions, "hardswish"))
+api("Hardtanh", _PLAIN, bounds="(min=-2.5, max=3.5)(f32[5]{-4,-2,0.5,2,4})", **like(functions, "hardtanh"))
+api("Identity", _PLAIN, numpy=lambda x: x)
+api("LeakyReLU", _PLAIN, slope="(negative_slope=0.25)(f32[2,4])", **like(functions, "leaky_relu"))
+api("LogSigmoid", _PLAIN, **like(functions, "log_sigmoid"))
+api("LogSoftmax", _PLAIN, axis="(axis=0)(f32[3,2])", **like(functions, "log_softmax"))
+api("Mish", _PLAIN, **like(functions, "mish"))
+api(
+    "PReLU",
+    _PLAIN,
+    by_channel="(4)(f32[2,4,2])",
+    # A weight of ones is drawn anew, so that the channels differ.
+    channels_last='(3, init=1.0, data_format="NHWC")(f32[1,2,2,3])',
+    numpy=lambda x, _weight, num_parameters=1, init=0.25, data_format="NCHW": prelu(x, _weight, data_format),
+)
+api("ReLU", _PLAIN, **like(functions, "relu"))
+api("ReLU6", _PLAIN, **like(functions, "relu6"))
+api(
+    "RReLU",
+    _PLAIN,
+    training="().train()(f32[2,4,2,2])",
+    bounds="(lower=0.25, upper=0.75)(f32[2,4])",
+    **like(functions, "rrelu"),
+)
+api("SELU", _PLAIN, factors="(scale=1.5, alpha=0.5)(f32[2,4])", **like(functions, "selu"))
+api("Sigmoid", _PLAIN, **like(functions, "sigmoid"))
+api("Silu", _PLAIN, in_place="(True)(f32[2,4])", aliases="SiLU", **like(functions, "silu"))
+api("Softmax", _PLAIN, axis="(axis=0)(f32[3,2])", **like(functions, "softmax"))
+api("Softplus", _PLAIN, threshold="(beta=2, threshold=1)(f32[4]{-1,0.3,0.7,1.5})", **like(functions, "softplus"))
+api("Softshrink", _PLAIN, threshold="(threshold=0.25)(f32[2,4])", **like(functions, "softshrink"))
+api("Softsign", _PLAIN, **like(functions, "softsign"))
+api("Swish", _PLAIN, **like(functions, "swish"))
+api("Tanh", _PLAIN, numpy=lambda x: np.tanh(x))
+api("Tanhshrink", _PLAIN, **like(functions, "tanhshrink"))
+api(
+    "ThresholdedReLU",
+    "(0.3)(f32[2,4])",
+    value="(threshold=0.25, value=-1.5)(f32[4]{-2,0.5,2,3})",
+    **like(functions, "thresholded_relu"),
+)
+api("Softmax2D", "()(f32[1,3,2,2])", numpy=lambda x: softmax(x, -3))
+api("Maxout", "(2)(f32[1,4,2,2])", channels_last="(2, axis=3)(f32[1,2,2,4])", **like(functions, "maxout"))
+
+
+def _rearranged(function: str, *required: Any, **options: Any) -> Any:
+    counterpart = all_records()[f"paddle.{function}"].numpy
+    assert counterpart is not None
+    return counterpart(*required, **options)
+
+
+api(
+    "Flatten",
+    "()(f32[1,3,2,2])",
+    axes="(start_axis=0, stop_axis=1)(f32[2,3,2])",
+    numpy=lambda x, start_axis=1, stop_axis=-1: _rearranged("flatten", x, start_axis=start_axis, stop_axis=stop_axis),
+)
+api(
+    "ChannelShuffle",
+    "(2)(f32[1,4,2,2])",
+    channels_last='(2, data_format="NHWC")(f32[1,2,1,6])',
+    numpy=lambda x, groups, data_format="NCHW": _rearranged(
+        "nn.functional.channel_shuffle", x, groups, data_format=data_format
+    ),
+)
+api(
+    "PixelShuffle",
+    "(2)(f32[1,4,2,2])",
+    channels_last='(2, data_format="NHWC")(f32[1,2,1,8])',
+    numpy=lambda x, upscale_factor, data_format="NCHW": _rearranged(
+        "nn.functional.pixel_shuffle", x, upscale_factor, data_format=data_format
+    ),
+)
+api(
+    "PixelUnshuffle",
+    "(2)(f32[1,4,2,2])",
+    channels_last='(2, data_format="NHWC")(f32[1,2,4,2])',
+    numpy=lambda x, downscale_factor, data_format="NCHW": _rearranged(
+        "nn.functional.pixel_unshuffle", x, downscale_factor, data_format=data_format
+    ),
+)

@@ -1,0 +1,11 @@
+"""For a layer that only calls a function."""
+
+from typing import Any
+
+from ...record import Namespace
+
+
+def like(functions: Namespace, name: str) -> dict[str, Any]:
+    """The inputs, allowances and counterpart of the function `name`."""
+    (record,) = (it for it in functions.records if it.name == f"{functions.name}.{name}")
+    return {"inputs": record.inputs, "allows": record.allowances, "numpy": record.numpy}
