@@ -72,6 +72,7 @@ class Allowed:
     unseeded: tuple[str, ...] = ()  # the outputs that it draws without Paddle's seed
     signs: dict[str, int] = field(default_factory=dict)  # a decomposition's factors, each with its vectors' axis
     dynamic_only: bool = False
+    static_only: bool = False
     conversion_only: bool = False  # its Python code may be such that only `to_static` can make its graph
     surrogate_gradient: bool = False  # where the result is flat, its gradient is that of another, smooth function
     kink_at_zero: bool = False  # its gradient there is a convention, even where its slope is the same on both sides
@@ -85,6 +86,7 @@ class Allowed:
     not_derivatives: tuple[str, ...] = ()  # its operators whose gradient is not their derivative
     written_position: int = 0  # of the argument that its in-place form overwrites
     forward_only: bool = False  # it may have gradients, and they are not tried
+    sparse: bool = False  # its operands are mostly zeros, and each comes in parts that must fit
     no_gradient: bool = False  # for an input that is tried only because it is a float
     flat_result: bool = True  # one that is the same everywhere, or for any input, still counts as checked
     max_elements: int | None = None  # in its results, if anyone may have written the call

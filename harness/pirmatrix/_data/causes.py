@@ -147,7 +147,7 @@ CAUSES = {
         unchecked="a part of its result is no longer compared",
     ),
     "forward-only": Cause(
-        "A sparse call's gradients are not tried, as PIR cannot differentiate the making of its operands",
+        "The gradients of a call with float8 tensors are not tried",
         "Write an op that differentiates it.",
         unchecked="its gradients are no longer checked",
     ),

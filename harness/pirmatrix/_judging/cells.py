@@ -115,7 +115,7 @@ def _findings(seen: Observations, mode: str) -> tuple[Comparison, list[Diagnosed
         comparison, found = Comparison(trials), [Diagnosed(unusable, Fault(finding, trials[0]))]
     else:
         comparison = compare(seen, mode, trials)
-        found = [diagnoses.of_mismatch(seen, fault) for fault in comparison.faults]
+        found = [diagnoses.of_mismatch(seen, mode, fault) for fault in comparison.faults]
     found = diagnoses.with_next_blockers(seen, mode, [*found, *diagnoses.of_endings(seen, mode, comparison.trials)])
     found = diagnoses.with_graph_faults(seen, mode, comparison.trials, found) if seen.dry_run else found
     return comparison, [*found, *diagnoses.of_device(seen, comparison.trials)]

@@ -14,11 +14,14 @@ from .findings import Diagnosed, Diagnosis, Fault, causes_of
 from .observations import Observations
 
 
-def of_mismatch(seen: Observations, fault: Fault) -> Diagnosed:
+def of_mismatch(seen: Observations, mode: str, fault: Fault) -> Diagnosed:
     message, lacking = fault.finding.message, fault.trial.ops_without_backward
     if fault.finding.kind == "missing-grad" and lacking:
         message, kernel = f"{message}: PIR has no backward for {listed(lacking)}", f"{lacking[0]}_grad"
         return Diagnosed(Diagnosis("blocked", "no-pir-grad", message, kernel_named(kernel, seen.host)), fault)
+    if fault.finding.kind == "missing-grad" and seen.case.allowed.sparse and seen.ir_of(mode) == "legacy":
+        message = f"{message}: legacy mode has no backward for the making of a sparse tensor"
+        return Diagnosed(Diagnosis("blocked", "no-legacy-op", message), fault)
     form = fault.finding.kind.removeprefix("declared-")
     if form in ("dtype", "shape") and (names := listed(fault.trial.stand_ins)):
         message += f"\nThe stand-in for {names} sets the {form} of what it writes, and may be the cause."

@@ -46,8 +46,13 @@ _NO_PIR_API = re.compile(
 _NO_PIR_OP = re.compile(r"should have corresponding OpInfo pd_op\.(\w+)")
 _NO_PIR_GRAD = re.compile(r"op '(?:pd_op\.)?(\w+)' has no grad op|has no grad op")
 _NO_PIR_GRAD_FOR_OPTION = re.compile(r"(\w+) op could not run backward (with \w+)")
+# It fills in the gradient of a sparse value with an operator for dense ones.
+_NO_PIR_SPARSE_GRAD = "Only support paddle::dialect::DenseTensorType"
 _NO_LEGACY_OP = re.compile(r'Operator "(\w+)" has not been registered|Operator \((\w+)\) is not registered')
-_RETIRED = re.compile(r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[\w.]*Variable|None)")
+_RETIRED = re.compile(
+    r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[\w.]*Variable|None)"
+    r"|Sparse API only support dynamic mode or pir mode"
+)
 # What 3.3's attention and FFT functions raise in legacy mode, which they were rewritten without.
 _LEGACY_BRANCH_BROKEN = re.compile(r"'tuple' object has no attribute 'numel'|local variable 'ret'")
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
@@ -235,6 +240,8 @@ def _missing_from_pir(failed: FailedTrial) -> Diagnosis | None:
         return Diagnosis("blocked", "no-pir-grad", f"PIR has no backward for {name}")
     if match := _NO_PIR_GRAD_FOR_OPTION.search(text):
         return Diagnosis("blocked", "no-pir-grad", f"PIR has no backward for {match[1]} {match[2]}")
+    if failed.trial.variant.trainable and failed.seen.case.allowed.sparse and _NO_PIR_SPARSE_GRAD in text:
+        return Diagnosis("blocked", "no-pir-grad", "PIR cannot carry a gradient through a sparse tensor")
     if failed.failure.origin == "paddle" and _NO_PIR_API.search(text):
         return Diagnosis("blocked", "no-pir-api", f"the Python function has no PIR branch: {summary(failed.failure)}")
     return None

@@ -46,7 +46,7 @@ def _has_ordinary_inputs(case: Case, paddle: Paddle) -> bool:
     is_plain = all(
         array.size and np.isfinite(array).all() and (array.all() or not dtypes.is_inexact(array)) for array in arrays
     )
-    is_dense = not case.allowed.forward_only  # a sparse operand is mostly zeros
+    is_dense = not case.allowed.forward_only and not case.allowed.sparse  # either may hold zeros
     is_special = any(re.search("inf|nan", str(leaf).lower()) for leaf in leaves)
     return case.form.is_ordinary and is_plain and is_dense and not is_special and not _is_outside_domain(case, paddle)
 

@@ -84,9 +84,10 @@ def _refuses_gradients(failed: FailedTrial) -> bool:
 def _refusal_of_edge(seen: Observations) -> Diagnosis | None:
     """Many functions check their arguments in dynamic mode only, and that says what is valid in every mode."""
     form = seen.case.form
-    failure = None if (form.is_ordinary and not form.is_tentative) or seen.dry_run else seen.trials(DYNAMIC)[0].failure
+    mode = LEGACY if seen.case.allowed.static_only else DYNAMIC
+    failure = None if (form.is_ordinary and not form.is_tentative) or seen.dry_run else seen.trials(mode)[0].failure
     if failure and (failure.is_check or form.is_tentative):
-        return Diagnosis("blocked", "rejected", f"dynamic mode refuses these inputs: {summary(failure)}")
+        return Diagnosis("blocked", "rejected", f"{mode} mode refuses these inputs: {summary(failure)}")
     return None
 
 

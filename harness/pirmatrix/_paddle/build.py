@@ -37,8 +37,10 @@ def describe_host(settings: Settings) -> Host:
 
 
 def _functions_and_layers(namespace: str) -> list[str]:
+    classes = paddle.nn.Layer, paddle.distribution.Distribution, paddle.distribution.Transform
+
     def counts(value: object) -> bool:
-        return issubclass(value, paddle.nn.Layer) if isinstance(value, type) else inspect.isroutine(value)
+        return issubclass(value, classes) if isinstance(value, type) else inspect.isroutine(value)
 
     if namespace == "paddle.Tensor":
         return [name for name in dir(paddle.Tensor) if is_public_method(name) and counts(getattr(paddle.Tensor, name))]

@@ -78,7 +78,7 @@ def variations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[V
         for path in floats[:MAX_VARIED]:
             yield from (Variation(kind, path) for kind in _VALUES if kind != "ties" or np.prod(shapes[path]) > 1)
     # A saved program declares its shapes, and a sparse operand's parts must fit.
-    if case.allowed.forward_only or case.parts == "operators":
+    if case.allowed.forward_only or case.allowed.sparse or case.parts == "operators":
         return
     if "shapes" in axes and shapes:
         first = next(iter(shapes.values()))

@@ -20,7 +20,7 @@ def is_documented(seen: Observations, mode: str, trial: Trial) -> bool:
     lacks_axis = failure.type == "IndexError" and any(not shape for shape, _ in case.inputs.values())
     if not case.form.is_ordinary and (is_checked or lacks_axis):
         return True
-    is_sparse_broadcast = case.allowed.forward_only and "Broadcast dimension mismatch" in failure.text
+    is_sparse_broadcast = case.allowed.sparse and "Broadcast dimension mismatch" in failure.text
     return bool(is_sparse_broadcast or _DTYPE.search(failure.text) or _ON_THIS_DEVICE.search(failure.text))
 
 

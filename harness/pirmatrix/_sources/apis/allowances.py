@@ -23,6 +23,7 @@ def signs(axes: Mapping[str, int]) -> Allowance:
 UNSET = because("It leaves its result unset", unset=("out",))
 SEES_LAYOUT = because("Its result depends on how its input lies in memory", sees_layout=True)
 DYNAMIC_ONLY = because("It hands a tensor's contents or storage to Python, and a graph has neither", dynamic_only=True)
+STATIC_ONLY = because("It puts parameters of its own into a program", static_only=True)
 TIED_INDICES = because("At a tie or a NaN, its indices are a convention", tied_indices=True)
 NEEDS_FINITE = because("How far a NaN or an infinity spreads depends on the algorithm", needs_finite=True)
 LABELS_ARE_DATA = because(

@@ -96,7 +96,7 @@ def _by_alias() -> dict[str, Record]:
 def _by_last_name() -> dict[str, Record]:
     """Of several, the one in the outermost namespace."""
     names = sorted((all_records() | _by_alias()).items(), key=lambda it: (it[0].count("."), it[0]), reverse=True)
-    return {name.rpartition(".")[2]: record for name, record in names if ".sparse." not in name}
+    return {name.rpartition(".")[2]: record for name, record in names if ".sparse." not in name and not record.usage}
 
 
 def _namesake(name: str) -> Record | None:

@@ -22,6 +22,9 @@ class Record:
     inert: Mapping[str, str]  # the options that cannot affect a result, each with the reason
     numpy: Function | None
     torch: Function | None
+    # For an API that one call cannot test, such as a class: usage(paddle, the API, *a sample's arguments) stands for
+    # the call, and `numpy` takes the same arguments. A script copies its source. No call list ever reaches either.
+    usage: Function | None
 
     @cached_property
     def allowed(self) -> Allowed:
@@ -46,11 +49,12 @@ class Namespace:
         inert: Mapping[str, str] | None = None,
         numpy: Function | None = None,
         torch: Function | None = None,
+        usage: Function | None = None,
         **calls: str,
     ) -> Record:
         """Every other keyword is a case. A record with none serves call lists only."""
         calls = ({} if default is None else {"default": default}) | {it.removesuffix("_"): calls[it] for it in calls}
         others = tuple(it if it.startswith("paddle.") else f"{self.name}.{it}" for it in aliases.split())
-        record = Record(f"{self.name}.{name}", calls, others, inputs or {}, allows, inert or {}, numpy, torch)
+        record = Record(f"{self.name}.{name}", calls, others, inputs or {}, allows, inert or {}, numpy, torch, usage)
         self.records.append(record)
         return record

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..._data import dtypes, tree
 from ..._data.case import Callee, Case, Form, generator
+from ..._data.errors import Unsuited
 from ..._data.plan import CaseSource, Job
 from ..._data.text import Verbatim
 from ..apis.counterparts import call_numpy, only_if
@@ -15,7 +16,7 @@ from ..apis.lookup import Api, allowed_for, api_named
 from ..call_syntax import Call, DtypeSpec, StatedTensor, parse
 from .inputs import make_inputs
 from .policy import MAX_ELEMENTS, NotCalled, is_tensor_function
-from .sparse import densified, has_sparse_result, is_sparse, sparse_operands
+from .sparse import coo_tensor, densified, has_sparse_result, is_sparse, sparse_operands
 
 
 class CallLine(CaseSource, frozen=True):
@@ -34,17 +35,19 @@ class CallLine(CaseSource, frozen=True):
         return self.line, "float inputs"
 
 
-def case_of_line(line: str, key: str) -> Case:
+def case_of_line(line: str, key: str, usage: Callable[..., Any] | None = None) -> Case:
     call = parse(line)
-    caller, arguments = Caller(call), make_inputs(call, generator(key, "inputs"))
+    caller, arguments = Caller(call, usage), make_inputs(call, generator(key, "inputs"))
     api, allowed = api_named(call.api), allowed_for(call.api)
     allowed = replace(
         allowed,
         overwrite=tuple(arguments)[allowed.written_position :][:1] if caller.is_inplace else (),
-        forward_only=is_sparse(call) or caller.has_float8,
+        forward_only=caller.has_float8,
+        sparse=is_sparse(call),
         no_gradient=True,
         max_elements=MAX_ELEMENTS,
     )
+    has_counterpart = api and api.record.numpy and api.record.usage is usage
     return Case(
         key,
         dtypes.coarsest(tensor.dtype for tensor in call.tensors),
@@ -53,7 +56,7 @@ def case_of_line(line: str, key: str) -> Case:
         Callee(
             lambda paddle, /, **given: caller(paddle, **given),
             caller.text,
-            counterpart=functools.partial(caller.in_numpy, api) if api and api.record.numpy else None,
+            counterpart=functools.partial(caller.in_numpy, api) if api and has_counterpart else None,
             plain_form=functools.partial(caller.as_function, api) if api and api.is_form else None,
         ),
         grad=() if allowed.forward_only else tuple(arguments),
@@ -65,12 +68,13 @@ def case_of_line(line: str, key: str) -> Case:
 @dataclass(frozen=True)
 class Caller:
     call: Call
+    usage: Callable[..., Any] | None = None  # as in a record
 
     @property
     def is_inplace(self) -> bool:
         name = self.call.name
         is_augmented = name.startswith("__i") and hasattr(operator, f"__{name[3:]}")
-        return is_augmented or (name.endswith("_") and name[0] != "_")
+        return is_augmented or (name.endswith("_") and name[0] != "_" and not self.usage)
 
     @functools.cached_property
     def has_float8(self) -> bool:
@@ -91,7 +95,7 @@ class Caller:
             return dtypes.numpy_dtype(leaf.name).type if leaf.is_numpy else getattr(paddle, leaf.name)
 
         arguments = {key: tree.map_leaves(resolved, value, key) for key, value in arguments.items()}
-        arguments |= {key: paddle.sparse.sparse_coo_tensor(**arguments[key]) for key in sparse_operands(self.call)}
+        arguments |= {key: coo_tensor(paddle, **arguments[key]) for key in sparse_operands(self.call)}
         result = self._result(paddle, *self.split(arguments))
         return result.to_dense() if has_sparse_result(self.call) else result
 
@@ -109,6 +113,9 @@ class Caller:
             for key, value in arguments.items()
         }
         arguments |= {key: densified(**arguments[key]) for key in sparse_operands(self.call)}
+        if self.usage:
+            positional, keywords = self.split(arguments)
+            return api.record.numpy(*positional, **keywords)
         # An alias or an in-place form may have other parameters than its function.
         name = api.name if api.form in ("alias", "in-place") and not api.name.endswith("__") else api.record.name
         return call_numpy(api.record.numpy, name, *self._in_order(api, arguments), precision)
@@ -129,12 +136,15 @@ class Caller:
             return Verbatim(f"np.dtype({leaf.name!r}).type" if is_numpy else f"paddle.{leaf.name}")
 
         texts = {key: quote(tree.map_leaves(written, value, key)) for key, value in arguments.items()}
-        texts |= {key: f"paddle.sparse.sparse_coo_tensor(**{texts[key]})" for key in sparse_operands(self.call)}
+        texts |= {key: f"{quote(coo_tensor)}(paddle, **{texts[key]})" for key in sparse_operands(self.call)}
         positional, keywords = self.split(texts)
         passed = [*positional, *(keyword(name, text) for name, text in keywords.items())]
         if self.call.name == "__setitem__":
             return f"((copy := {passed[0]}.clone()).__setitem__({', '.join(passed[1:])}), copy)[1]"
-        function = f"{passed.pop(0)}.{self.call.name}" if self.call.is_method else self.call.api
+        if self.usage:
+            function, passed = quote(self.usage), ["paddle", self.call.api, *passed]
+        else:
+            function = f"{passed.pop(0)}.{self.call.name}" if self.call.is_method else self.call.api
         return f"{function}({', '.join(passed)})" + ".to_dense()" * has_sparse_result(self.call)
 
     def _result(self, paddle: Any, positional: list[Any], keywords: dict[str, Any]) -> Any:
@@ -143,9 +153,13 @@ class Caller:
             copy = positional[0].clone()
             copy.__setitem__(*positional[1:], **keywords)
             return copy
-        if self.call.is_method:
+        if self.call.is_method and not self.usage:
             return getattr(positional[0], self.call.name)(*positional[1:], **keywords)
         function = functools.reduce(getattr, self.call.api.split(".")[1:], paddle)
+        if self.usage:
+            if allowed_for(self.call.api).static_only and paddle.in_dynamic_mode():
+                raise Unsuited("the API is for static modes only")
+            return self.usage(paddle, function, *positional, **keywords)
         if not is_tensor_function(function):
             raise NotCalled(f"{self.call.api} is not a tensor function in this build, so it was not called")
         return function(*positional, **keywords)

@@ -61,7 +61,7 @@ def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation
     asked = (AXES, 2) if is_full else (axes_named(selection.vary), selection.order)
     found = [ITSELF, *(Variation("", dtype=dtype) for dtype in retypings)]
     if is_first and is_deep and (survey := build.survey(job)):
-        found += operand_variations(survey.case) if isinstance(job.source, SampleCall) else ()
+        found += operand_variations(survey.case) if _is_one_call(job) else ()
         found += edges_of(survey.case, survey.gives_one_number) if api.form == "own" else ()
     if is_first and not api.is_form and build.takes_out(job):
         found.append(Variation(OUT))
@@ -73,6 +73,10 @@ def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation
             case = build.info(retyped(job, dtype))
             found += (replace(it, dtype=dtype) for it in (variations_of(case, *asked) if case else ()))
     return list({(it.kind, it.path, it.number, it.dtype): it for it in found}.values())
+
+
+def _is_one_call(job: Job) -> bool:
+    return isinstance(job.source, SampleCall) and not catalogue()[job.op].record.usage
 
 
 def _twin(api: Api) -> str | None:
@@ -108,7 +112,7 @@ def _kernels(job: Job, build: Build) -> tuple[set[str], list[str]]:
     # With no graph to read, as for an API of dynamic mode alone, the usual dtypes are tried.
     usual = set() if survey and survey.operators else {"float32", "float64", "int64"}
     common = set.intersection(*tables.values()) if tables else usual
-    offered = dtypes.FLOATS if isinstance(job.source, LayerLine) else dtypes.NAMES
+    offered = dtypes.NAMES if _is_one_call(job) else dtypes.FLOATS
     return set(tables) or {""}, [it for it in offered if it in common and it not in dtypes.FLOAT8]
 
 

@@ -56,7 +56,7 @@ def catalogue_jobs(name: str) -> tuple[Job, ...]:
     if (api := catalogue().get(name)) is None:
         return ()
     texts = {case: _written_out(text) for case, text in api.record.calls.items()}
-    if name.rpartition(".")[2][:1].isupper():
+    if name.rpartition(".")[2][:1].isupper() and not api.record.usage:
         return tuple(Job(name, case, parse_layer(name + it).dtype, LayerLine(name + it)) for case, it in texts.items())
     lines = {case: line for case, text in texts.items() if (line := as_form(api, text))}
     return tuple(Job(name, case, dtype_of(parse(line)), SampleCall(line)) for case, line in lines.items())

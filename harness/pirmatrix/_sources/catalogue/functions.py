@@ -8,11 +8,12 @@ import numpy as np
 
 from ..._data import dtypes
 from ..._data.case import Case
+from ..._data.modes import LEGACY, PIR, ModeRoles
 from ..._data.plan import Job
 from ..apis.counterparts import in_paddle, signature_of
-from ..apis.lookup import Api, api_named
+from ..apis.lookup import Api, allowed_for, api_named
 from ..call_syntax import Call, TensorSpec, parse
-from ..calls.caller import CallLine
+from ..calls.caller import CallLine, case_of_line
 
 _TWO_OPERANDS = re.compile(r"(Tensor\([^)]*\)), (.*)")
 
@@ -21,17 +22,24 @@ class SampleCall(CallLine, frozen=True):
     is_retyped: bool = False
 
     def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
-        case, api = super().case(job, key, definitions), api_named(job.op)
+        api = api_named(job.op)
         assert api is not None
+        case = case_of_line(self.line, key, api.record.usage)
         # An in-place form need not have all the options of its function.
         if self.is_retyped or (api.form == "in-place" and job.case != next(iter(api.record.calls))):
             return case.with_form(is_tentative=True)
         signature = signature_of(in_paddle(api.record.name))
-        names = list(signature.parameters if signature else ())[: len(parse(self.line).positional)]
+        names = list(api.record.inputs if api.record.usage else signature.parameters if signature else ())
+        names = names[: len(parse(self.line).positional)]
         names = names[::-1] if api.form == "reflected" else names
         parameters = dict(zip(case.arguments, names, strict=False))
         trained = [it for it in case.arguments if parameters.get(it, it) not in case.allowed.constant]
         return case.with_form(is_known_valid=True, has_gradient=case.paths_in(trained))
+
+    @property
+    def modes(self) -> ModeRoles:
+        is_static = allowed_for(self.line.partition("(")[0]).static_only
+        return ModeRoles((LEGACY, PIR), peers=(LEGACY, PIR), judging=(LEGACY,)) if is_static else ModeRoles()
 
 
 def as_form(api: Api, arguments: str) -> str | None:
