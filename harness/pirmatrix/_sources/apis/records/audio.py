@@ -94,7 +94,10 @@ api(
 api("create_dct", "3, 5", plain='3, 5, norm=None, dtype="float64"', numpy=dct_matrix)
 
 WINDOWS: dict[str, Any] = {
-    **{it: f'"{it}", 8' for it in "hamming triang bohman blackman cosine taylor bartlett nuttall".split()},
+    **{
+        it: f'"{it}", 8'
+        for it in ["hamming", "triang", "bohman", "blackman", "cosine", "taylor", "bartlett", "nuttall"]
+    },
     "gaussian": '("gaussian", 2.0), 8',
     "general_gaussian": '("general_gaussian", 1.5, 2.0), 8',
     "exponential": '("exponential", None, 2.0), 8',

@@ -1,6 +1,6 @@
 """What a sample asks of a distribution, and how SciPy answers.
 
-After the constructor's arguments, `ask` names methods and properties, `at` is the value that a density is asked for, and
+After its parameters, `ask` names methods and properties, `at` is the value that a density is asked for, and
 `other` holds the parameters of the second distribution of a divergence.
 """
 

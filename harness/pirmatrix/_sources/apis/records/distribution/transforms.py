@@ -1,4 +1,4 @@
-"""`paddle.distribution`: transforms. After the constructor's arguments, a sample has an `x` to map and a `y` to map back."""
+"""`paddle.distribution`: transforms. After the parameters, a sample has an `x` to map and a `y` to map back."""
 
 import functools
 from collections.abc import Callable
