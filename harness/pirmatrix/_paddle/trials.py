@@ -96,7 +96,7 @@ class TrialRunner:
         try:
             if seed is not None:
                 paddle.seed(seed)
-            (loaded.run if is_loaded else runner_of(request.mode).run)(request, trial)
+            (loaded.run if is_loaded else runner_of(request.mode).run)(replace(request, seed=seed), trial)
         except Exception as error:
             trial.failure = replace(failure := failure_of(error), is_device_lost=device.is_lost(failure))
             if trial.failure.is_device_lost or device.may_be_harmed(failure):

@@ -32,6 +32,8 @@ _DEFAULT_ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     # glibc then fills fresh memory with junk, so a kernel that reads it is wrong every time and not now and then.
     "MALLOC_PERTURB_": "165",
+    # Each executor has threads of its own, and each of them would get a heap whose pages are not mapped yet.
+    "MALLOC_ARENA_MAX": "1",
 }
 # Each mode sets these itself, and Paddle's Python side would let the environment overrule it.
 _MODE_FLAGS = ("FLAGS_enable_pir_api", "FLAGS_enable_pir_in_executor")

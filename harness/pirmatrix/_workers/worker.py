@@ -32,6 +32,7 @@ from .._paddle.trials import TrialRunner
 from .._sources.cases import make_case
 from .._sources.op import Op
 from .._sources.op_files import ops_in
+from .._sources.variations import varied
 from . import surveys  # noqa: F401 (likewise)
 from .requests import Compute, Done, Observe, Request
 
@@ -56,7 +57,8 @@ class Worker:
             device.warm_up(host.device)
             fallbacks.watch(host)
         self.runner = TrialRunner(place, settings.dry_run, stand_ins.prepare(self.plain_ops, host, settings))
-        self.made: tuple[Job, Case] | None = None  # as its source makes it
+        self.plain: tuple[Job, Case] | None = None  # its variations have its callee, and so can share its programs
+        self.made: tuple[Job, Case] | None = None  # without a replacement
         self.current: tuple[Job, Case] | None = None
         self.outbox: list[object] = []
         self.broken: dict[str, Failure] = {}  # the ops whose set-up failed
@@ -134,7 +136,10 @@ class Worker:
             own = msgspec.structs.replace(job, replacement=None)
             if self.made is None or self.made[0] != own:
                 self.made = self.current = None  # first, as a model may be large
-                self.made = own, make_case(own, self.seed, self.ops)
+                if self.plain is None or self.plain[0] != own.plain:
+                    self.plain = None
+                    self.plain = own.plain, make_case(own.plain, self.seed, self.ops)
+                self.made = own, varied(self.plain[1], own.variation) if own.variation else self.plain[1]
             self.current = job, job.replacement.applied_to(self.made[1]) if job.replacement else self.made[1]
             # A listed call can ask for any size, and the allocation then fails before it is filled.
             soft, hard = resource.getrlimit(resource.RLIMIT_DATA)

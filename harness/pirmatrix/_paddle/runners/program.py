@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,12 +12,14 @@ from paddle.autograd import ir_backward
 
 from ..._data import dtypes, tree
 from ..._data.trials import Tensor, Trial
-from .. import compat, fallbacks, programs
+from .. import compat, fallbacks, programs, rerunning
 from . import Request, Results, WrongExecutor
+from .kept import Kept, KeptPrograms
 from .result import record_result
 from .setup import Setup, setup_of
 
 RESULTS = Results("values[{path!r}]", "values[{gradient!r}]", "values[{input!r}]", "grads[{path!r}]")
+_kept = KeptPrograms()
 
 
 def steps(setup: Setup, watch: "Watch") -> None:
@@ -131,8 +133,14 @@ class Watch:
     main: Any = None
     float8: dict[str, Any] = field(default_factory=dict)  # the outputs that are fetched as float32, before that cast
     tensors: dict[str, Tensor] = field(default_factory=dict)  # by the name that each is fetched under
+    key: Hashable | None = None  # if the program may be kept
+    ran: tuple[Any, Any, list[str]] | None = None  # then its executor, its scope and what was fed
 
-    release = staticmethod(compat.release)
+    def release(self, executor: Any, scope: Any, feed: dict[str, Any]) -> None:
+        if self.key is None:
+            compat.release(executor, scope, feed)
+        else:
+            self.ran = executor, scope, list(feed)
 
     @contextlib.contextmanager
     def state_kept(self) -> Iterator[None]:
@@ -204,14 +212,22 @@ class Watch:
             return None
 
         if not setup.builds_pir:
-            self.main.clone = lambda: self.main  # it runs once, so the executor need not copy it, which it does twice
-        with compat.executors_used() as used, fallbacks.in_program(self.main, self.trial):
+            self.main.clone = lambda: self.main  # it starts once, so the executor need not copy it, which it does twice
+        if self.key is not None and not (_kept.has_room() and rerunning.can_rerun(self.main, startup)):
+            self.key = None
+        starts: list[tuple[Any, ...]] = []
+        with (
+            compat.executors_used() as used,
+            fallbacks.in_program(self.main, self.trial),
+            rerunning.noting_starts(starts),
+        ):
             try:
                 yield
             except RuntimeError as error:
                 # 2.6 raises where 3.x returns None, and does not say for which value.
                 if "Tensor not initialized yet" not in str(error) or not setup.builds_pir:
                     raise
+                self.key = None
                 values = {name: alone(name) for name in fetched}
                 if all(value is None for value in values.values()):
                     raise
@@ -220,6 +236,9 @@ class Watch:
         if not self.trial.executed:
             ran_on = " and ".join(sorted(used)) or "no"
             raise WrongExecutor(f"the program ran on {ran_on} executor, not {self.request.mode.executor}")
+        if self.ran and len(starts) == 1:
+            started = rerunning.StartedProgram(*self.ran, starts[0], "pir" if setup.runs_on_pir else "legacy")
+            _kept.programs[self.key] = Kept.after(started, list(fetched), self.trial, self.tensors)
 
     def executed(self, values: dict[str, Any]) -> None:
         for name, tensor in self.tensors.items():
@@ -237,7 +256,10 @@ class Watch:
 
 
 def run(request: Request, trial: Trial) -> None:
-    case, setup, watch = request.case, setup_of(request, trial.variant), Watch(request, trial)
+    key = _kept.key(request, trial.variant)
+    if key in _kept.programs and _has_run_again(key, request, trial):
+        return
+    case, setup, watch = request.case, setup_of(request, trial.variant), Watch(request, trial, key=key)
 
     def call(*values: Any) -> Any:
         arguments = tree.substitute(case.arguments, dict(zip(case.arrays, values, strict=True)))
@@ -245,6 +267,21 @@ def run(request: Request, trial: Trial) -> None:
 
     setup.call, setup.results = call, watch.results
     steps(setup, watch)
+
+
+def _has_run_again(key: Hashable, request: Request, trial: Trial) -> bool:
+    """If the kept program raises, a new one says how. So no failure depends on what ran before."""
+    kept = _kept.programs[key]
+    feed = {f"in_{path}": compat.to_paddle(array) for path, array in request.case.arrays.items()}
+    feed |= {f"d_{path}": compat.to_paddle(array) for path, array in request.cotangents.items()}
+    try:
+        values = kept.program.run(feed)
+    except Exception:
+        _kept.drop(key)
+        paddle.seed(request.seed)
+        return False
+    Watch(request, trial, tensors=kept.copied_into(trial)).executed(dict(zip(kept.fetched, values, strict=True)))
+    return True
 
 
 def _repeated(outputs: Mapping[str, Any], inputs: Iterable[Any]) -> Iterator[str]:
