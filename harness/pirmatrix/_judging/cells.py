@@ -33,7 +33,7 @@ def judge_mode(seen: Observations, mode: str) -> Judgement:
     comparison, every = _findings(seen, mode)
     trials, forward = comparison.trials, comparison.trials[0]
     found = joined(every, trials)
-    is_compared = forward.finished and not seen.dry_run and not validity.unusable_result(seen, mode)
+    is_compared = forward.finished and not seen.dry_run and not seen.once(validity.unusable_result, mode)
     is_unjudged = is_compared and not comparison.of_forward and not comparison.faults
     phases = _outcomes(found, trials, "not-run" if is_unjudged else "pass")
     outcome, stand_ins = worst(phases.values()), _stand_ins(seen, trials)
@@ -110,7 +110,7 @@ def _unjudged_cell(job: Job, mode: str, outcome: Outcome, cause: str, finding: F
 def _findings(seen: Observations, mode: str) -> tuple[Comparison, list[Diagnosed]]:
     """One for each trial that shows it."""
     trials = validity.meaningful_trials(seen, mode)
-    if unusable := validity.unusable_result(seen, mode):
+    if unusable := seen.once(validity.unusable_result, mode):
         finding = Finding("exception" if trials[0].structure == "None" else "structure", "")
         comparison, found = Comparison(trials), [Diagnosed(unusable, Fault(finding, trials[0]))]
     else:

@@ -72,6 +72,7 @@ class Observations:
     compute: Callable[[Callable[..., Any], tuple[Any, ...]], Any]
     by_mode: dict[str, list[Trial]] = field(default_factory=dict)
     computed: dict[bytes, Any] = field(default_factory=dict)
+    concluded: dict[Any, Any] = field(default_factory=dict, init=False)  # a copy may have other trials
     recorded: Recorded | None = None  # if the run has a recording to judge by
 
     @property
@@ -112,6 +113,12 @@ class Observations:
     @property
     def device_losses(self) -> list[Failure]:
         return [it.failure for it in self.computed.values() if isinstance(it, DeviceLost)]
+
+    def once(self, rule: Callable[..., T], *arguments: Any) -> T:
+        """`rule(self, *arguments)`, for one that every trial asks about."""
+        if (key := (rule, arguments)) not in self.concluded:
+            self.concluded[key] = rule(self, *arguments)
+        return cast(T, self.concluded[key])
 
     def keep(self, function: Callable[..., T], result: T) -> None:
         """What `in_worker(function)` would give, which is known already."""

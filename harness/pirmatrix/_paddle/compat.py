@@ -2,10 +2,13 @@
 
 import contextlib
 import functools
+import itertools
 import operator
 import shutil
 import sys
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -23,7 +26,9 @@ CPUPlace = core.CPUPlace
 _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}
 _SHORT_DTYPES |= {"fp8_e4m3fn": "float8_e4m3fn", "fp8_e5m2": "float8_e5m2"}
 _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
+_EAGER_RUNNER = f"{__package__}.runners.eager"
 _FLAG_NAMES = core.globals().keys()
+_frame_summary = functools.lru_cache(maxsize=2**12)(traceback.FrameSummary)
 _all_flags = operator.itemgetter(*_FLAG_NAMES)
 
 
@@ -139,14 +144,33 @@ def to_static_cleaned_up() -> Iterator[None]:
     from paddle.jit.dy2static.utils import get_temp_dir
 
     _look_up_library_functions()
+    extract_stack, traceback.extract_stack = traceback.extract_stack, _converted_stack
     try:
         yield
     finally:
+        traceback.extract_stack = extract_stack
         shutil.rmtree(get_temp_dir(), ignore_errors=True)
         for package in ("dy2static", "pir_dy2static"):
             if module := sys.modules.get(f"paddle.jit.{package}.parameter_recorder"):
                 module._global_parameter_recorder.__init__()
                 module._global_inplace_map.__init__()
+
+
+def _converted_stack(f: FrameType | None = None, limit: int | None = None) -> traceback.StackSummary:
+    """Each operator notes the stack, for which Python checks every file. Errors quote only what was converted."""
+    frames = itertools.islice(traceback.walk_stack(f or sys._getframe(1)), limit)
+    inner = itertools.takewhile(lambda it: it[0].f_globals.get("__name__") != _EAGER_RUNNER, frames)
+    summaries = [_frame_summary(it.f_code.co_filename, line, it.f_code.co_name) for it, line in inner]
+    return traceback.StackSummary(summaries[::-1])
+
+
+def prepare_to_static() -> None:
+    """What a process does for its first conversion, and that runs no kernel."""
+    from paddle.jit.dy2static import convert_call_func as converter
+
+    _look_up_library_functions()
+    with contextlib.suppress(Exception):  # a conversion would raise it again
+        converter.is_unsupported(lambda: None)
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """Looking for a crash or a wrong number again, in workers that have run nothing else."""
 
+import io
 import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ class Confirmer:
     """For the cells of one job, which share the second run of each mode."""
 
     observe_afresh: Callable[[str], Iterator[Trial]]
+    retire_worker: Callable[[], object]  # the usual one, which waits meanwhile
     by_mode: dict[str, list[Trial]] = field(default_factory=dict)
 
     def confirm(self, first: Judgement) -> None:
@@ -26,6 +28,7 @@ class Confirmer:
         involved = {first.mode, *(finding.judge for finding in cell.findings)}
         if all(_have_same_bits(self._trials(it), seen.trials(it)) for it in seen.by_mode if it in involved):
             return  # judging them again would find the same, and is slow for a large model
+        self.retire_worker()  # a result that varies may come from damaged memory, which must not reach the next job
         again = replace(seen, observe=lambda it: self._trials(it) if it in involved else seen.trials(it), by_mode={})
         second = judge_mode(again, first.mode).cell
         if second.outcome != "crash" and not _has_wrong_numbers(second):
@@ -53,7 +56,13 @@ class Confirmer:
 
 
 def _have_same_bits(trials: list[Trial], others: list[Trial]) -> bool:
-    return pickle.dumps(trials) == pickle.dumps(others)
+    def bits(value: list[Trial]) -> bytes:
+        pickler = pickle.Pickler(file := io.BytesIO())
+        pickler.fast = True  # or it would matter which equal parts are one object
+        pickler.dump(value)
+        return file.getvalue()
+
+    return bits(trials) == bits(others)
 
 
 def _has_crashed(trial: Trial) -> bool:

@@ -76,9 +76,7 @@ class JobRunner:
 
     def observe_afresh(self, request: Observe) -> Iterator[Trial]:
         """In a worker that has run nothing before, and runs nothing after."""
-        self.supervisor.retire_worker()
-        yield from self._observe(request)
-        self.supervisor.retire_worker()
+        return self._observe(request, afresh=True)
 
     def _judge(self, job: Job, modes: tuple[str, ...]) -> list[Judgement | Cell]:
         try:
@@ -94,7 +92,7 @@ class JobRunner:
             request = _request(seen.job, mode, seen.case)
             return self.observe_afresh(replace(request, perturb=OTHER_JUNK, traceback=False))
 
-        judged = _judged(seen, Confirmer(observe_again))
+        judged = _judged(seen, Confirmer(observe_again, self.supervisor.retire_worker))
         for found in judged:
             if isinstance(found, Judgement) and (location := locate(found)) and location.is_known:
                 found.cell.first_difference = location.difference
@@ -151,9 +149,9 @@ class JobRunner:
             raise DeviceLost(answers[0]) if answers[0].is_device_lost else OpBug(str(answers[0]))
         return answers[0]
 
-    def _observe(self, request: Observe) -> Iterator[Trial]:
+    def _observe(self, request: Observe, afresh: bool = False) -> Iterator[Trial]:
         """A crash or a lost device in one gradient variant does not stop the later ones. A hang, being slow, does."""
-        answers, death = self.supervisor.ask(request)
+        answers, death = self.supervisor.ask_afresh(request) if afresh else self.supervisor.ask(request)
         if answers and isinstance(answers[0], Failure):
             yield from [] if request.tried else [Trial(FORWARD, failure=answers[0])]
             return
@@ -167,7 +165,7 @@ class JobRunner:
         )
         if is_cut_off and started and not started[-1].is_last:
             # Only the first crash's traceback is shown.
-            yield from self._observe(replace(request, tried=(*request.tried, *trials), traceback=False))
+            yield from self._observe(replace(request, tried=(*request.tried, *trials), traceback=False), afresh)
 
 
 def _cells(judged: Sequence[Judgement | Cell]) -> list[Cell]:
@@ -181,7 +179,7 @@ def _request(job: Job, mode: str, case: CaseInfo) -> Observe:
 
 
 def _judged(seen: Observations, confirmer: Confirmer) -> list[Judgement | Cell]:
-    """Confirming comes last, since it ends the worker that the judges use."""
+    """Confirming comes last, since it may end the worker that the judges use."""
     judged: dict[str, Judgement | Cell] = {}
     for mode in seen.reported:
         with _bugs_reported(seen.job, mode, judged):

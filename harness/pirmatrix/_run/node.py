@@ -4,6 +4,7 @@ Importing Paddle takes longest, so the plugin is made, and starts on that, befor
 """
 
 import contextlib
+import gc
 import importlib.util
 import os
 import pickle
@@ -20,6 +21,7 @@ import msgspec
 from .._data.errors import UsageError
 from .._data.plan import Job
 from .._data.text import printable
+from .._workers.fork_server import YOUNG_OBJECTS
 from .job_runner import JobRunner
 from .messages import NodeInfo, NodeSetup
 
@@ -63,6 +65,8 @@ class NodePlugin:
 
         session.items = [JobItem.from_parent(session, name=str(n), nodeid=str(n)) for n in range(len(self.jobs))]
         session.config.hook.pytest_collection_finish(session=session)
+        gc.freeze()  # or the collector would walk every job and item again and again
+        gc.set_threshold(YOUNG_OBJECTS)
         return True
 
     def pytest_runtest_protocol(self, item: "pytest.Item") -> bool:

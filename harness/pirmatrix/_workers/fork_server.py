@@ -8,6 +8,7 @@ import ctypes
 import dataclasses
 import functools
 import gc
+import inspect
 import os
 import resource
 import signal
@@ -17,7 +18,7 @@ import zlib  # noqa: F401 (Paddle 2.6 exports a zlib of its own, which breaks Py
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from .._data.dtypes import bfloat16_library
 from .._data.errors import UsageError
@@ -25,7 +26,14 @@ from .._data.host import Host
 from .._data.plan import Settings
 
 POLL_SECONDS = 0.2
+YOUNG_OBJECTS = 20_000  # between two runs of the collector. At Python's 700 it runs several times in each trial
 _PR_SET_PDEATHSIG = 1
+
+
+class Fork(NamedTuple):
+    """Asks for a worker. Its end of a connection follows."""
+
+    converts: bool  # earlier workers have used `to_static`
 
 
 def command(function: str, descriptor: int) -> list[str]:
@@ -50,12 +58,10 @@ def main() -> None:
         else:
             control.send(host)
             gc.freeze()  # or each worker's collector would walk all of Paddle's objects, and so copy their pages
+            gc.set_threshold(YOUNG_OBJECTS)
             gc.enable()
             serve = functools.partial(_restart_on_card, environment, host, seat) if host.cards else _serve
-            _fork_worker(control, serve)
-            bfloat16_library()  # once for all later workers. A short run has only the first, and may not need it
-            while True:
-                _fork_worker(control, serve)
+            _fork_workers(control, serve)
     os._exit(0)
 
 
@@ -110,8 +116,55 @@ def _restart_on_card(environment: dict[str, str], host: Host, seat: int, connect
     os.execve(sys.executable, command("work_on_card", connection.fileno()), environment)
 
 
-def _fork_worker(control: Connection, serve: Callable[[Connection], None]) -> None:
-    """Fork a worker, and when told to, end it and report its exit code."""
+def _fork_workers(control: Connection, serve: Callable[[Connection], None]) -> None:
+    """Until the supervisor is gone. It sends `Fork` for a worker, and a worker's id for its end and exit code."""
+    statuses: dict[int, int | None] = {}  # None while it lives
+
+    def end(pid: int) -> None:
+        # The whole group, since the op may have started processes of its own.
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)
+
+    def exit_code(pid: int) -> int:
+        if (status := statuses.pop(pid)) is None:
+            end(pid)
+            _, status = os.waitpid(pid, 0)
+        return os.waitstatus_to_exitcode(status)
+
+    is_first = True
+    try:
+        while True:
+            while not control.poll(POLL_SECONDS if statuses else None):
+                for pid in [pid for pid, status in statuses.items() if status is None]:
+                    if (found := os.waitpid(pid, os.WNOHANG))[0]:
+                        statuses[pid] = found[1]
+                        end(pid)
+            if isinstance(order := control.recv(), Fork):
+                if not is_first:  # a short run has only one worker, and may need none of it
+                    _warm_up(order.converts)
+                pid, is_first = _forked(control, serve), False
+                statuses[pid] = None
+                control.send(pid)
+            else:
+                control.send(exit_code(order))
+    finally:
+        for pid in list(statuses):
+            exit_code(pid)
+
+
+@functools.cache
+def _warm_up(converts: bool) -> None:
+    """Once for all later workers. No kernel and no executor runs, since their threads would not survive a fork."""
+    from .._paddle import compat
+
+    bfloat16_library()
+    inspect.stack()  # legacy operators ask for it, and the first time Python looks up the file of every module
+    if converts:
+        compat.prepare_to_static()
+    gc.freeze()
+
+
+def _forked(control: Connection, serve: Callable[[Connection], None]) -> int:
     connection = Connection(recv_handle(control))
     os.set_inheritable(connection.fileno(), False)
     pid = os.fork()
@@ -123,19 +176,7 @@ def _fork_worker(control: Connection, serve: Callable[[Connection], None]) -> No
     with contextlib.suppress(OSError):
         os.setpgid(pid, pid)
     connection.close()
-    ended = status = 0
-    try:
-        control.send(pid)
-        while not ended and not control.poll(POLL_SECONDS):
-            ended, status = os.waitpid(pid, os.WNOHANG)
-    finally:
-        # The whole group, since the op may have started processes of its own.
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(pid, signal.SIGKILL)
-        if not ended:
-            _, status = os.waitpid(pid, 0)
-    control.recv()
-    control.send(os.waitstatus_to_exitcode(status))
+    return pid
 
 
 def _exit_code(serve: Callable[[Connection], None], connection: Connection) -> int:

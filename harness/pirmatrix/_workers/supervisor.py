@@ -17,10 +17,11 @@ from typing import Any
 
 from .._data.errors import UsageError
 from .._data.host import Host
+from .._data.modes import MODES
 from .._data.plan import Settings
 from .._data.trials import Death
-from .fork_server import command
-from .requests import Done, Request
+from .fork_server import Fork, command
+from .requests import Done, Observe, Request
 
 STARTUP_SECONDS = 300
 SETUP_SECONDS = 1800
@@ -56,7 +57,7 @@ class Supervisor:
         self._op_file = ""
         self._tail = b""
         self._sent_ahead: list[Request] = []
-        self._is_ready = False
+        self._is_ready = self._converts = False
 
     def ask(self, request: Request, following: Sequence[Request] = ()) -> tuple[list[Any], Death | None]:
         """The worker's answers, and how it died if it did not finish.
@@ -73,6 +74,7 @@ class Supervisor:
         limit: float = SETUP_SECONDS
         try:
             worker = self._worker or self._set_up_worker(op_file)
+            self._converts |= isinstance(request, Observe) and MODES[request.mode].converts
             deadline = time.monotonic() + (limit := self._settings.timeout)
             if not self._sent_ahead:
                 self._sent_ahead += [request, *following]
@@ -89,6 +91,21 @@ class Supervisor:
             self.retire_worker()
         return answers, None
 
+    def ask_afresh(self, request: Request) -> tuple[list[Any], Death | None]:
+        """Of a worker that runs nothing else. The usual one waits meanwhile, unless it holds a card."""
+        if self._sent_ahead or (self._host and self._host.cards):
+            self.retire_worker()
+        waiting, pid, op_file, control = self._worker, self._worker_pid, self._op_file, self._control
+        self._worker = None
+        try:
+            return self.ask(request)
+        finally:
+            self.retire_worker()
+            if self._control is control:
+                self._worker, self._worker_pid, self._op_file = waiting, pid, op_file
+            elif waiting:  # it ended with its fork server
+                waiting.close()
+
     def retire_worker(self) -> int | None:
         """End the worker, so that the next request gets a fresh one. Returns its exit code, if that is known."""
         self._sent_ahead.clear()
@@ -96,7 +113,7 @@ class Supervisor:
             return None
         worker, self._worker = self._worker, None
         try:
-            self._control.send(None)
+            self._control.send(self._worker_pid)
             return int(self._receive(self._control, time.monotonic() + STARTUP_SECONDS))
         except (EOFError, OSError):  # it took the fork server with it
             with contextlib.suppress(ProcessLookupError):
@@ -171,6 +188,7 @@ class Supervisor:
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
         ours = Connection(near.detach())
         with theirs:
+            self._control.send(Fork(self._converts))
             send_handle(self._control, theirs.fileno(), 0)
             self._worker_pid = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
         self._worker = ours

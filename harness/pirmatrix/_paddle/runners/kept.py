@@ -31,8 +31,8 @@ class Kept:
 
     def copied_into(self, trial: Trial) -> dict[str, Tensor]:
         """All that building showed, and no fetched value. Returns the trial's own tensors."""
-        tensors: dict[str, Tensor]
-        built, tensors = pickle.loads(self.built)
+        copied: tuple[Trial, dict[str, Tensor]] = pickle.loads(self.built)
+        built, tensors = copied
         vars(trial).update(vars(built), variant=trial.variant, changed_inputs={})
         for tensor in tensors.values():
             tensor.value = None
