@@ -39,6 +39,10 @@ class Host:
     def lacks_avx512(self) -> bool:
         return self.is_x86 and not self.avx512
 
+    @property
+    def device_kernels(self) -> dict[str, list[str]]:
+        return self.kernels.on_device(self.device)
+
     def environment(self, seat: int = 0) -> dict[str, str]:
         """What a worker needs, and so does a script that is to do the same."""
         if not self.cards:

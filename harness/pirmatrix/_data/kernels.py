@@ -9,6 +9,7 @@ from typing import Literal
 Devices = dict[str, list[str]]  # dtypes by device
 KernelKind = Literal["phi", "fluid", "none"]
 STATUSES = ("registered", "no-kernel", "fluid-kernel", "no-pir-op")
+ANY_DTYPE = "any"  # of a kernel that is registered once for all dtypes
 _BACKWARD = re.compile(r"_grad\d?$")
 
 
@@ -40,6 +41,15 @@ class KernelTable:
     def devices(self, name: str) -> Devices:
         name = self.resolve(name)
         return {**self.fluid.get(name, {}), **self.phi.get(name, {})}
+
+    def on_device(self, device: str) -> dict[str, list[str]]:
+        """The dtypes of each kernel that the device has."""
+        found = {}
+        for name in {*self.phi, *self.fluid}:
+            listed = (it for key in (device, "all_backend") for it in self.devices(name).get(key, ()))
+            if names := {ANY_DTYPE if it.startswith("Undefined") else it for it in listed}:
+                found[name] = sorted(names)
+        return found
 
     def has(self, name: str, device: str, dtype: str | None = None) -> bool:
         """Whether there is a kernel for the device and, if given, the dtype."""

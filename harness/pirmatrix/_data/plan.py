@@ -89,6 +89,7 @@ class Settings(msgspec.Struct, frozen=True):
     stand_ins: bool = True
     op_files: dict[str, str] = {}  # where each op is defined: an absolute path, or an installed module's name
     against: tuple[str, ...] = ()  # further judges: "torch", or a recording's path
+    notes_kernels: bool = False  # in each cell, those that ran
     reads_options: bool = False  # of every API, which takes too long for a short run
 
     def __post_init__(self) -> None:

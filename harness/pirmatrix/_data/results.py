@@ -145,6 +145,7 @@ class Cell(Struct, omit_defaults=True):
     on_pir: bool = False  # its mode is a further one that runs on PIR here, and counts toward the status
     left_out: list[str] = []  # the modes of its case that would count toward the status, and were not asked for
     first_difference: FirstDifference | None = None
+    ran: list[tuple[str, str]] = []  # kernels, each with its dtype. Only until the run adds them to its `KernelsRun`
 
     @property
     def job_id(self) -> str:
@@ -248,6 +249,14 @@ class Namespace(Struct, frozen=True, omit_defaults=True):
     unset_options: dict[str, list[str]] = {}  # for each, those that no sample call sets
 
 
+class KernelsRun(Struct, frozen=True):
+    """The kernels that the build has for the run's device, and those of them that PIR's executor ran."""
+
+    names: list[str]
+    pairs: int  # how many there are of a kernel and one of its dtypes
+    ran: dict[str, list[str]]  # dtypes by kernel
+
+
 class Refusal(Struct, frozen=True):
     """A line of a call list that was not run."""
 
@@ -286,6 +295,7 @@ class Results(Struct, kw_only=True):
     selection: Selection = msgspec.field(default_factory=Selection)
     uncovered: list[str] = []  # the build's public fused functions that no op in the registry tests
     namespaces: list[Namespace] = []  # only of a run that asked for the whole API
+    kernels: KernelsRun | None = None  # likewise, unless it is a dry run
     refused: list[Refusal] = []
     source: Source | None = None
     ops: list[OpVerdict]

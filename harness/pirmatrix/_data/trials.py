@@ -112,6 +112,7 @@ class Trial:
     unused_inputs: list[int] = field(default_factory=list)  # by place, in a call that was saved
     stand_ins: list[str] = field(default_factory=list)  # the kernels of ours that ran
     fallbacks: dict[str, str] = field(default_factory=dict)  # the dtype of each kernel that ran on the CPU instead
+    kernels: list[tuple[str, str]] = field(default_factory=list)  # if asked for, those that PIR ran, with dtypes
     nodes: list[Node] = field(default_factory=list)  # if asked for, the program's operators in full
     translated: list[Node] | Failure | None = None  # in a dry run, a legacy program's after translation to PIR
     broken_properties: list[str] = field(default_factory=list)

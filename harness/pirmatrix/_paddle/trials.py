@@ -27,6 +27,7 @@ class TrialRunner:
     place: Any
     dry_run: bool
     stand_ins: StandIns
+    notes_kernels: bool = False
     device_fault: Failure | None = None  # the first after which this process should run nothing more
 
     def observe(self, case: Case, mode: str, tried: Sequence[Trial] = ()) -> Iterator[Started | Trial]:
@@ -92,11 +93,12 @@ class TrialRunner:
         case, trial = request.case, Trial(variant, failure=self.device_loss)
         if trial.failure:
             return trial
+        request = replace(request, seed=seed, notes_kernels=self.notes_kernels)
         is_loaded = case.callee.program and request.mode.executor
         try:
             if seed is not None:
                 paddle.seed(seed)
-            (loaded.run if is_loaded else runner_of(request.mode).run)(replace(request, seed=seed), trial)
+            (loaded.run if is_loaded else runner_of(request.mode).run)(request, trial)
         except Exception as error:
             trial.failure = replace(failure := failure_of(error), is_device_lost=device.is_lost(failure))
             if trial.failure.is_device_lost or device.may_be_harmed(failure):

@@ -68,6 +68,23 @@ def unset_options(found: Iterable[NamespaceCoverage]) -> list[str]:
     return [f"{api}({', '.join(names)})" for it in found for api, names in it.unset_options.items()]
 
 
+def kernel_scores(results: Results) -> dict[str, str]:
+    """n/m of the device's "kernels" that ran, and of its "kernel-dtypes". Empty for results that do not say."""
+    if (found := results.kernels) is None:
+        return {}
+    pairs = sum(map(len, found.ran.values()))
+    return {"kernels": f"{len(found.ran)}/{len(found.names)}", "kernel-dtypes": f"{pairs}/{found.pairs}"}
+
+
+def kernels_sentence(results: Results) -> str:
+    scores = kernel_scores(results).values()
+    return "Kernels run under PIR: {}. Pairs of kernel and dtype: {}.".format(*scores) if scores else ""
+
+
+def unrun_kernels(results: Results) -> list[str]:
+    return [name for name in found.names if name not in found.ran] if (found := results.kernels) else []
+
+
 def namespace_of(op_name: str) -> str:
     """Empty for an op that is not named by its API, such as a built-in one or a saved model."""
     return op_name.rpartition(".")[0] if op_name.startswith("paddle.") else ""

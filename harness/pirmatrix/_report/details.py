@@ -10,7 +10,7 @@ from .._data.text import counted, shortened
 from . import summary
 from .blockers import Blocker, by_sentence
 from .changes import CellChange
-from .coverage import left_out
+from .coverage import left_out, unrun_kernels
 from .model import Report, Run
 from .terminal import DETAIL_LINES, Line, paragraph, span, table
 
@@ -129,6 +129,7 @@ def _untested(run: Run, width: int) -> Iterator[Line]:
     found = run.coverage
     lists = {it.namespace: it.untested for it in found}
     lists |= {f"Left out ({why})": names for why, names in left_out(found).items()}
+    lists["Kernels that never ran"] = unrun_kernels(run.results) if found else []
     lists["Fused functions that no op covers"] = [name.rpartition(".")[2] for name in run.results.uncovered]
     for lead, names in lists.items():
         if names:

@@ -10,7 +10,15 @@ from .._data.causes import CAUSES
 from .._data.results import STATUSES
 from .._data.text import counted
 from . import details, source, summary, topics
-from .coverage import COVERAGE_COLUMNS, COVERAGE_LEGEND, coverage_rows, namespace_of, options_score, unset_options
+from .coverage import (
+    COVERAGE_COLUMNS,
+    COVERAGE_LEGEND,
+    coverage_rows,
+    kernels_sentence,
+    namespace_of,
+    options_score,
+    unset_options,
+)
 from .model import MISSING, Report, Run
 from .terminal import STATUS_STYLES, Line, cut, length, paragraph, some, span, table
 from .topics import Entry, Topic
@@ -201,6 +209,8 @@ def _coverage(report: Report, run: Run, width: int) -> list[_Block]:
     rows += [[span(f"  {name}"), *map(span, figures)] for name, *figures in coverage_rows(found)]
     heading, *lines, total = table(rows, width)
     notes = [_Block(paragraph(COVERAGE_LEGEND, width, "dim", hang=0), Rank.SUMMARY)]
+    if kernels := kernels_sentence(run.results):
+        notes.append(_Block(paragraph(kernels, width, hang=0)))
     if untested := [name for it in found for name in it.untested]:
         lead = f"Not tested ({counted(len(untested), 'API')}): "
         notes.append(_Block([[span(lead + some(untested, width - len(lead)))]]))

@@ -25,6 +25,7 @@ _CHANGES = {
     "jobs": "the selection, the shard, the cases or the calls have changed",
     "ops": "the ops' files have changed",
     "against": "--against differs",
+    "notes_kernels": "--all differs",
     "recorded": "the recordings that --against names have changed",
 }
 

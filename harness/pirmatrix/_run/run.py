@@ -17,6 +17,7 @@ from .._data.plan import Settings
 from .._data.results import Refusal, Results, Selection
 from .._data.results_file import write_results
 from .._workers import require_paddle
+from . import kernel_counts
 from .checkpoint import Checkpoint, digest, terms_of
 from .cluster import Cluster
 from .machines import Machine, machines_of
@@ -81,7 +82,13 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     tree = _read_source(plan.source)  # first, so that a wrong folder costs no run
     refused: list[Refusal] = []
     selected = select(plan.selection, refuse)
-    settings = replace(plan.settings, op_files=selected.op_files, reads_options=plan.selection.is_whole_api)
+    notes_kernels = plan.selection.is_whole_api and not plan.settings.dry_run
+    settings = replace(
+        plan.settings,
+        op_files=selected.op_files,
+        reads_options=plan.selection.is_whole_api,
+        notes_kernels=notes_kernels,
+    )
     code = read_user_code(settings)
     check_outputs(plan.out, plan.record, files_read(plan.selection, selected.jobs, settings, code))
     share = parse_shard(plan.shard) if plan.shard is not None else None
@@ -136,6 +143,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             selection=replace(plan.selection, stand_ins=settings.stand_ins),
             uncovered=[name for name in info.fused_functions if name not in selected.apis],
             namespaces=namespaces(info, selected.apis) if plan.selection.is_whole_api else [],
+            kernels=kernel_counts.taken_from(cells, info.device_kernels) if notes_kernels else None,
             refused=refused,
             ops=verdicts(cells, info.device, shards, selected.dotted_names),
             cells=cells,

@@ -56,7 +56,8 @@ class Worker:
         if host.cards:
             device.warm_up(host.device)
             fallbacks.watch(host)
-        self.runner = TrialRunner(place, settings.dry_run, stand_ins.prepare(self.plain_ops, host, settings))
+        prepared = stand_ins.prepare(self.plain_ops, host, settings)
+        self.runner = TrialRunner(place, settings.dry_run, prepared, settings.notes_kernels)
         self.plain: tuple[Job, Case] | None = None  # its variations have its callee, and so can share its programs
         self.made: tuple[Job, Case] | None = None  # without a replacement
         self.current: tuple[Job, Case] | None = None

@@ -29,6 +29,7 @@ class Request:
     dry_run: bool = False  # build the program, and run nothing
     reads_graph: bool = False  # note the program's operators in full
     switched_off: tuple[str, ...] = ()  # in the Predictor
+    notes_kernels: bool = False
     seed: int | None = None  # that Paddle was given just before
 
 

@@ -13,6 +13,7 @@ from paddle.autograd import ir_backward
 from ..._data import dtypes, tree
 from ..._data.trials import Tensor, Trial
 from .. import compat, fallbacks, programs, rerunning
+from ..kernel_notes import noting_kernels
 from . import Request, Results, WrongExecutor
 from .kept import Kept, KeptPrograms
 from .result import record_result
@@ -215,9 +216,11 @@ class Watch:
             self.main.clone = lambda: self.main  # it starts once, so the executor need not copy it, which it does twice
         if self.key is not None and not (_kept.has_room() and rerunning.can_rerun(self.main, startup)):
             self.key = None
+        notes_kernels = self.request.notes_kernels and setup.runs_on_pir
         starts: list[tuple[Any, ...]] = []
         with (
             compat.executors_used() as used,
+            noting_kernels(self.request.case, self.trial) if notes_kernels else contextlib.nullcontext(),
             fallbacks.in_program(self.main, self.trial),
             rerunning.noting_starts(starts),
         ):

@@ -11,7 +11,7 @@ from ..._judging.strength import strength_of
 from .. import summary
 from ..changes import CellChange
 from ..commands import explain_command, repeat_command
-from ..coverage import COVERAGE_COLUMNS, coverage_rows, options_score, unset_options
+from ..coverage import COVERAGE_COLUMNS, coverage_rows, kernel_scores, options_score, unset_options
 from ..model import Report, Run
 
 MAX_BLOCKERS = 100
@@ -56,6 +56,7 @@ def _of_suite(run: Run, caveat: str) -> dict[str, str]:
         for name, *figures in coverage_rows(found):
             properties[f"coverage.{name}"] = ", ".join(map("{} {}".format, figures, COVERAGE_COLUMNS))
         properties |= {f"untested.{it.namespace}": ", ".join(it.untested) for it in found if it.untested}
+        properties |= {f"{name}-run": score for name, score in kernel_scores(run.results).items()}
         properties |= {"options-set": score} if (score := options_score(found)) else {}
         properties |= {
             f"unset-options.{it.namespace}": ", ".join(unset_options([it])) for it in found if it.unset_options

@@ -10,7 +10,15 @@ from ...._data.text import listed, without_numbers
 from ... import source, summary
 from ...blockers import Blocker
 from ...changes import DIRECTIONS, CellChange
-from ...coverage import COVERAGE_COLUMNS, COVERAGE_LEGEND, coverage_rows, left_out, options_score, unset_options
+from ...coverage import (
+    COVERAGE_COLUMNS,
+    COVERAGE_LEGEND,
+    coverage_rows,
+    kernels_sentence,
+    left_out,
+    options_score,
+    unset_options,
+)
 from ...fitting import Section, fit
 from ...model import Report, Run
 from . import ops
@@ -87,6 +95,9 @@ def _coverage(runs: Sequence[Run]) -> Iterator[Section]:
     rows.append(row(["**All**", *(f"**{it}**" for table in tables.values() for it in list(table.values())[-1])]))
     yield Section(COVERAGE, "namespace", f"### Public APIs\n\n{head(['Namespace', *columns])}", rows)
     yield Section(COVERAGE, "note", "", [COVERAGE_LEGEND])
+    for run in runs:
+        if run.coverage and (kernels := kernels_sentence(run.results)):
+            yield Section(COVERAGE, "note", "", [f"{text(run.label)}: " * (len(runs) > 1) + kernels])
 
 
 def _untested(runs: Sequence[Run]) -> Iterator[Section]:
