@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-from . import commands, earlier, models, reports
+from . import commands, earlier, models, mutants, reports
 from .figures import HEADING, Figure
 from .measuring import cpu_below
 from .options import figures as option_figures
@@ -39,6 +39,7 @@ def main() -> int:
         "scale": commands.scale,
         "all": commands.whole_api,
         "options": option_figures,
+        "mutants": mutants.figures,
     }
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="Repeatable. Default: every part.")

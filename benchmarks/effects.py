@@ -37,7 +37,8 @@ def seen(case: Case, runner: Any) -> Seen:
         return {}
     backward = next(trials, forward)
     grads = {f"gradient of {path}": it.value for path, it in backward.grads.items() if it}
-    return {"": forward.structure, "backward": backward.finished, **forward.values, **forward.changed_inputs, **grads}
+    outputs = {path: (it.shape, it.dtype) if path in case.allowed.unset else it for path, it in forward.values.items()}
+    return {"": forward.structure, "backward": backward.finished, **outputs, **forward.changed_inputs, **grads}
 
 
 def seen_without(_: Case, runner: Any, job: Job, name: str) -> Seen:

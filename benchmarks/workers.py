@@ -4,18 +4,45 @@ from __future__ import annotations
 
 import contextlib
 import os
+import time
 from collections.abc import Callable, Iterator
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
+from pirmatrix._data.case import Case
 from pirmatrix._data.plan import Job, Settings
 from pirmatrix._data.trials import Failure
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.catalogue.entries import catalogue_jobs
 from pirmatrix._workers.requests import Compute
+from pirmatrix._workers.supervisor import STARTUP_SECONDS, Supervisor
 
 ROOT = Path(__file__).parent.parent
+
+
+class PlantingSupervisor(Supervisor):
+    """Calls `plant` in each worker that it starts, such as one that is to confirm a fault."""
+
+    plant: Callable[[], object] | None = None
+
+    def _set_up_worker(self, op_file: str) -> Connection:
+        worker = super()._set_up_worker(op_file)
+        if self.plant:
+            worker.send([Compute(_any_job(), _called, (self.plant,))])
+            if failure := self._receive(worker, time.monotonic() + STARTUP_SECONDS)[0]:
+                raise RuntimeError(f"{self.plant} failed: {failure}")
+        return worker
+
+
+def _called(_: Case, __: Any, function: Callable[[], object]) -> None:
+    function()
+
+
+def _any_job() -> Job:
+    """Every request names one."""
+    return catalogue_jobs("paddle.abs")[0]
 
 
 @contextlib.contextmanager
@@ -25,6 +52,7 @@ def started(timeout: float = 20) -> Iterator[JobRunner]:
         mock.patch.dict(os.environ, PYTHONPATH=path),
         contextlib.closing(JobRunner(Settings(device="cpu", timeout=timeout))) as runner,
     ):
+        runner.supervisor = PlantingSupervisor(runner.settings)
         runner.start()
         yield runner
 
@@ -37,7 +65,7 @@ def computed(runner: JobRunner, job: Job, function: Callable[..., Any], *argumen
 
 def asked(runner: JobRunner, function: Callable[..., Any], *arguments: Any) -> Any:
     """Likewise for a question about the build, which needs no case and must not fail."""
-    answers, death = runner.supervisor.ask(Compute(catalogue_jobs("paddle.abs")[0], function, arguments))
+    answers, death = runner.supervisor.ask(Compute(_any_job(), function, arguments))
     if death or isinstance(answers[0], Failure):
         raise RuntimeError(f"{function.__name__} failed: {death or answers[0]}")
     return answers[0]
