@@ -17,6 +17,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from pirmatrix._data.modes import LEGACY
 from pirmatrix._data.plan import UNKNOWN_DTYPE, Job
 from pirmatrix._data.results import Cell, Results, Selection
 from pirmatrix._gate.baseline import baseline_of
@@ -24,6 +25,7 @@ from pirmatrix._gate.rules import Change, compare_cell
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.catalogue.derivation import is_sample
 from pirmatrix._sources.catalogue.entries import catalogue_jobs, retyped
+from pirmatrix._sources.given_out import OUT
 from pirmatrix._sources.op_files import find_ops
 from pirmatrix._sources.selection import select, with_variations
 
@@ -79,8 +81,10 @@ class Bench:
         cases = {job.case for job in (self._passing(mutant, plain) if mutant.ignores_option else plain)}
 
         def is_reached(job: Job) -> bool:
-            has_dtype = mutant.detail in (job.dtype, job.variation and job.variation.kind) or job.dtype == UNKNOWN_DTYPE
-            return job.plain.case in cases and (mutant.kind != DTYPE or has_dtype)
+            varied = job.variation and job.variation.kind
+            has_dtype = mutant.detail in (job.dtype, varied) or job.dtype == UNKNOWN_DTYPE
+            # A mutant changes only what is returned, so `out` would give it away.
+            return job.plain.case in cases and (mutant.kind != DTYPE or has_dtype) and varied != OUT
 
         return self.first_regression(mutant.plant, plain, is_reached) if cases else ""
 
@@ -104,7 +108,9 @@ class Bench:
     def _regression(self, job: Job, cells: list[Cell]) -> str:
         baseline = baseline_of(Results(ops=[], cells=self.clean.run(job), avx512=self.clean.host.avx512))
         run = Results(ops=[], cells=cells, avx512=self.clean.host.avx512)
-        compared = ((cell, compare_cell(cell, run, baseline)) for cell in cells)
+        # Legacy mode refuses some of a mutant's own operators, so it counts only where no other mode runs.
+        is_alone = all(cell.outcome == "blocked" for cell in cells if cell.mode != LEGACY)
+        compared = ((it, compare_cell(it, run, baseline)) for it in cells if it.mode != LEGACY or is_alone)
         return next((f"{cell.id}: {it.why}" for cell, it in compared if it.change is Change.REGRESSED), "")
 
     def _passing(self, mutant: Mutant, jobs: list[Job]) -> list[Job]:

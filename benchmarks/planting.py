@@ -22,6 +22,7 @@ GRADIENT, ONE_PERCENT = "A gradient dropped", "1% off in every mode"
 KINDS = (OPTION, DTYPE, FORM, GRADIENT, ONE_PERCENT)
 
 Function = Callable[..., Any]
+_ONE_PERCENT_MORE = 1 + 5 / 512  # exact in float32, to which legacy mode rounds it
 _kept = contextlib.ExitStack()
 
 
@@ -61,7 +62,9 @@ class Mutant:
             return
         namespace, _, name = self.api.rpartition(".")
         others = ["paddle.pir.Value", "paddle.static.Variable"] if namespace == TENSOR else []
-        places = [(found, "forward")] if isinstance(found, type) else [(in_paddle(it), name) for it in (namespace, *others)]
+        places = (
+            [(found, "forward")] if isinstance(found, type) else [(in_paddle(it), name) for it in (namespace, *others)]
+        )
         for holder, attribute in places:
             if callable(function := getattr(holder, attribute, None)):
                 yield holder, attribute, functools.wraps(function)(self._mutated(function))
@@ -73,7 +76,7 @@ class Mutant:
         if self.kind == GRADIENT:
             return _detaching(function, self.detail, list(parameters_of(self.api)).index(self.detail))
         if self.kind == ONE_PERCENT:
-            return _spoiling(function, 1.01, 0)
+            return _spoiling(function, _ONE_PERCENT_MORE, 0)
         return _spoiling(function, 1.25, 1, self.detail)
 
 
