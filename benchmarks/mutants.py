@@ -17,7 +17,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pirmatrix._data.modes import LEGACY
+from pirmatrix._data.modes import DYNAMIC, PIR
 from pirmatrix._data.plan import UNKNOWN_DTYPE, Job
 from pirmatrix._data.results import Cell, Results, Selection
 from pirmatrix._gate.baseline import baseline_of
@@ -40,8 +40,8 @@ EACH, LEAST, TARGET = 104, 500, 95  # mutants of each kind and in all, and the p
 class Bench:
     """Two imports of Paddle: one whose workers stay as they are, and one whose workers get a mutant."""
 
-    clean: JobRunner
-    mutated: JobRunner
+    clean: workers.Runner
+    mutated: workers.Runner
 
     def plain_jobs(self, api: str) -> list[Job]:
         """Of the API's own row, or of the built-in ops that stand for it."""
@@ -92,13 +92,12 @@ class Bench:
         self, plant: Callable[[], object], plain: list[Job], is_reached: Callable[[Job], bool] = lambda _: True
     ) -> str:
         """By the gate's rules, between the default runs of these jobs with and without what is planted."""
-        assert isinstance(self.mutated.supervisor, workers.PlantingSupervisor)
         self.mutated.supervisor.retire_worker()
         self.mutated.supervisor.plant = plant
         jobs = with_variations(plain, Selection(), self.mutated.variations)
         passed = []  # these can only have got weaker, which is rare, so they are compared last
         for job in sorted(filter(is_reached, jobs), key=lambda it: it.variation is not None):
-            cells = self.mutated.run(job)
+            cells = _cells(self.mutated, job)
             if not any(cell.failed for cell in cells):
                 passed.append((job, cells))
             elif found := self._regression(job, cells):
@@ -106,11 +105,9 @@ class Bench:
         return next(filter(None, itertools.starmap(self._regression, passed)), "")
 
     def _regression(self, job: Job, cells: list[Cell]) -> str:
-        baseline = baseline_of(Results(ops=[], cells=self.clean.run(job), avx512=self.clean.host.avx512))
+        baseline = baseline_of(Results(ops=[], cells=_cells(self.clean, job), avx512=self.clean.host.avx512))
         run = Results(ops=[], cells=cells, avx512=self.clean.host.avx512)
-        # Legacy mode refuses some of a mutant's own operators, so it counts only where no other mode runs.
-        is_alone = all(cell.outcome == "blocked" for cell in cells if cell.mode != LEGACY)
-        compared = ((it, compare_cell(it, run, baseline)) for it in cells if it.mode != LEGACY or is_alone)
+        compared = ((it, compare_cell(it, run, baseline)) for it in cells)
         return next((f"{cell.id}: {it.why}" for cell, it in compared if it.change is Change.REGRESSED), "")
 
     def _passing(self, mutant: Mutant, jobs: list[Job]) -> list[Job]:
@@ -119,6 +116,12 @@ class Bench:
             return jobs
         found: list[Job] = workers.asked(self.clean, candidates.calls_that_set, mutant, jobs)
         return found
+
+
+def _cells(runner: JobRunner, job: Job) -> list[Cell]:
+    """In two of the default modes. Conversion is slow, and legacy mode refuses some of a mutant's own operators."""
+    judged = runner.judge(job, tuple(it for it in runner.settings.modes_of(job) if it in (DYNAMIC, PIR)))
+    return [it if isinstance(it, Cell) else it.cell for it in judged]
 
 
 @contextlib.contextmanager

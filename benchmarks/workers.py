@@ -6,6 +6,7 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -13,17 +14,17 @@ from unittest import mock
 
 from pirmatrix._data.case import Case
 from pirmatrix._data.plan import Job, Settings
-from pirmatrix._data.trials import Failure
+from pirmatrix._data.trials import Failure, Trial
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.catalogue.entries import catalogue_jobs
-from pirmatrix._workers.requests import Compute
+from pirmatrix._workers.requests import Compute, Observe
 from pirmatrix._workers.supervisor import STARTUP_SECONDS, Supervisor
 
 ROOT = Path(__file__).parent.parent
 
 
 class PlantingSupervisor(Supervisor):
-    """Calls `plant` in each worker that it starts, such as one that is to confirm a fault."""
+    """Calls `plant` in each worker that it starts, such as after a crash."""
 
     plant: Callable[[], object] | None = None
 
@@ -36,6 +37,18 @@ class PlantingSupervisor(Supervisor):
         return worker
 
 
+class Runner(JobRunner):
+    supervisor: PlantingSupervisor
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.supervisor = PlantingSupervisor(settings)
+
+    def observe_afresh(self, request: Observe) -> Iterator[Trial]:
+        """In the same worker. Confirming a fault never changes a cell's outcome, and new workers cost the most."""
+        return self._observe(replace(request, perturb=None, traceback=True))
+
+
 def _called(_: Case, __: Any, function: Callable[[], object]) -> None:
     function()
 
@@ -46,13 +59,12 @@ def _any_job() -> Job:
 
 
 @contextlib.contextmanager
-def started(timeout: float = 20) -> Iterator[JobRunner]:
+def started(timeout: float = 20) -> Iterator[Runner]:
     path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(ROOT)]))
     with (
         mock.patch.dict(os.environ, PYTHONPATH=path),
-        contextlib.closing(JobRunner(Settings(device="cpu", timeout=timeout))) as runner,
+        contextlib.closing(Runner(Settings(device="cpu", timeout=timeout))) as runner,
     ):
-        runner.supervisor = PlantingSupervisor(runner.settings)
         runner.start()
         yield runner
 
