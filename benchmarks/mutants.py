@@ -17,12 +17,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pirmatrix._data.modes import DYNAMIC, PIR
 from pirmatrix._data.plan import UNKNOWN_DTYPE, Job
 from pirmatrix._data.results import Cell, Results, Selection
 from pirmatrix._gate.baseline import baseline_of
 from pirmatrix._gate.rules import Change, compare_cell
-from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.catalogue.derivation import is_sample
 from pirmatrix._sources.catalogue.entries import catalogue_jobs, retyped
 from pirmatrix._sources.given_out import OUT
@@ -49,8 +47,7 @@ class Bench:
             return list(catalogue_jobs(api))
         selected = select(Selection(ops=[api]))
         for runner in self.clean, self.mutated:
-            runner.settings.op_files.update(selected.op_files)
-            runner.supervisor.retire_worker()
+            runner.settings.op_files.update(selected.op_files)  # the worker for an op file is a new one
         return selected.jobs
 
     def changes_something(self, mutant: Mutant) -> bool:
@@ -92,12 +89,11 @@ class Bench:
         self, plant: Callable[[], object], plain: list[Job], is_reached: Callable[[Job], bool] = lambda _: True
     ) -> str:
         """By the gate's rules, between the default runs of these jobs with and without what is planted."""
-        self.mutated.supervisor.retire_worker()
-        self.mutated.supervisor.plant = plant
+        self.mutated.supervisor.plant(plant)
         jobs = with_variations(plain, Selection(), self.mutated.variations)
         passed = []  # these can only have got weaker, which is rare, so they are compared last
         for job in sorted(filter(is_reached, jobs), key=lambda it: it.variation is not None):
-            cells = _cells(self.mutated, job)
+            cells = self.mutated.judge_in_two_modes(job)
             if not any(cell.failed for cell in cells):
                 passed.append((job, cells))
             elif found := self._regression(job, cells):
@@ -105,7 +101,7 @@ class Bench:
         return next(filter(None, itertools.starmap(self._regression, passed)), "")
 
     def _regression(self, job: Job, cells: list[Cell]) -> str:
-        baseline = baseline_of(Results(ops=[], cells=_cells(self.clean, job), avx512=self.clean.host.avx512))
+        baseline = baseline_of(Results(ops=[], cells=self.clean.judge_in_two_modes(job), avx512=self.clean.host.avx512))
         run = Results(ops=[], cells=cells, avx512=self.clean.host.avx512)
         compared = ((it, compare_cell(it, run, baseline)) for it in cells)
         return next((f"{cell.id}: {it.why}" for cell, it in compared if it.change is Change.REGRESSED), "")
@@ -116,12 +112,6 @@ class Bench:
             return jobs
         found: list[Job] = workers.asked(self.clean, candidates.calls_that_set, mutant, jobs)
         return found
-
-
-def _cells(runner: JobRunner, job: Job) -> list[Cell]:
-    """In two of the default modes. Conversion is slow, and legacy mode refuses some of a mutant's own operators."""
-    judged = runner.judge(job, tuple(it for it in runner.settings.modes_of(job) if it in (DYNAMIC, PIR)))
-    return [it if isinstance(it, Cell) else it.cell for it in judged]
 
 
 @contextlib.contextmanager

@@ -44,7 +44,8 @@ class Mutant:
         return next(it for it in options_of(self.api) if it.name == self.detail)
 
     def plant(self) -> None:
-        """For the rest of this process's life."""
+        """In place of the one before, since a new worker for each would take most of the time."""
+        _kept.close()
         _kept.enter_context(self.planted())
 
     @contextlib.contextmanager

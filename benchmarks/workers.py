@@ -13,7 +13,9 @@ from typing import Any
 from unittest import mock
 
 from pirmatrix._data.case import Case
+from pirmatrix._data.modes import DYNAMIC, PIR
 from pirmatrix._data.plan import Job, Settings
+from pirmatrix._data.results import Cell
 from pirmatrix._data.trials import Failure, Trial
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.catalogue.entries import catalogue_jobs
@@ -24,16 +26,20 @@ ROOT = Path(__file__).parent.parent
 
 
 class PlantingSupervisor(Supervisor):
-    """Calls `plant` in each worker that it starts, such as after a crash."""
+    _planting: Compute | None = None
 
-    plant: Callable[[], object] | None = None
+    def plant(self, function: Callable[[], object]) -> None:
+        """Calls it in the worker at hand, and in each that is started later, such as after a crash."""
+        self._planting = Compute(_any_job(), _called, (function,))
+        if self._worker and self.ask(self._planting) != ([None], None):
+            self.retire_worker()
 
     def _set_up_worker(self, op_file: str) -> Connection:
         worker = super()._set_up_worker(op_file)
-        if self.plant:
-            worker.send([Compute(_any_job(), _called, (self.plant,))])
+        if self._planting:
+            worker.send([self._planting])
             if failure := self._receive(worker, time.monotonic() + STARTUP_SECONDS)[0]:
-                raise RuntimeError(f"{self.plant} failed: {failure}")
+                raise RuntimeError(f"planting failed: {failure}")
         return worker
 
 
@@ -43,6 +49,11 @@ class Runner(JobRunner):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.supervisor = PlantingSupervisor(settings)
+
+    def judge_in_two_modes(self, job: Job) -> list[Cell]:
+        """Of the default ones. Conversion is slow, and legacy mode refuses some of a mutant's own operators."""
+        judged = self.judge(job, tuple(it for it in self.settings.modes_of(job) if it in (DYNAMIC, PIR)))
+        return [it if isinstance(it, Cell) else it.cell for it in judged]
 
     def observe_afresh(self, request: Observe) -> Iterator[Trial]:
         """In the same worker. Confirming a fault never changes a cell's outcome, and new workers cost the most."""
