@@ -83,19 +83,28 @@ class Bench:
             # A mutant changes only what is returned, so `out` would give it away.
             return job.plain.case in cases and (mutant.kind != DTYPE or has_dtype) and varied != OUT
 
-        return self.first_regression(mutant.plant, plain, is_reached) if cases else ""
+        # These may only mean that the operators which the mutant adds have no kernel.
+        ignored = () if mutant.ignores_option else ("blocked", "error")
+        return self.first_regression(mutant.plant, plain, is_reached, ignored) if cases else ""
 
     def first_regression(
-        self, plant: Callable[[], object], plain: list[Job], is_reached: Callable[[Job], bool] = lambda _: True
+        self,
+        plant: Callable[[], object],
+        plain: list[Job],
+        is_reached: Callable[[Job], bool] = lambda _: True,
+        ignored: Sequence[str] = (),
     ) -> str:
-        """By the gate's rules, between the default runs of these jobs with and without what is planted."""
+        """By the gate's rules, between the default runs of these jobs with and without what is planted.
+
+        A cell that ends in an `ignored` outcome is no catch.
+        """
         self.mutated.supervisor.plant(plant)
         jobs = with_variations(plain, Selection(), self.mutated.variations)
         passed = []  # these can only have got weaker, which is rare, so they are compared last
         for job in sorted(filter(is_reached, jobs), key=lambda it: it.variation is not None):
-            cells = self.mutated.judge_in_two_modes(job)
+            cells = [it for it in self.mutated.judge_in_two_modes(job) if it.outcome not in ignored]
             if not any(cell.failed for cell in cells):
-                passed.append((job, cells))
+                passed += [(job, cells)] if cells else []
             elif found := self._regression(job, cells):
                 return found
         return next(filter(None, itertools.starmap(self._regression, passed)), "")

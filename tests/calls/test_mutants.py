@@ -71,7 +71,7 @@ def bench():
     ("mutant", "shown_as"),
     [
         (Mutant(OPTION, "paddle.tril", "diagonal"), "-pir]: passed, now mismatch"),
-        (Mutant(OPTION, "paddle.nn.LocalResponseNorm", "alpha"), "-pir]: passed, now mismatch"),
+        (Mutant(OPTION, "paddle.nn.Softmax", "axis"), "-pir]: passed, now mismatch"),
         (Mutant(DTYPE, "paddle.tril", "int32"), "-int32-dynamic]: passed, now mismatch (value)"),
         (Mutant(FORM, "paddle.Tensor.__rsub__"), "passed, now mismatch (value)"),
         (Mutant(FORM, "paddle.tril_", "diagonal"), "passed, now mismatch"),

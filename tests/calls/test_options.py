@@ -47,7 +47,7 @@ def found(tmp_path_factory):
         patch.setenv("PYTHONPATH", str(folder), prepend=":")
         host = runner.start()
     runner.close()
-    return {it.name: it for it in namespaces(host, {})}
+    return {it.name: it for it in namespaces(host.public, host.options, {})}
 
 
 @pytest.fixture(scope="module")

@@ -31,6 +31,7 @@ class NodeInfo(msgspec.Struct, frozen=True):
     cards: tuple[int, ...] = ()
     fused_functions: tuple[str, ...] = ()
     public: dict[str, list[str]] = {}
+    options: dict[str, dict[str, bool]] = {}
     device_kernels: dict[str, list[str]] = {}
     notes: tuple[str, ...] = ()
     avx512: bool | None = False  # None where it speaks for machines that differ in this

@@ -142,7 +142,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             shards=shards,
             selection=replace(plan.selection, stand_ins=settings.stand_ins),
             uncovered=[name for name in info.fused_functions if name not in selected.apis],
-            namespaces=namespaces(info, selected.apis) if plan.selection.is_whole_api else [],
+            namespaces=namespaces(info.public, info.options, selected.apis) if plan.selection.is_whole_api else [],
             kernels=kernel_counts.taken_from(cells, info.device_kernels) if notes_kernels else None,
             refused=refused,
             ops=verdicts(cells, info.device, shards, selected.dotted_names),

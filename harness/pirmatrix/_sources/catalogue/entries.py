@@ -2,13 +2,12 @@
 
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import tomli
 from msgspec.structs import replace
 
-from ..._data.host import Host
 from ..._data.plan import UNKNOWN_DTYPE, Job
 from ..._data.results import Namespace
 from ..apis.forms import form_names
@@ -73,18 +72,18 @@ def retyped(job: Job, dtype: str) -> Job:
     return replace(job, dtype=dtype, source=replace(job.source, line=line, is_retyped=True))
 
 
-def namespaces(host: Host, ops_of: Mapping[str, list[str]]) -> list[Namespace]:
-    """`ops_of` holds the ops that say which API they test."""
+def namespaces(
+    public: Mapping[str, Sequence[str]], options: Mapping[str, Mapping[str, bool]], ops_of: Mapping[str, list[str]]
+) -> list[Namespace]:
+    """From the build's names by namespace, whether each API's options are set, and the ops that name their API."""
     found, reasons = [], _left_out()
-    for namespace, names in host.public.items():
+    for namespace, names in public.items():
         left_out = {why: sorted(set(names) & set(it.get(namespace, "").split())) for why, it in reasons.items()}
         ops = {name: rows for name in names if (rows := ops_of.get(api := f"{namespace}.{name}") or _aliased(api))}
         left_out = {why: it for why, it in left_out.items() if it}
-        options = {
-            name: it for api, it in host.options.items() if "." not in (name := api.removeprefix(f"{namespace}."))
-        }
-        unset = {name: [it for it in own if not own[it]] for name, own in options.items() if not all(own.values())}
-        found.append(Namespace(namespace, list(names), left_out, ops, sum(map(len, options.values())), unset))
+        own = {api.rpartition(".")[2]: it for api, it in options.items() if api.rpartition(".")[0] == namespace}
+        unset = {name: [option for option in it if not it[option]] for name, it in own.items() if not all(it.values())}
+        found.append(Namespace(namespace, list(names), left_out, ops, sum(map(len, own.values())), unset))
     return found
 
 
