@@ -57,7 +57,9 @@ api(
     "f32[4,2], i64[6], i64[6]",
     mean='f32[4,2], i64[6], i64[6], "mean"',
     max='f32[4,2], i64[6], i64[6], "max", out_size=5',
-    min='f32[4,2], i32[6], i32[6], "min", i32[1]{3}',
+    min='f32[4,2], i32[6], i32[6], "min"',
+    tensor_size='f32[4,2], i64[6], i64[6], "sum", i32[1]',
+    repeated_edge='f32[2], i64[3]{0,0,1}, i64[3]{1,1,0}, "max"',
     inputs={"x": m.distinct, **EDGES, "reduce_op": None, **OUT_SIZE},
     numpy=send_u_recv,
     torch=lambda x, source, to, reduce_op, out_size: tensors.send(reduce_op, x[source], to, out_size, len(x)),
@@ -118,12 +120,15 @@ api(
 )
 
 
-def all_neighbors(
+def neighbors_of(
     row: Any, colptr: Any, nodes: Any, sample_size: int = -1, eids: Any = None, return_eids: bool = False
 ) -> Any:
     edges = [np.arange(*colptr.ravel()[node : node + 2]) for node in nodes.ravel()]
+    for it in edges:
+        is_alike = not return_eids and len(np.unique(row[it])) == 1
+        only_if(is_alike or not 0 <= sample_size < len(it), "a random sample")
+    edges = [it[: sample_size if sample_size >= 0 else None] for it in edges]
     counts, chosen = np.array([len(it) for it in edges], np.int32), np.concatenate(edges)
-    only_if(sample_size < 0 or sample_size >= counts.max(), "a random sample")
     return [row.ravel()[chosen], counts, *([eids.ravel()[chosen]] if return_eids else [])]
 
 
@@ -139,7 +144,7 @@ api(
     fewer="i64[5]{1,1,1,0,0}, i64[3]{0,3,5}, i64[2]{1,0}, 1",
     inputs={**GRAPH, **SAMPLE, "perm_buffer": m.in_order},
     inert=PERMUTATION,
-    numpy=all_neighbors,
+    numpy=neighbors_of,
 )
 api(
     "weighted_sample_neighbors",
@@ -147,7 +152,7 @@ api(
     edge_ids="i64[8], i64[5], f32[8], i64[3], 8, eids=i64[8], return_eids=True",
     fewer="i64[5]{1,1,1,0,0}, i64[3]{0,3,5}, f32[5], i64[2]{1,0}, 1",
     inputs={**GRAPH, "edge_weight": m.POSITIVE, **SAMPLE},
-    numpy=lambda row, colptr, weight, nodes, sample_size=-1, eids=None, return_eids=False: all_neighbors(
+    numpy=lambda row, colptr, weight, nodes, sample_size=-1, eids=None, return_eids=False: neighbors_of(
         row, colptr, nodes, sample_size, eids, return_eids
     ),
 )

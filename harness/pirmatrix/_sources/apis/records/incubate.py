@@ -28,7 +28,9 @@ api(
     "f32[4,2], i64[6], i64[6]",
     mean='f32[4,2], i64[6], i64[6], "mean"',
     max='f32[4,2], i64[6], i64[6], "max", out_size=5',
-    min='f32[4,2], i32[6], i32[6], "min", i32[1]{3}',
+    min='f32[4,2], i32[6], i32[6], "min"',
+    tensor_size='f32[4,2], i64[6], i64[6], "sum", i32[1]',
+    repeated_edge='f32[2], i64[3]{0,0,1}, i64[3]{1,1,0}, "max"',
     inputs={"x": m.distinct, **geometric.EDGES, "pool_type": None, **geometric.OUT_SIZE},
     numpy=lambda x, source, to, pool_type="sum", out_size=None: geometric.send_u_recv(
         x, source, to, pool_type, out_size
@@ -49,7 +51,7 @@ api(
     fewer="i64[5]{1,1,1,0,0}, i64[3]{0,3,5}, i64[2]{1,0}, sample_size=1",
     inputs={**geometric.GRAPH, "input_nodes": m.NODE, "eids": m.in_order, "perm_buffer": m.in_order},
     inert=geometric.PERMUTATION | {"flag_perm_buffer": "It tells a GPU to use the buffer"},
-    numpy=geometric.all_neighbors,
+    numpy=geometric.neighbors_of,
 )
 api(
     "graph_khop_sampler",

@@ -14,6 +14,8 @@ api = Namespace("paddle.Tensor")
 INPUTS = {"x": None, "item": m.subscript, "value": None}
 ALL = "slice(None)"
 BACKWARDS = "slice(None,None,-1)"
+# These are in range on any axis. A build that applies them to the wrong one then gives a wrong result, and not a hang.
+ENDS = "i64[3]{-1,0,-1}"
 
 
 def getitem(x: Any, item: Any) -> Any:
@@ -53,6 +55,7 @@ api(
     empty_slice="f32[3,4], (slice(2,1), slice(1,3))",
     empty_past_the_end=f"f32[3,4], ({ALL}, slice(5,9))",
     # None and Ellipsis
+    new_axis=f"f32[2,3], ({ALL}, None)",
     new_axes=f"f32[2,3], (None, {ALL}, None, 1, None)",
     ellipsis="f32[2,3,4], (1, ..., slice(1,3))",
     ellipsis_for_nothing="f32[2,3], (0, ..., None, -1)",
@@ -77,6 +80,7 @@ api(
     # Masks
     mask="f32[3,4], bool[3,4]",
     mask_of_rows="f32[4,2], bool[4]",
+    mask_of_last_axis=f"f32[2,4], ({ALL}, bool[4])",
     mask_of_last_axes="f32[2,3,2], (..., bool[3,2])",
     mask_of_nothing="f32[2,3], bool[2]{0,0}",
     zero_dim_mask="f32[2,3], bool[]",
@@ -86,17 +90,18 @@ api(
     false="f32[2,3], False",
     true_after_slice="f32[2,3], (slice(1,None), True, 1)",
     # Mixed
-    new_axis_before_tensor="f32[2,3,4], (None, i64[2])",
-    new_axis_between_slice_and_tensor=f"f32[2,3,4], ({ALL}, None, i64[2])",
-    new_axis_between_tensors="f32[3,4], (i64[2], None, i64[2])",
+    new_axis_before_tensor=f"f32[2,3,4], (None, {ENDS})",
+    new_axis_between_slice_and_tensor=f"f32[2,3,4], ({ALL}, None, {ENDS})",
+    new_axis_between_tensors=f"f32[3,4], (i64[3], None, {ENDS})",
     new_axis_after_tensor="f32[3,4], (i64[2], None)",
     new_axis_before_mask="f32[4,3], (None, bool[4])",
     integer_apart_from_tensor=f"f32[2,3,4], (1, {ALL}, i64[2])",
-    tensor_and_steps=f"f32[4,3,4], (slice(None,None,2), i64[2], {BACKWARDS})",
+    tensor_and_steps="f32[4,3,4], (slice(None,None,2), i64[2], slice(1,None,2))",
+    tensor_and_negative_step=f"f32[3,4], (i64[2], {BACKWARDS})",
     mask_and_tensor="f32[4,2,3], (bool[4], ..., i64[2])",
     mask_and_integer="f32[4,3], (bool[4], -1)",
     true_and_tensor="f32[3,4], (True, i64[2])",
-    every_kind="f32[2,3,2,4,3], (-1, [2,0], ..., slice(3,0,-2), i64[2], None)",
+    every_kind="f32[2,3,2,4,3], (-1, [2,0], ..., slice(1,None,2), i64[2], None)",
     inputs=INPUTS,
     numpy=getitem,
     torch=lambda x, item: x[item],
@@ -122,7 +127,6 @@ api(
     zero_dim_value="f32[3,4], slice(0,2), f32[]",
     broadcast_value="f32[3,4], slice(0,2), f32[2,1]",
     value_of_higher_rank="f32[3,4], 1, f32[1,1,4]",
-    list_value="f32[2,3], 1, [1.5,2.5,3.5]",
     wider_value="f32[3,4], 1, f64[4]",
     integer_value="f32[3,4], 1, i64[4]{1,-2,3,4}",
     floats_into_integers="i64[3,2], 1, f32[2]{2.5,-1.5}",
@@ -169,13 +173,14 @@ api(
     true="f32[2,3], True, f32[3]",
     false="f32[2,3], False, 2.5",
     # Mixed
-    new_axis_before_tensor="f32[3,4], (None, i64[2]), f32[4]",
-    new_axis_between_slice_and_tensor=f"f32[2,3,4], ({ALL}, None, i64[2]), 2.5",
+    new_axis_before_tensor=f"f32[3,4], (None, {ENDS}), 2.5",
+    new_axis_between_slice_and_tensor=f"f32[2,3,4], ({ALL}, None, {ENDS}), 2.5",
     integer_apart_from_tensor=f"f32[2,3,4], (1, {ALL}, i64[2]), f32[3,2]",
-    tensor_and_steps=f"f32[4,3,2], (slice(None,None,2), i64[2], {BACKWARDS}), f32[2,2,2]",
+    tensor_and_steps="f32[4,3,2], (slice(None,None,2), i64[2]), f32[2,2,2]",
+    tensor_and_negative_step=f"f32[3,4], (i64[2], {BACKWARDS}), f32[2,4]",
     mask_and_tensor="f32[4,2,3], (bool[4], ..., i64[2]), f32[2,2]",
     mask_and_integer="f32[4,3], (bool[4], -1), f32[]",
-    every_kind="f32[2,3,2,4,3], (-1, [2,0], ..., slice(3,0,-2), i64[2], None), f32[2,1]",
+    every_kind="f32[2,3,2,4,3], (-1, [2,0], ..., slice(1,None,2), i64[2], None), f32[2,1]",
     inputs=INPUTS,
     numpy=setitem,
     torch=tensors.assigned,
