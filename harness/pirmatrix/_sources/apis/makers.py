@@ -155,6 +155,11 @@ def distinct(s: Slot) -> Any:
     return (order + s.rng.uniform(0.2, 0.4) - s.size // 2) * 1.6 / s.size if s.is_inexact else order + 1
 
 
+def distinct_signed(s: Slot) -> Any:
+    """The same, with negative integers too."""
+    return distinct(s) - (s.size // 2 if s.spec.dtype.startswith("int") else 0)
+
+
 def ascending(s: Slot) -> Any:
     return np.sort(distinct(s).reshape(s.shape or 1))
 

@@ -1,14 +1,30 @@
 """`paddle`: reductions."""
 
+from typing import Any
+
 import numpy as np
 
 from ... import allowances as allow
 from ... import makers as m
-from ...formulas import axes_of, converted
+from ...counterparts import Typed, only_if
+from ...formulas import Function, axes_of, converted, inexact
 from ...record import Namespace
 from ...torch_adapters import tensors, torch
 
 api = Namespace("paddle")
+
+WITH_NANS = "f32[2,4]{0.7,nan,-0.2,0.4,nan,0.9,nan,-0.6}"
+
+
+def reducing(function: Function) -> Function:
+    return lambda x, axis=None, keepdim=False: function(x, axis=axes_of(x, axis), keepdims=keepdim)
+
+
+def total(x: Any, axis: Any = None, dtype: str | None = None, keepdim: bool = False) -> Any:
+    x = converted(x, dtype)
+    is_widened = dtype is None and x.dtype.name in ("bool", "int32")
+    return np.sum(x, axes_of(x, axis), np.int64 if is_widened else x.dtype, keepdims=keepdim)
+
 
 api(
     "sum",
@@ -19,21 +35,66 @@ api(
     dtype='f32[2,3], axis=0, dtype="float64"',
     integer="i32[2,3], axis=1",
     tensor_axis="f32[2,3], axis=i64[1]",
+    tensor_in_axes="f32[2,3,4], axis=[0,i64[1]]",
     inputs={"x": None, "axis": m.axes},
-    numpy=lambda x, axis=None, dtype=None, keepdim=False: np.sum(
-        converted(x, dtype), axes_of(x, axis), keepdims=keepdim
-    ),
+    numpy=total,
     torch=tensors.reduction(torch.sum),
 )
+api(
+    "nansum",
+    "f32[2,3,4]",
+    axis="f32[2,3,4], axis=1, keepdim=True",
+    nans=f"{WITH_NANS}, axis=[1], keepdim=True",
+    dtype='f32[2,3], axis=0, dtype="float64"',
+    inputs={"x": None, "axis": m.axes},
+    numpy=lambda x, axis=None, dtype=None, keepdim=False: total(
+        np.where(np.isnan(x), x.dtype.type(0), x), axis, dtype, keepdim
+    ),
+    torch=tensors.reduction(torch.nansum),
+)
+
+
+def reduce_as(x: Any, target: Any) -> Any:
+    sizes = (1,) * (x.ndim - target.ndim) + target.shape
+    axes = [axis for axis, size in enumerate(sizes) if size == 1]
+    return total(x[None], [0, *np.add(axes, 1)]).reshape(target.shape)
+
+
+api("reduce_as", "f32[2,3,4], f32[3,1]", same_shape="f32[2,3], f32[2,3]", numpy=reduce_as)
+
+
+def mean(x: Any, axis: Any = None, keepdim: bool = False, dtype: str | None = None) -> Any:
+    x = converted(x, dtype)
+    only_if(x.dtype.kind in "fc", "a mean that is rounded to an integer")
+    return np.mean(x, axes_of(x, axis), keepdims=keepdim)
+
+
 api(
     "mean",
     "f32[2,3,4]",
     axis="f32[2,3,4], axis=1, keepdim=True",
     axes="f32[2,3,4], axis=[0,-1]",
     no_dimensions="f32[]",
+    dtype='f32[2,3], dtype="float64"',
     inputs={"x": None, "axis": m.axes},
+    numpy=mean,
     torch=tensors.reduction(torch.mean),
 )
+api(
+    "nanmean",
+    "f32[2,3,4]",
+    axis="f32[2,3,4], axis=1, keepdim=True",
+    nans=f"{WITH_NANS}, axis=[1], keepdim=True",
+    numpy=reducing(np.nanmean),
+    torch=tensors.reduction(torch.nanmean),
+)
+
+
+def product(x: Any, axis: Any = None, keepdim: bool = False, dtype: str | None = None) -> Any:
+    x = converted(x, dtype)
+    return np.prod(x, axes_of(x, axis), x.dtype, keepdims=keepdim)
+
+
 api(
     "prod",
     "f32[2,3,4]",
@@ -43,6 +104,7 @@ api(
     dtype='f32[2,3], axis=0, dtype="float64"',
     integer="i32[2,3], axis=1",
     inputs={"x": m.near_one, "axis": m.axes},
+    numpy=product,
     torch=tensors.reduction(torch.prod),
 )
 api(
@@ -51,21 +113,26 @@ api(
     axis="f32[2,3,4], axis=1, keepdim=True",
     axes="f32[2,3,4], axis=[0,-1]",
     no_dimensions="f32[]",
-    inputs={"x": m.distinct, "axis": m.axes},
+    inputs={"x": m.distinct_signed, "axis": m.axes},
+    numpy=reducing(np.max),
     torch=tensors.reduction(torch.amax),  # Paddle returns no indices
 )
 api(
     "min",
     "f32[2,3,4]",
     axis="f32[2,3,4], axis=1, keepdim=True",
-    inputs={"x": m.distinct, "axis": m.axes},
+    axes="f32[2,3,4], axis=[0,-1]",
+    inputs={"x": m.distinct_signed, "axis": m.axes},
+    numpy=reducing(np.min),
     torch=tensors.reduction(torch.amin),  # Paddle returns no indices
 )
 api(
     "amax",
     "f32[2,3,4]",
     axis="f32[2,3,4], axis=1, keepdim=True",
-    inputs={"x": m.distinct, "axis": m.axes},
+    axes="f32[2,3,4], axis=[0,-1]",
+    inputs={"x": m.distinct_signed, "axis": m.axes},
+    numpy=reducing(np.max),
     torch=tensors.reduction(torch.amax),
 )
 api(
@@ -73,132 +140,93 @@ api(
     "f32[2,3,4]",
     axis="f32[2,3,4], axis=1, keepdim=True",
     axes="f32[2,3,4], axis=[0,-1]",
-    inputs={"x": m.distinct, "axis": m.axes},
+    inputs={"x": m.distinct_signed, "axis": m.axes},
+    numpy=reducing(np.min),
     torch=tensors.reduction(torch.amin),
 )
-api(
-    "logsumexp",
-    "f32[2,3,4]",
-    axis="f32[2,3,4], axis=1, keepdim=True",
-    axes="f32[2,3,4], axis=[0,-1]",
-    inputs={"x": None, "axis": m.axes},
-    torch=tensors.reduction(torch.logsumexp),
-)
-api(
-    "nansum",
-    "f32[2,3,4]",
-    axis="f32[2,3,4], axis=1, keepdim=True",
-    inputs={"x": None, "axis": m.axes},
-    torch=tensors.reduction(torch.nansum),
-)
-api("nanmean", "f32[2,3,4]", axis="f32[2,3,4], axis=1, keepdim=True", torch=tensors.reduction(torch.nanmean))
-api(
-    "std",
-    "f32[2,3,4]",
-    axis="f32[2,3,4], axis=1, keepdim=True",
-    biased="f32[3,4], axis=0, unbiased=False",
-    inputs={"x": None, "axis": m.axes},
-    torch=tensors.spread(torch.std),
-)
-api(
-    "var",
-    "f32[2,3,4]",
-    axis="f32[2,3,4], axis=1, keepdim=True",
-    axes="f32[2,3,4], axis=[0,-1]",
-    biased="f32[3,4], axis=0, unbiased=False",
-    inputs={"x": None, "axis": m.axes},
-    torch=tensors.spread(torch.var),
-)
-api(
-    "median",
-    "f32[2,3,4]",
-    axis="f32[2,3,4], axis=1, keepdim=True",
-    lower='f32[3,4], axis=1, mode="min"',
-    inputs={"x": m.distinct, "axis": m.axes},
-    allows=[allow.TIED_INDICES],
-    torch=tensors.median(torch.median),  # Paddle takes the mean of the middle two, and PyTorch the lower
-)
-api(
-    "nanmedian",
-    "f32[2,3,4]",
-    axis="f32[2,3,4], axis=1, keepdim=True",
-    axes="f32[2,3,4], axis=[0,-1]",
-    lower='f32[3,4], axis=1, mode="min"',
-    inputs={"x": m.distinct, "axis": m.axes},
-    allows=[allow.TIED_INDICES],
-    torch=tensors.median(torch.nanmedian),  # Paddle takes the mean of the middle two, and PyTorch the lower
-)
-api(
-    "count_nonzero",
-    "f32[2,3,4]",
-    axis="f32[2,3,4], axis=1, keepdim=True",
-    inputs={"x": m.few},
-    torch=tensors.reduction(torch.count_nonzero),
-)
+
+
+def place_of(function: Function) -> Function:
+    return lambda x, axis=None, keepdim=False, dtype="int64": function(x, axis if x.ndim else None, keepdims=keepdim)
+
+
 api(
     "argmax",
     "f32[2,3,4]",
     axis="f32[2,3,4], axis=1, keepdim=True",
-    inputs={"x": m.distinct, "axis": m.axes},
+    dtype='f32[2,3], keepdim=True, dtype="int32"',
+    inputs={"x": m.distinct_signed, "axis": m.axes},
     allows=[allow.TIED_INDICES],
+    numpy=place_of(np.argmax),
     torch=lambda x, axis, keepdim, dtype: tensors.over(torch.argmax, x, axis, keepdim),
 )
 api(
     "argmin",
     "f32[2,3,4]",
     axis="f32[2,3,4], axis=1, keepdim=True",
-    inputs={"x": m.distinct, "axis": m.axes},
+    dtype='f32[2,3], keepdim=True, dtype="int32"',
+    inputs={"x": m.distinct_signed, "axis": m.axes},
     allows=[allow.TIED_INDICES],
+    numpy=place_of(np.argmin),
     torch=lambda x, axis, keepdim, dtype: tensors.over(torch.argmin, x, axis, keepdim),
+)
+
+
+def logsumexp(x: Any, axis: Any = None, keepdim: bool = False) -> Any:
+    result = np.logaddexp.reduce(inexact(x), axes_of(x, axis), keepdims=keepdim)
+    return result if x.dtype.kind == "f" else Typed(result, "float32")
+
+
+api(
+    "logsumexp",
+    "f32[2,3,4]",
+    axis="f32[2,3,4], axis=1, keepdim=True",
+    axes="f32[2,3,4], axis=[0,-1]",
+    inputs={"x": None, "axis": m.axes},
+    numpy=logsumexp,
+    torch=tensors.reduction(torch.logsumexp),
+)
+api(
+    "count_nonzero",
+    "f32[2,3,4]",
+    axis="f32[2,3,4], axis=1, keepdim=True",
+    axes="f32[2,3,4], axis=[0,-1]",
+    inputs={"x": m.few},
+    numpy=lambda x, axis=None, keepdim=False: total(np.asarray(x != 0), axis, keepdim=keepdim),
+    torch=tensors.reduction(torch.count_nonzero),
 )
 api(
     "all",
     "bool[2,3]",
     axis="bool[4,2], axis=1, keepdim=True",
-    inputs={"x": None, "axis": m.axes},
+    mixed="bool[2,3]{True,True,True,True,False,True}, axis=[-1]",
+    inputs={"x": m.coin, "axis": m.axes},
+    numpy=reducing(np.all),
     torch=tensors.reduction(torch.all),
 )
 api(
     "any",
     "bool[2,3]",
     axis="bool[4,2], axis=1, keepdim=True",
-    inputs={"x": None, "axis": m.axes},
+    mixed="bool[2,3]{False,False,False,False,True,False}, axis=[-1]",
+    inputs={"x": m.coin, "axis": m.axes},
+    numpy=reducing(np.any),
     torch=tensors.reduction(torch.any),
-)
-api(
-    "quantile",
-    "f32[3,4], 0.4",
-    several="f32[3,4], [0.25, 0.6], axis=1, keepdim=True",
-    midpoint='f32[3,4], 0.4, axis=1, interpolation="midpoint"',
-    nearest='f32[3,4], 0.4, axis=1, interpolation="nearest"',
-    inputs={"x": m.distinct, "q": m.PROBABILITY},
-    torch=tensors.quantile(torch.quantile),
-)
-api(
-    "nanquantile",
-    "f32[3,4], 0.4",
-    several="f32[3,4], [0.25, 0.6], axis=1, keepdim=True",
-    inputs={"x": m.distinct, "q": m.PROBABILITY},
-    torch=tensors.quantile(torch.nanquantile),
-)
-api("reduce_as", "f32[2,3,4], f32[3,1]")
-api("dist", "f32[2,3], f32[3]", infinity="f32[2,3], f32[2,3], p=inf", p_1="f32[2,3], f32[2,3], p=1", torch=torch.dist)
-api(
-    "cdist",
-    "f32[3,4], f32[2,4]",
-    by_matmul='f32[3,4], f32[2,4], compute_mode="use_mm_for_euclid_dist"',
-    p_1="f32[3,4], f32[2,4], p=1.0",
-)
-api("pdist", "f32[3,4]", torch=torch.pdist)
-api(
-    "renorm",
-    "f32[3,4], 2.0, 0, 0.5",
-    torch=tensors.renorm,  # PyTorch adds 1e-7 to each norm
 )
 api(
     "trace",
     "f32[3,3]",
     offset="f32[2,3,4], offset=1, axis1=1, axis2=2",
+    below="f32[3,2,4], offset=-1, axis1=-1, axis2=0",
+    numpy=lambda x, offset=0, axis1=0, axis2=1: np.trace(x, offset, axis1, axis2, x.dtype),
     torch=lambda x, offset, axis1, axis2: x.diagonal(offset, axis1, axis2).sum(-1),
 )
-api("softmax", "f32[2,4], 1")
+
+
+def softmax(x: Any, dim: int | None = None, dtype: str | None = None) -> Any:
+    only_if(dim is not None, "an axis that is left to the API")
+    x, axes = converted(x, dtype), axes_of(x, dim)
+    return np.exp(x - np.logaddexp.reduce(x, axes, keepdims=True))
+
+
+api("softmax", "f32[2,4], 1", dtype='f32[2,4], 0, dtype="float64"', numpy=softmax)
