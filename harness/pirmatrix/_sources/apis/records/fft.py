@@ -19,7 +19,12 @@ def along_one(name: str) -> Function:
 
 
 def along_several(name: str, usual_axes: Any = None) -> Function:
-    return lambda x, s=None, axes=usual_axes, norm="backward": getattr(scipy.fft, name)(x, s, axes, norm)
+    def counterpart(x: Any, s: Any = None, axes: Any = usual_axes, norm: str = "backward") -> Any:
+        gives_reals = name.startswith(("hfft", "irfft"))
+        only_if(not gives_reals or s or x.shape[axes[-1] if axes else -1] > 1, "a signal of no length")
+        return getattr(scipy.fft, name)(x, s, axes, norm)
+
+    return counterpart
 
 
 api(

@@ -16,6 +16,7 @@ api = Namespace("paddle.linalg")
 
 def vector_norm(x: Any, p: float | None = 2, axis: Any = None, keepdim: bool = False, dtype: str | None = None) -> Any:
     sizes, axes, p = np.abs(converted(x, dtype)), axes_of(x, axis), 2 if p is None else p
+    only_if(sizes.dtype.kind == "f", "a norm that is rounded to an integer")
     if np.isinf(p):
         return (np.max if p > 0 else np.min)(sizes, axes, keepdims=keepdim)
     if p == 0:

@@ -26,7 +26,7 @@ api(
     "f64[3,3]",
     small_and_large="f64[2,2,2]{0.004,-0.002,0.001,0.003,3,-7,5,-2}",
     allows=[allow.NEEDS_FINITE],
-    numpy=lambda x: scipy.linalg.expm(x),
+    numpy=lambda x: scipy.linalg.expm(x).reshape(x.shape),
 )
 api(
     "multi_dot",

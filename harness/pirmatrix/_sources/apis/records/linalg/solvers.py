@@ -98,7 +98,8 @@ api(
 
 def cholesky_inverse(x: Any, upper: bool = False) -> Any:
     only_if(np.array_equal(x, triangle(x, upper)), "a factor that is not triangular")
-    return np.linalg.inv(adjoint(x) @ x if upper else x @ adjoint(x))
+    only_if(x.dtype.kind == "f", "a factor that is not real")
+    return np.linalg.inv(x.swapaxes(-1, -2) @ x if upper else x @ x.swapaxes(-1, -2))
 
 
 api(

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ... import allowances as allow
 from ... import makers as m
 from ...counterparts import Typed, only_if
 from ...record import Namespace
@@ -11,12 +12,17 @@ from ...torch_adapters import torch
 
 api = Namespace("paddle")
 
+COUNTS_DATA = allow.because(
+    "As in PyTorch, what is counted and its weights are data", constant=("x", "weight", "weights")
+)
+
 api(
     "bincount",
     "i64[8]",
     weights="i64[8], weights=f32[8], minlength=12",
     tensor_minlength="i64[2], minlength=i64[1]{11}",
     inputs={"x": m.digits, "weights": None, "minlength": m.digits},
+    allows=[COUNTS_DATA],
     numpy=lambda x, weights=None, minlength=0: np.bincount(x, weights, minlength),
     torch=torch.bincount,
 )
@@ -51,6 +57,7 @@ api(
     narrow="f32[12], bins=3, min=-0.5, max=0.75",
     weights="f32[12], bins=4, weight=f32[12]",
     inputs={"x": None, "bins": None, "min": None, "max": None, "weight": m.POSITIVE},
+    allows=[COUNTS_DATA],
     numpy=histogram,
     torch=lambda x, bins, min, max: torch.histc(x.detach().double(), bins, min, max).long(),
 )
@@ -78,7 +85,8 @@ api(
     "histogramdd",
     "f32[8,2], bins=2",
     density="f32[2,4,2], bins=[2,3], ranges=[0.0,1.0,0.25,0.75], density=True, weights=f32[2,4]",
-    edges="f32[8,2], bins=[f32[3]{0,0.25,1}, f32[2]{0,0.75}]",
+    edges="f32[8,2], bins=tuple(f32[3], f32[2])",
     inputs={"x": m.PROBABILITY, "bins": m.ascending, "ranges": None, "density": None, "weights": m.POSITIVE},
+    allows=[COUNTS_DATA],
     numpy=histogramdd,
 )

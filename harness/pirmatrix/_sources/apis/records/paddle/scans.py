@@ -32,8 +32,9 @@ api(
     "f32[2,3]",
     axis="f32[2,3], axis=1",
     dtype='i32[2,3], axis=0, dtype="float32"',
-    integer="i32[3]{2147483647,1,-5}",
-    short_integer="i8[3]{127,1,-5}",
+    # The sums need the int64 that the function promotes to. Naming `dtype` keeps them from its in-place form.
+    integer="i32[3]{2147483647,1,-5}, dtype=None",
+    short_integer="i8[3]{127,1,-5}, dtype=None",
     tensor_axis="f32[2,3], i64[1]",
     inputs={"x": None, "axis": m.axes},
     numpy=cumsum,

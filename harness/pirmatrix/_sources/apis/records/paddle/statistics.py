@@ -73,7 +73,8 @@ def median(x: Any, axis: Any = None, keepdim: bool = False, mode: str = "avg", p
 def nanmedian(x: Any, axis: Any = None, keepdim: bool = False, mode: str = "avg") -> Any:
     if mode == "min":
         return lower_median(x, axis, keepdim, skips_nan=True)
-    return np.nanmedian(as_rows(inexact(x), axis, keepdim), -1)
+    found = np.nanmedian(as_rows(inexact(x), axis, keepdim), -1)
+    return found if x.dtype.kind == "f" else Typed(found, None)
 
 
 api(
