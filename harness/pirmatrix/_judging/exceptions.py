@@ -41,7 +41,8 @@ _NO_PIR_API = re.compile(
     r"|'paddle\.base\.libpaddle\.pir\.\w+' object has no attribute"
     r"|(?:received|got|not|found) (?:is |type (?:of \w+: )?)?<class 'paddle[\w.]*\.pir\.(?:Value|OpResult)'>"
     r"|set_dtype\(\): incompatible function arguments|the new data type is DataType\."
-    r"|but received : .*(?:OpResult|pir\.Value)"
+    r"|but received : .*(?:OpResult|pir\.Value)|but received (?:: )?Value\b"
+    r"|is not supported in pir mode|^Input of \w+ must be Tensor"
 )
 _NO_PIR_OP = re.compile(r"should have corresponding OpInfo pd_op\.(\w+)")
 _NO_PIR_GRAD = re.compile(r"op '(?:pd_op\.)?(\w+)' has no grad op|has no grad op")

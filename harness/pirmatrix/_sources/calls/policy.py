@@ -12,7 +12,7 @@ from .sparse import sparse_operands
 MAX_ELEMENTS = 2**24  # in a call's inputs together, and likewise in its results
 
 _NAMESPACE = re.compile(
-    r"paddle(\.(Tensor|linalg|fft|signal|special|geometric|autograd|vision\.ops|audio\.functional|nn\.(utils|quant)"
+    r"paddle(\.(Tensor|linalg|fft|signal|special|geometric|autograd|text|vision\.ops|audio\.functional|nn\.(utils|quant)"
     r"|(compat|incubate|sparse)(\.nn\.functional)?|nn\.functional(\.flash_attention)?))?"
 )
 _OPERATOR = re.compile(
@@ -30,7 +30,7 @@ _TENSOR_MODULES = (
     *("paddle.sparse.", "paddle.geometric.", "paddle.vision.ops", "paddle.audio.functional.", "paddle.compat"),
     *("paddle.incubate.nn.", "paddle.incubate.operators.", "paddle.incubate.tensor.", "paddle.autograd.autograd"),
     *("paddle.base.dygraph.generated_tensor_methods_patch", "paddle.base.libpaddle.pir.ops"),
-    "paddle.base.libpaddle.eager.ops",
+    *("paddle.base.libpaddle.eager.ops", "paddle.text.viterbi_decode"),
 )
 # These take the size of their result as numbers. Any other that asks for too much meets the worker's memory limit.
 _SIZED_BY_SHAPE = re.compile(

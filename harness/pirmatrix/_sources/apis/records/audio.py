@@ -15,13 +15,14 @@ STEP = np.log(6.4) / 27  # Slaney's scale is linear up to 15 mels at 1000 Hz, an
 
 
 def hz_to_mel(freq: Any, htk: bool = False) -> Any:
-    only_if(np.all(freq >= 0), "a negative frequency")
+    only_if(np.isrealobj(freq) and np.all(freq >= 0), "a complex or negative frequency")
     if htk:
         return 2595 * np.log10(1 + freq / 700)
     return np.where(freq < 1000, freq * 0.015, 15 + np.log(freq / 1000) / STEP)
 
 
 def mel_to_hz(mel: Any, htk: bool = False) -> Any:
+    only_if(np.isrealobj(mel), "a complex pitch")
     if htk:
         return 700 * (10 ** (mel / 2595) - 1)
     return np.where(mel < 15, mel / 0.015, 1000 * np.exp((mel - 15) * STEP))
@@ -58,6 +59,7 @@ def dct_matrix(n_mfcc: int, n_mels: int, norm: str | None = "ortho", dtype: str 
 
 
 def window(window: Any, win_length: int, fftbins: bool = True, dtype: str = "float64") -> Any:
+    only_if("float" in dtype, "a window that is not of floats")
     return Typed(scipy.signal.get_window(window, win_length, fftbins), dtype)
 
 

@@ -1,9 +1,45 @@
 """`paddle.autograd`."""
 
+from typing import Any
+
+import numpy as np
+
 from .. import allowances as allow
+from ..counterparts import only_if
 from ..record import Namespace
 
 api = Namespace("paddle.autograd")
 
-api("hessian", allows=[allow.DYNAMIC_ONLY])
-api("jacobian", allows=[allow.DYNAMIC_ONLY])
+ALLOWED = [allow.DYNAMIC_ONLY, allow.because("The samples differentiate by a copy of their input", constant=("x",))]
+
+
+def of_sines(paddle: Any, derivative: Any, x: Any, batch_axis: int | None = None) -> Any:
+    """The derivatives of the sum of sin(x) along the last axis."""
+    x = x.detach()
+    x.stop_gradient = False
+    return derivative(x.sin().sum(-1, keepdim=True), x, batch_axis)[:].detach()
+
+
+def as_rows(x: Any, batch_axis: int | None) -> Any:
+    only_if(x.size and x.ndim == 1 + (batch_axis is not None), "an input that is not a vector, or a batch of them")
+    return x[..., None, :]
+
+
+api(
+    "hessian",
+    "f32[3]",
+    batch="f32[2,3], batch_axis=0",
+    usage=of_sines,
+    inputs={"x": None},
+    allows=ALLOWED,
+    numpy=lambda x, batch_axis=None: -np.sin(as_rows(x, batch_axis)) * np.eye(x.shape[-1]),
+)
+api(
+    "jacobian",
+    "f32[3]",
+    batch="f32[2,3], batch_axis=0",
+    usage=of_sines,
+    inputs={"x": None},
+    allows=ALLOWED,
+    numpy=lambda x, batch_axis=None: np.cos(as_rows(x, batch_axis)),
+)

@@ -165,7 +165,7 @@ SCALED = "param_attr=True, bias_attr=True"  # without them, two of these functio
 function(
     "batch_norm",
     "f32[4,2,3,3]",
-    options='f32[4,3,3,2], act="tanh", epsilon=0.1, data_layout="NHWC"',
+    options='f32[4,3,3,2], act="tanh", epsilon=0.001, data_layout="NHWC"',
     inference="f32[4,2,3,3], is_test=True",
     global_statistics="f32[4,2,3,3], use_global_stats=True",
     inert={"do_model_average_for_mean_and_var": "It is for an optimiser to read"},
@@ -174,18 +174,18 @@ function(
 function(
     "group_norm",
     f"f32[2,4,3,3], 2, {SCALED}",
-    options=f'f32[2,3,3,4], 2, epsilon=0.1, act="tanh", data_layout="NHWC", {SCALED}',
+    options=f'f32[2,3,3,4], 2, epsilon=0.001, act="tanh", data_layout="NHWC", {SCALED}',
     numpy=group_norm,
 )
 function(
     "instance_norm",
-    f"f32[2,4,3,3], epsilon=0.1, {SCALED}",
+    f"f32[2,4,3,3], epsilon=0.001, {SCALED}",
     numpy=lambda x, epsilon, **_: by_channel(x, lambda it: standardised(it, range(2, x.ndim), epsilon)),
 )
 function(
     "layer_norm",
     "f32[2,3,4]",
-    options='f32[2,3,4], scale=False, shift=False, begin_norm_axis=2, epsilon=0.1, act="tanh"',
+    options='f32[2,3,4], scale=False, shift=False, begin_norm_axis=2, epsilon=0.001, act="tanh"',
     numpy=layer_norm,
 )
 function("spectral_norm", "f32[3,4]", options="f32[3,4], dim=1, power_iters=3, eps=0.1", numpy=spectral_norm)

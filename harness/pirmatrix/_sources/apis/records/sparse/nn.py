@@ -78,9 +78,9 @@ SCALED = "weight=f32[2], bias=f32[2]"
 
 layer(
     "BatchNorm",
-    f"2, epsilon=0.1, x={f.VOLUME}, {SCALED}, training=True",
+    f"2, epsilon=0.001, x={f.VOLUME}, {SCALED}, training=True",
     inference=f'2, data_format="NHWC", x={f.IMAGE}, {SCALED}',
     global_statistics=f"2, use_global_stats=True, x={f.VOLUME}, {SCALED}, training=True",
     numpy=batch_norm,
 )
-layer("SyncBatchNorm", f'2, epsilon=0.1, data_format="NHWC", x={f.IMAGE}, {SCALED}, training=True', numpy=batch_norm)
+layer("SyncBatchNorm", f'2, epsilon=0.001, data_format="NHWC", x={f.IMAGE}, {SCALED}, training=True', numpy=batch_norm)
