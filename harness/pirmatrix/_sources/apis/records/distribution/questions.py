@@ -63,7 +63,9 @@ def valid(at: m.Maker | None = None, **parameters: m.Maker) -> dict[str, m.Maker
 
 def cases(parameters: str, at: str, densities: str, moments: str, further: str = "") -> dict[str, Any]:
     """`further` may hold `kl_divergence`, `sample` and `rsample`, which get a case each."""
-    calls = {"density": f'{parameters}, ask="{densities}", at={at}', "moments": f'{parameters}, ask="{moments}"'}
+    first, _, rest = densities.partition(" ")  # the first case gets the edges, so it is kept cheap
+    calls = {first: f'{parameters}, ask="{first}", at={at}', "functions": f'{parameters}, ask="{rest}", at={at}'}
+    calls["moments"] = f'{parameters}, ask="{moments}"'
     for name in further.split():
         calls[name] = f'{parameters}, ask="{name}"' + f", other=[{parameters}]" * (name == "kl_divergence")
     return calls

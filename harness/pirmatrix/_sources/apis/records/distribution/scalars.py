@@ -147,7 +147,8 @@ distribution(
 )
 distribution(
     "Bernoulli",
-    **cases(ONE, AT, "log_prob prob cdf", MOMENTS, ALL),
+    f'{ONE}, ask="entropy"',
+    **cases(ONE, AT, "log_prob prob cdf", "mean variance", ALL),
     inputs=valid(m.coin, probs=m.PROBABILITY),
     numpy=answered(lambda probs: scipy.stats.bernoulli(probs), coin_divergence),
 )
@@ -159,7 +160,7 @@ distribution(
 )
 distribution(
     "Geometric",
-    **cases(ONE, AT, "pmf log_pmf cdf", WITH_STDDEV, ALL),
+    **cases(ONE, AT, "log_pmf pmf cdf", WITH_STDDEV, ALL),
     inputs=valid(m.few, probs=m.PROBABILITY),
     numpy=answered(lambda probs: scipy.stats.geom(probs, loc=-1), lambda p, q: coin_divergence(p, q) / p),
 )

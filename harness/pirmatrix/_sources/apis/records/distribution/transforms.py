@@ -1,4 +1,4 @@
-"""`paddle.distribution`: transforms. After the parameters, a sample has an `x` to map and a `y` to map back."""
+"""`paddle.distribution`: transforms. After the parameters, a sample has an `x` to map or a `y` to map back."""
 
 import functools
 from collections.abc import Callable
@@ -15,30 +15,28 @@ from .questions import finite
 api = Namespace("paddle.distribution")
 
 Function = Callable[..., Any]
-XY = "x=f32[2,3], y=f32[2,3]"
 
 
-def both_ways(paddle: Any, make: Any, *parameters: Any, x: Any, y: Any, **options: Any) -> Any:
+def both_ways(parameters: str = "", x: str = "f32[2,3]", y: str = "f32[2,3]") -> dict[str, Any]:
+    start = parameters and f"{parameters}, "
+    return {"forward": f"{start}x={x}", "inverse": f"{start}y={y}"}
+
+
+def mapped(paddle: Any, make: Any, *parameters: Any, x: Any = None, y: Any = None, **options: Any) -> Any:
     transform = make(*parameters, **options)
-    return {
-        "forward": transform.forward(x),
-        "inverse": transform.inverse(y),
-        "forward_log_det_jacobian": transform.forward_log_det_jacobian(x),
-        "inverse_log_det_jacobian": transform.inverse_log_det_jacobian(y),
-    }
+    if y is None:
+        return transform.forward(x), transform.forward_log_det_jacobian(x)
+    return transform.inverse(y), transform.inverse_log_det_jacobian(y)
 
 
 def bijection(forward: Function, inverse: Function, log_det: Function) -> Function:
     """Each takes a value, and then the constructor's arguments."""
 
-    def counterpart(*parameters: Any, x: Any, y: Any, **options: Any) -> Any:
-        back = inverse(y, *parameters, **options)
-        return {
-            "forward": finite(forward(x, *parameters, **options)),
-            "inverse": finite(back),
-            "forward_log_det_jacobian": finite(log_det(x, *parameters, **options)),
-            "inverse_log_det_jacobian": finite(-log_det(back, *parameters, **options)),
-        }
+    def counterpart(*parameters: Any, x: Any = None, y: Any = None, **options: Any) -> Any:
+        if y is None:
+            return finite(forward(x, *parameters, **options)), finite(log_det(x, *parameters, **options))
+        x = finite(inverse(y, *parameters, **options))
+        return x, finite(-log_det(x, *parameters, **options))
 
     return counterpart
 
@@ -51,28 +49,28 @@ def log_slope_of_tanh(x: Any) -> Any:
     return np.log(4) + log_slope_of_sigmoid(2 * x)
 
 
-transform = functools.partial(api, usage=both_ways)
+transform = functools.partial(api, usage=mapped)
 TO_POSITIVE = {"y": m.POSITIVE}
 
 transform(
     "AffineTransform",
-    f"f32[2,3], f32[2,3], {XY}",
+    **both_ways("f32[2,3], f32[2,3]"),
     numpy=bijection(lambda x, a, b: a + b * x, lambda y, a, b: (y - a) / b, lambda x, a, b: np.log(abs(b))),
 )
-transform("ExpTransform", XY, inputs=TO_POSITIVE, numpy=bijection(np.exp, np.log, lambda x: x))
+transform("ExpTransform", **both_ways(), inputs=TO_POSITIVE, numpy=bijection(np.exp, np.log, lambda x: x))
 transform(
     "PowerTransform",
-    f"f32[3], {XY}",
+    **both_ways("f32[3]"),
     inputs={"power": m.between(1.5, 3), "x": m.POSITIVE, "y": m.POSITIVE},
     numpy=bijection(np.power, lambda y, p: y ** (1 / p), lambda x, p: np.log(abs(p * x ** (p - 1)))),
 )
 transform(
     "SigmoidTransform",
-    XY,
+    **both_ways(),
     inputs={"y": m.PROBABILITY},
     numpy=bijection(lambda x: scipy.special.expit(x), lambda y: np.log(y / (1 - y)), log_slope_of_sigmoid),
 )
-transform("TanhTransform", XY, numpy=bijection(np.tanh, np.arctanh, log_slope_of_tanh))
+transform("TanhTransform", **both_ways(), numpy=bijection(np.tanh, np.arctanh, log_slope_of_tanh))
 
 
 def reshaped(x: Any, old: list[int], new: list[int]) -> Any:
@@ -82,7 +80,7 @@ def reshaped(x: Any, old: list[int], new: list[int]) -> Any:
 
 transform(
     "ReshapeTransform",
-    "[2,3], [6], x=f32[4,2,3], y=f32[4,6]",
+    **both_ways("[2,3], [6]", "f32[4,2,3]", "f32[4,6]"),
     numpy=bijection(reshaped, lambda y, old, new: reshaped(y, new, old), lambda x, old, new: np.zeros(x.shape[:-2])),
 )
 
@@ -105,29 +103,35 @@ def mended_stick(y: Any) -> Any:
 
 transform(
     "StickBreakingTransform",
-    "x=f32[2,3], y=f32[2,4]",
+    **both_ways(y="f32[2,4]"),
     inputs={"y": m.distribution()},
     numpy=bijection(broken_stick, mended_stick, lambda x: np.log(broken_stick(x)).sum(-1)),
 )
 
 
-def forth_and_back(paddle: Any, make: Any, x: Any, y: Any) -> Any:
-    """For one that is not injective, and so has no determinant."""
-    return make().forward(x), make().inverse(y)
+def without_determinant(paddle: Any, make: Any, x: Any = None, y: Any = None) -> Any:
+    """For one that is not injective."""
+    return make().forward(x) if y is None else make().inverse(y)
 
 
-api("AbsTransform", XY, usage=forth_and_back, inputs=TO_POSITIVE, numpy=lambda x, y: (abs(x), (-y, y)))
+api(
+    "AbsTransform",
+    **both_ways(),
+    usage=without_determinant,
+    inputs=TO_POSITIVE,
+    numpy=lambda x=None, y=None: abs(x) if y is None else (-y, y),
+)
 api(
     "SoftmaxTransform",
-    XY,
-    usage=forth_and_back,
+    **both_ways(),
+    usage=without_determinant,
     inputs={"y": m.distribution()},
-    numpy=lambda x, y: (scipy.special.softmax(x, -1), finite(np.log(y))),
+    numpy=lambda x=None, y=None: scipy.special.softmax(x, -1) if y is None else finite(np.log(y)),
 )
 
 
 def of_tanh_and_exp(paddle: Any, make: Any, **given: Any) -> Any:
-    return both_ways(paddle, make, [paddle.distribution.TanhTransform(), paddle.distribution.ExpTransform()], **given)
+    return mapped(paddle, make, [paddle.distribution.TanhTransform(), paddle.distribution.ExpTransform()], **given)
 
 
 def stacked(first: Function, second: Function) -> Function:
@@ -140,7 +144,7 @@ def stacked(first: Function, second: Function) -> Function:
 
 api(
     "ChainTransform",
-    XY,
+    **both_ways(),
     usage=of_tanh_and_exp,
     inputs={"y": m.between(0.5, 2)},
     numpy=bijection(
@@ -149,15 +153,15 @@ api(
 )
 api(
     "StackTransform",
-    "axis=1, x=f32[3,2], y=f32[3,2]",
+    **both_ways("axis=1", "f32[3,2]", "f32[3,2]"),
     usage=of_tanh_and_exp,
     inputs={"y": m.PROBABILITY},
     numpy=bijection(stacked(np.tanh, np.exp), stacked(np.arctanh, np.log), stacked(log_slope_of_tanh, lambda x: x)),
 )
 api(
     "IndependentTransform",
-    XY,
-    usage=lambda paddle, make, x, y: both_ways(paddle, make, paddle.distribution.ExpTransform(), 1, x=x, y=y),
+    **both_ways(),
+    usage=lambda paddle, make, **given: mapped(paddle, make, paddle.distribution.ExpTransform(), 1, **given),
     inputs=TO_POSITIVE,
     numpy=bijection(np.exp, np.log, lambda x: x.sum(-1)),
 )

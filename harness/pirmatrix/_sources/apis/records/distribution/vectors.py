@@ -120,9 +120,9 @@ def multivariate_answers(loc: Any, other: Any = None, **given: Any) -> Any:
 
 api(
     "MultivariateNormal",
-    density='f32[3], scale_tril=f32[3,3], ask="log_prob prob", at=f32[2,3]',
+    density='f32[3], scale_tril=f32[3,3], ask="log_prob", at=f32[2,3]',
     moments=f'f32[3], covariance_matrix=f32[3,3], ask="{MOMENTS}"',
-    precision='f32[3], precision_matrix=f32[3,3], ask="log_prob", at=f32[2,3]',
+    precision='f32[3], precision_matrix=f32[3,3], ask="prob", at=f32[2,3]',
     kl_divergence='f32[3], scale_tril=f32[3,3], ask="kl_divergence", other=[f32[3], f32[3,3]]',
     rsample='f32[3], scale_tril=f32[3,3], ask="rsample"',
     usage=of_symmetric,
