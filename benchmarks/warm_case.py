@@ -8,10 +8,16 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from pirmatrix._data.plan import Job, Settings
+import msgspec
+import numpy as np
+
+from pirmatrix._data.case import Replacement
+from pirmatrix._data.plan import Job, Settings, Variation
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.case_files import CaseTable
 from pirmatrix._sources.op_cases import OpCase
+from pirmatrix._sources.variations import varied_job
+from pirmatrix_ops.softmax_mask_fuse import inputs
 
 from . import bare, under_op_test
 from .figures import Figure, ratio
@@ -19,6 +25,8 @@ from .measuring import in_turns
 
 OP = "softmax_mask_fuse"
 OP_TEST_TARGETS = {(1, 1, 4, 32): 2, (1, 1, 80, 128): 100}  # by shape
+OTHER_VALUES_TARGETS = {(1, 1, 4, 32): 3, (1, 1, 80, 128): 150}
+EDGES = ("zeros", "ties", "large")  # the values that a default run tries
 _case_numbers = itertools.count()
 
 
@@ -37,15 +45,38 @@ def figures(op_test: Path | None) -> Iterator[Figure]:
                 actions = under_op_test.case(op_test, shape), partial(_run, runner, shape, repeats)
                 theirs, ours = (1000 * it.cpu for it in in_turns(actions, rounds=100 // repeats))
                 yield ratio(f"OpTest / warm case, {size}", theirs, ours / repeats, "ms of CPU", at_least=target)
+                yield from _with_other_values(runner, op_test, shape)
     finally:
         runner.close()
 
 
+def _with_other_values(runner: JobRunner, op_test: Path, shape: tuple[int, ...]) -> Iterator[Figure]:
+    """Cases that share the programs of one that has run. Differences judge those at the edges too."""
+    plain, target, size = _new_job(shape), OTHER_VALUES_TARGETS[shape], f"{math.prod(shape):,} elements"
+    rng, edges = np.random.default_rng(0), [varied_job(plain, Variation(kind, "x")) for kind in EDGES]
+    repeats = len(EDGES) * math.ceil(target / 30)
+
+    def ordinary() -> None:
+        drawn = (Replacement(inputs(rng, shape)) for _ in range(repeats))
+        _check(runner, [msgspec.structs.replace(plain, replacement=it) for it in drawn])
+
+    _check(runner, [plain])
+    actions = under_op_test.case(op_test, shape), ordinary, partial(_check, runner, edges * (repeats // len(EDGES)))
+    theirs, ours, at_edges = (1000 * it.cpu for it in in_turns(actions, rounds=100 // repeats))
+    yield ratio(f"OpTest / case with other values, {size}", theirs, ours / repeats, "ms of CPU", at_least=target)
+    yield ratio(f"OpTest / case with values at the edges, {size}", theirs, at_edges / repeats, "ms of CPU")
+
+
 def _run(runner: JobRunner, shape: Sequence[int], repeats: int = 1) -> None:
-    """Under a new name each time, so that the inputs and the reference are made anew."""
-    for number in itertools.islice(_case_numbers, repeats):
-        cells = runner.run(
-            Job(OP, f"case{number}", "float64", OpCase(OP, CaseTable("", {"shape": shape}, ("float64",))))
-        )
+    _check(runner, [_new_job(shape) for _ in range(repeats)])
+
+
+def _new_job(shape: Sequence[int]) -> Job:
+    """Under a new name each time, so that the inputs, the reference and the programs are made anew."""
+    return Job(OP, f"case{next(_case_numbers)}", "float64", OpCase(OP, CaseTable("", {"shape": shape}, ("float64",))))
+
+
+def _check(runner: JobRunner, jobs: Sequence[Job]) -> None:
+    for cells in map(runner.run, jobs):
         if {(cell.outcome, cell.backward) for cell in cells} != {("pass", "pass")}:
             raise RuntimeError(f"the case does not pass on this build, so its time means nothing: {cells}")
