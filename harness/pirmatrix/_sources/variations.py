@@ -62,6 +62,11 @@ def axes_named(given: Iterable[str]) -> list[str]:
     return [axis for axis in AXES if axis in names or "all" in names]
 
 
+def shares_programs(variation: Variation) -> bool:
+    """Whether its programs are those of the plain case."""
+    return not variation.dtype and (not variation.kind or variation.kind in _VALUES)
+
+
 def varied_job(job: Job, variation: Variation) -> Job:
     if not variation.kind:
         return job

@@ -12,7 +12,7 @@ from ..._data.results import Selection
 from ..apis.lookup import TENSOR, Api
 from ..call_syntax import BadCall, parse
 from ..given_out import OUT
-from ..variations import AXES, ITSELF, axes_named, edges_of, operand_variations, variations_of
+from ..variations import AXES, ITSELF, axes_named, edges_of, operand_variations, shares_programs, variations_of
 from .entries import catalogue, catalogue_jobs, retyped
 from .functions import SampleCall
 from .layers import LayerLine
@@ -72,6 +72,7 @@ def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation
         for dtype in retypings if selection.dtypes else ():
             case = build.info(retyped(job, dtype))
             found += (replace(it, dtype=dtype) for it in (variations_of(case, *asked) if case else ()))
+    found.sort(key=lambda it: not shares_programs(it))  # a worker keeps only the latest
     return list({(it.kind, it.path, it.number, it.dtype): it for it in found}.values())
 
 
