@@ -14,7 +14,7 @@ from .wrappers import like
 api = Namespace("paddle.nn")
 
 _PAIR, _THREE, _CLASSES = "(f32[3,4], f32[3,4])", "(f32[3,4], f32[3,4], f32[3,4])", "(f32[3,4], i64[3])"
-_WEIGHT = "f32[4]{0.5,2,1.5,0.75}"
+_WEIGHT = "paddle.to_tensor([0.5,2.0,1.5,0.75])"
 
 api(
     "BCELoss",
@@ -25,7 +25,7 @@ api(
 api(
     "BCEWithLogitsLoss",
     f"(){_PAIR}",
-    weights=f'(weight={_WEIGHT}, reduction="none", pos_weight=f32[4]{{3,0.25,2,0.5}}){_PAIR}',
+    weights=f'(weight={_WEIGHT}, reduction="none", pos_weight=paddle.to_tensor([3.0,0.25,2.0,0.5])){_PAIR}',
     **like(losses.api, "binary_cross_entropy_with_logits"),
 )
 api(

@@ -12,7 +12,7 @@ from .wrappers import like
 
 api = Namespace("paddle.nn")
 
-_OPTIONS = "momentum=0.75, epsilon=0.25"
+_OPTIONS = f"momentum=0.75, epsilon={norms.EPSILON}"
 _BARE = "weight_attr=False, bias_attr=False"
 
 
@@ -107,7 +107,7 @@ for name, shape, small in (("1D", "2,2,4", "2,2,3"), ("2D", "2,2,2,3", "2,2,1,3"
     api(
         f"InstanceNorm{name}",
         f"(2)(f32[{shape}])",
-        no_parameters=f"(2, epsilon=0.25, {_BARE})(f32[{small}])",
+        no_parameters=f"(2, epsilon={norms.EPSILON}, {_BARE})(f32[{small}])",
         inert=norms.INSTANCE_NORM_INERT,
         numpy=_instance_norm,
     )
@@ -142,7 +142,7 @@ api(
     "LayerNorm",
     "(4)(f32[2,4])",
     no_parameters=f"(4, {_BARE})(f32[2,4])",
-    not_affine="([2,3], epsilon=0.25, elementwise_affine=False)(f32[2,2,3])",
+    not_affine=f"([2,3], epsilon={norms.EPSILON}, elementwise_affine=False)(f32[2,2,3])",
     no_bias="(4, bias=False)(f32[2,4])",
     inert={"dtype": "The case gives the parameters its own dtype"},
     numpy=_layer_norm,

@@ -39,6 +39,7 @@ def _cross_entropy(
     is_soft = label.shape == x.shape if label_smoothing else soft_label
     target = label if is_soft else _one_hot(np.where(label == ignore_index, -1, label), x, axis)
     mass = target.sum(axis, keepdims=True)
+    only_if(is_soft or mass.sum() == np.sum(label != ignore_index), "labels that are no classes")
     only_if(not is_soft or np.allclose(mass, 1, atol=1e-2), "soft labels that do not add up to one")
     counts = np.ones(mass.shape) if is_soft else mass
     target = (1 - label_smoothing) * target + label_smoothing * counts / max(x.shape[axis], 1)
@@ -272,6 +273,7 @@ def _ctc_loss(
     only_if(np.all(lengths > 0) and np.all(label_lengths > 0), "an empty sequence")
     samples = zip(log_softmax(x).swapaxes(0, 1), labels, lengths, label_lengths, strict=True)
     loss = -np.array([_ctc_likelihood(logs[:steps], row[:count], blank) for logs, row, steps, count in samples])
+    only_if(not np.any(loss < 1e-3), "a loss so small that it is all rounding error")
     loss = np.where(zero_infinity & np.isinf(loss), 0, loss)
     return reduced(loss / label_lengths if reduction == "mean" else loss, reduction)
 

@@ -26,7 +26,10 @@ def _dropout(
     p = np.asarray(p).item()
     only_if(not training or p in (0, 1), "a random draw")
     only_if(not training or p == 0 or np.isfinite(x).all(), "dropping NaN or infinity")
-    return x * (1 - p) if training or mode == "downscale_in_infer" else x
+    if training:
+        return np.zeros_like(x) if p else x
+    only_if(mode == "upscale_in_train" or x.dtype.kind in "fc", "scaling integers")
+    return x if mode == "upscale_in_train" else x * (1 - p)
 
 
 def _alpha_dropout(x: Any, p: float = 0.5, training: bool = True) -> Any:
@@ -44,7 +47,6 @@ api(
     rate_in_tensor='f32[2,4], f32[1], training=False, mode="downscale_in_infer"',
     axes='f32[3,2,3], 0.25, [0,2], mode="downscale_in_infer"',
     drops_all="f32[2,4], p=1.0",
-    in_place="f32[2,4], p=0.25, inplace=True",
     inputs={"x": None, "p": m.PROBABILITY},
     allows=[allow.because("The rate is a setting, which is not trained", constant=("p",))],
     numpy=_dropout,

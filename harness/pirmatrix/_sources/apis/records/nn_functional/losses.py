@@ -6,7 +6,7 @@ import numpy as np
 
 from ... import allowances as allow
 from ... import makers as m
-from ...counterparts import only_if
+from ...counterparts import Typed, only_if
 from ...formulas import reduced
 from ...record import Namespace
 from ...torch_adapters import F, layers
@@ -29,12 +29,22 @@ def _weighted(loss: Any, weight: Any) -> Any:
     return loss if weight is None else loss * weight
 
 
+def _reduced_error(error: Any, reduction: str) -> Any:
+    only_if(reduction != "mean" or error.dtype.kind in "fc", "a mean of integers")
+    return reduced(error, reduction)
+
+
+def _by_signs(loss: Any, precision: str) -> Typed:
+    """Labels that are only signs need not widen the result."""
+    return Typed(loss, precision if precision == "float64" else None)
+
+
 api(
     "l1_loss",
     _PAIR,
     unreduced=_UNREDUCED,
     summed=_SUMMED,
-    numpy=lambda x, label, reduction="mean": reduced(abs(x - label), reduction),
+    numpy=lambda x, label, reduction="mean": _reduced_error(abs(x - label), reduction),
     torch=F.l1_loss,
 )
 api(
@@ -42,7 +52,7 @@ api(
     _PAIR,
     unreduced=_UNREDUCED,
     summed=_SUMMED,
-    numpy=lambda x, label, reduction="mean": reduced((x - label) ** 2, reduction),
+    numpy=lambda x, label, reduction="mean": _reduced_error((x - label) ** 2, reduction),
     torch=F.mse_loss,
 )
 api(
@@ -208,9 +218,9 @@ api(
 )
 
 
-def _hinge_embedding_loss(x: Any, label: Any, margin: float = 1.0, reduction: str = "mean") -> Any:
+def _hinge_embedding_loss(x: Any, label: Any, precision: str, margin: float = 1.0, reduction: str = "mean") -> Any:
     only_if(np.all(abs(label) == 1), "labels other than 1 and -1")
-    return reduced(np.where(label == 1, x, np.maximum(margin - x, 0)), reduction)
+    return _by_signs(reduced(np.where(label == 1, x, np.maximum(margin - x, 0)), reduction), precision)
 
 
 api(
@@ -229,6 +239,8 @@ api(
     integer_labels='f32[3,4], i64[3,4], reduction="sum"',
     inputs={"x": None, "label": m.signs},
     allows=[allow.LABELS_ARE_DATA],
-    numpy=lambda x, label, reduction="mean": reduced(-log_sigmoid(label * x), reduction),
+    numpy=lambda x, label, precision, reduction="mean": _by_signs(
+        reduced(-log_sigmoid(label * x), reduction), precision
+    ),
     torch=F.soft_margin_loss,
 )

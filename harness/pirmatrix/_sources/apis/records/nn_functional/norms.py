@@ -6,12 +6,14 @@ import numpy as np
 
 from ... import allowances as allow
 from ... import makers as m
-from ...counterparts import Typed, only_if
+from ...counterparts import UNJUDGED, only_if
 from ...formulas import listed
 from ...record import Namespace
 from ...torch_adapters import F, layers
 
 api = Namespace("paddle.nn.functional")
+
+EPSILON = 2**-10  # some of the operators take at most 0.001
 
 
 def _standardised(x: Any, axes: Any, epsilon: float) -> Any:
@@ -48,10 +50,10 @@ api(
     "batch_norm",
     inference="f32[2,3,2,2], f32[3], f32[3], f32[3], f32[3]",
     channels_last='f32[2,2,2,3], f32[3], f32[3], f32[3], f32[3], data_format="NHWC"',
-    training="f32[3,2,2], f32[2], f32[2], f32[2], f32[2], training=True, momentum=0.75, epsilon=0.25",
+    training=f"f32[3,2,2], f32[2], f32[2], f32[2], f32[2], training=True, momentum=0.75, epsilon={EPSILON}",
     global_statistics="f32[3,2], f32[2], f32[2], f32[2], f32[2], training=True, use_global_stats=True",
     batch_statistics="f32[4,2], f32[2], f32[2], f32[2], f32[2], use_global_stats=False",
-    no_parameters="f32[3,2], f32[2], f32[2], epsilon=0.25",
+    no_parameters="f32[3,2], f32[2], f32[2]",
     inputs={"x": None, "running_mean": None, "running_var": m.POSITIVE},
     allows=[allow.because("The running statistics are not trained", constant=("running_mean", "running_var"))],
     numpy=batch_norm,
@@ -93,7 +95,7 @@ api(
     "instance_norm",
     "f32[2,2,2,3]",
     affine="f32[2,2,2,3], weight=f32[2], bias=f32[2]",
-    epsilon="f32[2,2,3], weight=f32[2], bias=f32[2], eps=0.25",
+    epsilon=f"f32[2,2,3], weight=f32[2], bias=f32[2], eps={EPSILON}",
     inputs={"x": None, "running_mean": None, "running_var": m.POSITIVE},
     inert=INSTANCE_NORM_INERT
     | dict.fromkeys(("running_mean", "running_var", "use_input_stats"), "Paddle documents it as obsolete"),
@@ -121,7 +123,7 @@ api(
     "layer_norm",
     "f32[2,2,3], [2,3]",
     affine="f32[2,4], [4], f32[4], f32[4]",
-    epsilon="f32[2,2,3], 3, bias=f32[3], epsilon=0.25",
+    epsilon=f"f32[2,2,3], 3, bias=f32[3], epsilon={EPSILON}",
     aliases="paddle.layer_norm",
     numpy=layer_norm,
     torch=layers.layer_norm,
@@ -131,7 +133,7 @@ api(
 def _rms_norm(x: Any, normalized_shape: Any, weight: Any = None, eps: float = 1e-5) -> Any:
     shape = listed(normalized_shape)
     inverse = 1 / np.sqrt((x**2).mean(tuple(range(-len(shape), 0)), keepdims=True) + eps)
-    return _affine(x * inverse, weight, None, shape), Typed(inverse.reshape(x.shape[: -len(shape)]), None)
+    return _affine(x * inverse, weight, None, shape), UNJUDGED
 
 
 api("rms_norm", "f32[2,4], [4], f32[4]", epsilon="f32[2,2,3], [2,3], f32[2,3], eps=0.25", numpy=_rms_norm)

@@ -93,6 +93,7 @@ api(
     "npair_loss",
     "f32[3,4], f32[3,4], f32[3]",
     regularised="f32[3,4], f32[3,4], i64[3]{0,1,0}, l2_reg=0.5",
+    double="f64[3,4], f64[3,4], i64[3]",
     inputs={"anchor": None, "positive": None, "label": m.coin},
     numpy=_npair_loss,
 )
