@@ -16,7 +16,7 @@ from pirmatrix._data.host import Host
 from pirmatrix._data.modes import PIR
 from pirmatrix._data.plan import Job
 from pirmatrix._sources.apis.counterparts import in_paddle
-from pirmatrix._sources.apis.lookup import TENSOR
+from pirmatrix._sources.apis.lookup import TENSOR, api_named
 from pirmatrix._sources.catalogue.entries import why_left_out
 from pirmatrix._sources.catalogue.options import FORWARD, options_of
 
@@ -25,7 +25,7 @@ from .planting import DTYPE, FORM, GRADIENT, ONE_PERCENT, OPTION, Mutant, parame
 
 _TENSORS = re.compile(r"(?:(?:Sequence|list)\[)?(?:paddle\.)?Tensor\]?(?: \| None)?")  # in an annotation
 
-CHANGES, SAME, REFUSED = "changes", "same", "refused"
+CHANGES, SAME, REFUSED, UNKNOWN = "changes", "same", "refused", "unknown"
 
 
 def offered(_: Case, __: Any, host: Host) -> list[Mutant]:
@@ -37,6 +37,13 @@ def offered(_: Case, __: Any, host: Host) -> list[Mutant]:
 def _mutants_of(api: str, host: Host) -> Iterator[Mutant]:
     namespace, _, name = api.rpartition(".")
     options, is_layer = [it.name for it in options_of(api)], isinstance(in_paddle(api), type)
+    if (
+        is_layer
+        and (known := api_named(api))
+        and known.form == "alias"
+        and in_paddle(api) is in_paddle(known.record.name)
+    ):
+        return  # they would be the mutants of the same class again
     if namespace == TENSOR or name.endswith("_"):
         yield from (Mutant(FORM, api, it) for it in ("", *options))
         return
@@ -52,14 +59,14 @@ def _mutants_of(api: str, host: Host) -> Iterator[Mutant]:
 
 
 def effect_on(case: Case, runner: Any, mutant: Mutant) -> str:
-    """What the mutant does to one call. In doubt it `CHANGES` something, and so has to be caught."""
+    """What the mutant does to one call."""
     if mutant.kind == OPTION:
         return CHANGES if runner.forward(case, PIR).finished else REFUSED
     if mutant.kind == GRADIENT:  # also for those inputs that a run does not differentiate
         case = replace(case, grad=case.grad if case.state else tuple(case.arguments))
     if not (right := seen(case, runner)):
         # Only a graph may take the call, unless it is the dtype that is refused.
-        return CHANGES if mutant.kind != DTYPE and runner.forward(case, PIR).finished else REFUSED
+        return UNKNOWN if mutant.kind != DTYPE and runner.forward(case, PIR).finished else REFUSED
     if mutant.ignores_option:
         return CHANGES
     if mutant.kind == ONE_PERCENT:

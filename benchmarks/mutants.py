@@ -17,6 +17,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from pirmatrix._data.errors import UsageError
 from pirmatrix._data.plan import UNKNOWN_DTYPE, Job
 from pirmatrix._data.results import Cell, Results, Selection
 from pirmatrix._gate.baseline import baseline_of
@@ -53,7 +54,8 @@ class Bench:
     def changes_something(self, mutant: Mutant) -> bool:
         """The catalogue's calls serve only to try the API. What they leave out never drops a mutant.
 
-        So one stays if its API has no call, or if no call passes its option or parameter. It is dropped only if:
+        So one stays if its API has no call, if no call passes its option or parameter, or if the calls only crash or
+        only run in a graph. It is dropped only if:
 
         - this build raises on every call: under PIR for that kind, in the mutant's dtype for that kind (the calls are
           converted here, whether or not a run does so), and otherwise both in dynamic mode and under PIR;
@@ -67,10 +69,12 @@ class Bench:
         if mutant.kind == DTYPE:
             jobs = [retyped(it, mutant.detail) if is_sample(it) else replace(it, dtype=mutant.detail) for it in jobs]
         tried = self._passing(mutant, jobs) if mutant.kind == GRADIENT else jobs
-        effects = (workers.computed(self.clean, job, candidates.effect_on, mutant) for job in tried or jobs)
-        if not tried:
-            return not jobs or any(it != candidates.REFUSED for it in effects)
-        return any(it not in (candidates.SAME, candidates.REFUSED) for it in effects)
+        effects = set()
+        for job in tried or jobs:
+            effects.add(workers.computed(self.clean, job, candidates.effect_on, mutant))
+            if candidates.CHANGES in effects:
+                return True
+        return effects != {candidates.REFUSED} and not (tried and candidates.SAME in effects)
 
     def catch(self, mutant: Mutant) -> str:
         """The first cell that shows it, and how. Empty if it is missed."""
@@ -99,7 +103,9 @@ class Bench:
         A cell that ends in an `ignored` outcome is no catch.
         """
         self.mutated.supervisor.plant(plant)
-        jobs = with_variations(plain, Selection(), self.mutated.variations)
+        jobs = list[Job]()
+        with contextlib.suppress(UsageError):  # it has none, since another row runs the same code
+            jobs = with_variations(plain, Selection(), self.mutated.variations)
         passed = []  # these can only have got weaker, which is rare, so they are compared last
         for job in sorted(filter(is_reached, jobs), key=lambda it: it.variation is not None):
             cells = [it for it in self.mutated.judge_in_two_modes(job) if it.outcome not in ignored]
