@@ -64,6 +64,7 @@ def _for_division(x: Any, y: Any) -> tuple[Any, Any]:
 
 
 def _divide(x: Any, y: Any, rounding_mode: str | None = None) -> Any:
+    only_if(np.result_type(x, y).kind != "b", "a quotient of truths, whose dtype is left open")
     if rounding_mode is None:
         return inexact(x) / inexact(y)
     quotient = np.floor_divide(*_for_division(x, y))
@@ -196,7 +197,13 @@ def _nextafter(x: Any, y: Any, precision: str) -> Any:
     return dtypes.widen(np.nextafter(np.asarray(x, precision), np.asarray(y, precision)))
 
 
-api("nextafter", "f32[2,3], f32[2,3]", from_infinity="f32[2]{inf,-inf}, f32[2]", numpy=_nextafter)
+api(
+    "nextafter",
+    "f32[2,3], f32[2,3]",
+    from_infinity="f32[2]{inf,-inf}, f32[2]",
+    allows=[allow.because("It steps through bit patterns, and has no backward in any mode", constant=("x", "y"))],
+    numpy=_nextafter,
+)
 api(
     "remainder",
     "f32[2,3], f32[2,3]",
@@ -223,10 +230,14 @@ def _shape_parameter(x: Any) -> Any:
     return x
 
 
+_NOT_FOR_SHAPE = allow.because("The derivative by the shape parameter has no closed form", constant=("x",))
+
+
 api(
     "gammainc",
     "f32[2,3], f32[2,3]",
     inputs={"x": m.POSITIVE, "y": m.POSITIVE},
+    allows=[_NOT_FOR_SHAPE],
     numpy=lambda x, y: scipy.special.gammainc(_shape_parameter(x), y),
     torch=functools.partial(tensors.incomplete_gamma, torch.igamma),
 )
@@ -234,6 +245,7 @@ api(
     "gammaincc",
     "f32[2,3], f32[2,3]",
     inputs={"x": m.POSITIVE, "y": m.POSITIVE},
+    allows=[_NOT_FOR_SHAPE],
     numpy=lambda x, y: scipy.special.gammaincc(_shape_parameter(x), y),
     torch=functools.partial(tensors.incomplete_gamma, torch.igammac),
 )
@@ -255,12 +267,19 @@ api(
         size * angle.cos(), size * angle.sin()
     ),  # PyTorch's gradient needs size > 0
 )
+
+
+def _ldexp(x: Any, y: Any, precision: str | None) -> Any:
+    only_if(precision not in dtypes.HALVES and not np.iscomplexobj(x), "a dtype that it is not documented to take")
+    return inexact(x) * 2.0 ** inexact(y)
+
+
 api(
     "ldexp",
     "f32[2,3], i32[2,3]",
     floats="f32[2,3], f32[3]",
     inputs={"x": m.any_sign, "y": m.any_sign},
-    numpy=lambda x, y: inexact(x) * 2.0 ** inexact(y),
+    numpy=_ldexp,
     torch=lambda x, y: x * 2.0**y,
 )
 api(

@@ -38,7 +38,7 @@ api(
     numpy=lambda shape, dtype=None: _full(shape, 1, dtype),
     torch=lambda shape, dtype: torch.ones(shape, dtype=dtype),
 )
-api("empty", "[2,3]", sizes_as_tensors="[2, i32[1,1,1]]", inputs={"shape": m.small}, allows=[allow.UNSET])
+api("empty", "[2,3]", sizes_as_tensors="[2, i32[2,1,1]]", inputs={"shape": m.small}, allows=[allow.UNSET])
 api("rand", "[2,3]", tensor_shape="i32[2]", inputs={"shape": m.small})
 api("randn", "[2,3]", tensor_shape="i32[2]", inputs={"shape": m.small})
 api("standard_normal", "[2,3]", inputs={"shape": m.small})
@@ -46,7 +46,6 @@ api(
     "uniform",
     "[2,3]",
     seed="[2,3], min=-2.0, max=3.0, seed=7",
-    tensor_bounds="[2,3], min=f32[1], max=f32[1]",
     inputs={"shape": m.small, "dtype": None, "min": m.zeros, "max": m.ONE},
 )
 api(

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ... import allowances as allow
 from ... import makers as m
 from ...counterparts import only_if
 from ...formulas import full_like
@@ -47,8 +48,19 @@ api(
     numpy=lambda x, mean=0.0, std=1.0: _normal(mean, std) + np.zeros_like(x),
 )
 api("poisson", "f32[4,4]", inputs={"x": m.POSITIVE})
-api("standard_gamma", "f32[4,4]", inputs={"x": m.POSITIVE})
-api("geometric_", "f32[4,4], 0.3", tensor="f32[4,4], f32[4,4]", inputs={"x": None, "probs": m.PROBABILITY})
+
+
+_NOT_REPARAMETRISED = allow.because("No gradient passes through its draws", constant=("x", "probs"))
+
+
+api("standard_gamma", "f32[4,4]", inputs={"x": m.POSITIVE}, allows=[_NOT_REPARAMETRISED])
+api(
+    "geometric_",
+    "f32[4,4], 0.3",
+    tensor="f32[4,4], f32[4,4]",
+    inputs={"x": None, "probs": m.PROBABILITY},
+    allows=[_NOT_REPARAMETRISED],
+)
 api(
     "binomial",
     "i64[4,4], f32[4,4]",

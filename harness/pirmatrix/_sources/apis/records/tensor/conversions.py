@@ -67,7 +67,7 @@ api("contiguous", "f32[2,3]", numpy=lambda x: x, torch=lambda x: x.clone())
 api(
     "detach",
     "f32[2,3]",
-    allows=[allow.because("It is there to stop the gradient", constant=("self", "arg0"))],
+    allows=[allow.because("It is there to stop the gradient", constant=("self",))],
     numpy=lambda x: x,
     torch=lambda x: x.detach(),
 )
@@ -99,16 +99,33 @@ api(
 api("numpy", "f32[2,3]", allows=[allow.DYNAMIC_ONLY], numpy=lambda x: x)
 api("__len__", "f32[2,3]", allows=[allow.DYNAMIC_ONLY], numpy=lambda x: len(x), torch=lambda x: len(x))
 for _name in ("__bool__", "__nonzero__"):
-    api(_name, "f32[1]", zero="f32[]{0}", allows=[allow.DYNAMIC_ONLY], numpy=lambda x: bool(x), torch=lambda x: bool(x))
+    api(
+        _name,
+        "f32[1]",
+        zero="f32[]{0}",
+        negative="f32[]{-2}",
+        inputs={"x": m.POSITIVE},
+        allows=[allow.DYNAMIC_ONLY],
+        numpy=lambda x: bool(x),
+        torch=lambda x: bool(x),
+    )
 api(
     "__int__",
     "f32[]",
+    one_element="f32[1]",
     inputs={"x": m.WIDE},
     allows=[allow.DYNAMIC_ONLY],
     numpy=lambda x: int(x.item()),
     torch=lambda x: int(x),
 )
-api("__float__", "f32[]", allows=[allow.DYNAMIC_ONLY], numpy=lambda x: float(x.item()), torch=lambda x: float(x))
+api(
+    "__float__",
+    "f32[]",
+    one_element="f32[1]",
+    allows=[allow.DYNAMIC_ONLY],
+    numpy=lambda x: float(x.item()),
+    torch=lambda x: float(x),
+)
 api("__complex__", "c64[]", allows=[allow.DYNAMIC_ONLY], numpy=lambda x: complex(x.item()))
 api("__index__", "i64[]", allows=[allow.DYNAMIC_ONLY], numpy=lambda x: int(x.item()))
 

@@ -108,7 +108,11 @@ api(
     "f32[2], f32[2,3]",
     window="f32[2], f32[12], [2,2], [4,2]",
     offset="f32[2], f32[12], [2,2], offset=8",
-    allows=[allow.SEES_LAYOUT, allow.DYNAMIC_ONLY],
+    allows=[
+        allow.SEES_LAYOUT,
+        allow.DYNAMIC_ONLY,
+        allow.because("It shares storage, and not history", constant=("source",)),
+    ],
     numpy=_set,
 )
 
