@@ -131,6 +131,9 @@ api(
 api("argwhere", "f32[3,4]", inputs={"x": m.few}, numpy=lambda x: np.argwhere(x))
 
 
+PICKS_VALUES = allow.because("As in PyTorch, the values that it picks get no gradient", constant=("x",))
+
+
 def in_own_dtype(values: Any) -> Any:
     """For the values beside indices, since the option `dtype` is only for those."""
     return Typed(values, values.dtype.name) if values.dtype.kind in "iu" else values
@@ -163,6 +166,7 @@ api(
     dtype='f32[2,5], return_index=True, return_inverse=True, return_counts=True, axis=1, dtype="int32"',
     unsorted="f32[6], sorted=False",
     inputs={"x": m.few},
+    allows=[PICKS_VALUES],
     inert={"sorted": "The documentation says that the result is sorted either way"},
     numpy=unique,
     torch=tensors.unique,
@@ -187,6 +191,7 @@ api(
     axis="i64[6,2], axis=0",
     dtype='i64[2,4]{1,1,1,0,2,2,0,0}, return_inverse=True, return_counts=True, axis=1, dtype="int32"',
     inputs={"x": m.few},
+    allows=[PICKS_VALUES],
     numpy=unique_consecutive,
     torch=tensors.unique_consecutive,
 )

@@ -8,7 +8,7 @@ import numpy as np
 from ... import allowances as allow
 from ... import makers as m
 from ...counterparts import Typed, only_if
-from ...formulas import Function, axes_of, inexact
+from ...formulas import Function, axes_of
 from ...record import Namespace
 from ...torch_adapters import tensors, torch
 from .reductions import WITH_NANS
@@ -20,6 +20,7 @@ def spread(function: Function) -> Function:
     def counterpart(
         x: Any, axis: Any = None, unbiased: bool | None = None, keepdim: bool = False, correction: float = 1
     ) -> Any:
+        only_if(x.dtype.kind in "fc", "a spread that is rounded to an integer")
         return function(x, axes_of(x, axis), ddof=correction if unbiased is None else int(unbiased), keepdims=keepdim)
 
     return counterpart
@@ -73,8 +74,8 @@ def median(x: Any, axis: Any = None, keepdim: bool = False, mode: str = "avg", p
 def nanmedian(x: Any, axis: Any = None, keepdim: bool = False, mode: str = "avg") -> Any:
     if mode == "min":
         return lower_median(x, axis, keepdim, skips_nan=True)
-    found = np.nanmedian(as_rows(inexact(x), axis, keepdim), -1)
-    return found if x.dtype.kind == "f" else Typed(found, None)
+    only_if(x.dtype.kind == "f", "a mean that is rounded to an integer")
+    return np.nanmedian(as_rows(x, axis, keepdim), -1)
 
 
 api(
@@ -104,9 +105,13 @@ api(
 )
 
 
+Q_IS_A_SETTING = allow.because("Paddle takes `q` for a setting, even in a tensor", constant=("q",))
+
+
 def quantiles(function: Function) -> Function:
     def counterpart(x: Any, q: Any, axis: Any = None, keepdim: bool = False, interpolation: str = "linear") -> Any:
-        rows = as_rows(inexact(x), axis, keepdim)
+        rows, q = as_rows(x, axis, keepdim), np.asarray(q, float)
+        only_if(rows.shape[-1], "the quantiles of nothing")
         halves = 2 * np.multiply.outer(q, np.sum(~np.isnan(rows), -1) - 1)
         is_on_step = np.isclose(halves, np.round(halves)) & (halves > 0)
         only_if(interpolation == "linear" or not is_on_step.any(), "a rank that may round either way")
@@ -126,6 +131,7 @@ api(
     tensor_q="f32[3,4], f32[2], axis=1",
     integer='i64[3,4], 0.6, axis=1, interpolation="lower"',
     inputs={"x": m.distinct, "q": m.PROBABILITY},
+    allows=[Q_IS_A_SETTING],
     numpy=quantiles(np.quantile),
     torch=tensors.quantile(torch.quantile),
 )
@@ -139,6 +145,7 @@ api(
     midpoint='f32[3,4], 0.4, axis=1, interpolation="midpoint"',
     nearest='f32[3,4], 0.6, axis=1, interpolation="nearest"',
     inputs={"x": m.distinct, "q": m.PROBABILITY},
+    allows=[Q_IS_A_SETTING],
     numpy=quantiles(np.nanquantile),
     torch=tensors.quantile(torch.nanquantile),
 )
