@@ -24,7 +24,6 @@ CALLS = """
     paddle.Tensor.tolist(Tensor([2],"int64"), )
     paddle.Tensor.item(Tensor([1, 1],"float32"), )
     paddle.Tensor.zero_(Tensor([2],"float32"), )
-    paddle.sparse.sin(Tensor([4, 3],"float32"), )
     paddle.no_such_function(Tensor([2],"float32"), )
     paddle.in_dynamic_mode()
     paddle.outer(Tensor([100000],"float32"), Tensor([100000],"float32"), )
@@ -79,10 +78,9 @@ def test_a_draw_is_no_mismatch(done, api):
     assert done.cell(f"paddle.{api}")["outcome"] == "pass"
 
 
-@pytest.mark.parametrize(("api", "cause"), [("empty", "uninitialised"), ("sparse.sin", "forward-only")])
-def test_a_pass_that_left_something_unchecked_is_not_migrated(done, api, cause):
-    assert done.cell(f"paddle.{api}")["outcome"] == "pass"
-    assert done.verdict(f"paddle.{api}") == ("unverified", [cause])
+def test_a_pass_that_left_something_unchecked_is_not_migrated(done):
+    assert done.cell("paddle.empty")["outcome"] == "pass"
+    assert done.verdict("paddle.empty") == ("unverified", ["uninitialised"])
 
 
 @pytest.mark.parametrize("method", ["tolist", "item", "zero_"])

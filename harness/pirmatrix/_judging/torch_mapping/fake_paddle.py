@@ -107,6 +107,10 @@ class Tensor:
         return str(self.value.dtype).removeprefix("torch.")
 
     @property
+    def stop_gradient(self) -> bool:
+        return not self.value.requires_grad
+
+    @property
     def T(self) -> Any:
         return self.transpose(list(range(self.ndim))[::-1])
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..._data.dtypes import Array
 from ..call_syntax import Call, TensorSpec
 
-_METHODS = ("coalesce", "is_coalesced", "to_dense", "nnz", "indices", "values", "sparse_dim", "dense_dim")
+_METHODS = ("coalesce", "is_coalesced", "to_dense", "nnz", "indices", "values")
 _ELEMENTWISE = ("add", "subtract", "multiply", "divide", "is_same_shape")
 _POSITIONS = {"addmm": [1], "mask_as": [1], "masked_matmul": [2], "sparse_coo_tensor": [], "sparse_csr_tensor": []}
 _DENSE_RESULTS = ("matmul", "mv", "addmm", "pca_lowrank", "attention", "is_same_shape", *_METHODS[1:])

@@ -155,8 +155,8 @@ api(
     wider='i64[2,3]{0,1,2,1,0,3}, f32[3], [3,4], dtype="float64"',
     allows=[FREEZES],
     numpy=from_coordinates,
-    torch=lambda indices, values, shape: torch.sparse_coo_tensor(
-        indices, values, shape, check_invariants=True
+    torch=lambda indices, values, shape, stop_gradient: torch.sparse_coo_tensor(
+        indices, values.detach() if stop_gradient else values, shape, check_invariants=True
     ).to_dense(),
 )
 api(

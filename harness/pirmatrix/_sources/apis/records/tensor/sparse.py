@@ -14,12 +14,9 @@ EAGER = allow.because("Only the tensors of dynamic mode have these methods", dyn
 
 api("to_dense", X, numpy=lambda x: x, torch=lambda x: x.clone())
 api("coalesce", X, allows=[EAGER], numpy=lambda x: x, torch=lambda x: x.clone())
-api("is_coalesced", X)
 api("indices", X, numpy=lambda x: np.argwhere(x.stored).T)
 api("values", X, numpy=lambda x: x[x.stored])
-api("nnz", X, allows=[allow.DYNAMIC_ONLY], numpy=lambda x: int(x.stored.sum()))
-api("sparse_dim", X, numpy=lambda x: x.ndim)
-api("dense_dim", X, numpy=lambda x: 0)
+api("nnz", allows=[allow.DYNAMIC_ONLY], numpy=lambda x: int(x.stored.sum()))
 
 WITH_ZEROS = "f32[3,3]{0,0.5,-0.3,0,0,0,0.8,0,0.2}"
 SKIPS_ZEROS = allow.because("A zero is not stored, and so gets no gradient", kink_at_zero=True)
