@@ -84,6 +84,8 @@ class Allowed:
     roughness: float = 1.0  # how many times the usual tolerance a sound algorithm may need, against a counterpart
     constant: tuple[str, ...] = ()  # the API's parameters that get no gradient
     not_derivatives: tuple[str, ...] = ()  # its operators whose gradient is not their derivative
+    other_gradient: bool = False  # its gradient is not its derivative
+    linked_sizes: bool = False  # other arguments must fit its tensors' sizes, so those cannot be varied alone
     written_position: int = 0  # of the argument that its in-place form overwrites
     forward_only: bool = False  # it may have gradients, and they are not tried
     sparse: bool = False  # its operands are mostly zeros, and each comes in parts that must fit
@@ -168,6 +170,11 @@ class Case:
     @cached_property
     def overwritable(self) -> tuple[str, ...]:
         return self.paths_in(self.allowed.overwrite)
+
+    def can_be_written(self, result: Array) -> bool:
+        """An in-place form keeps an integer operand's dtype, where its function may widen it or give floats."""
+        written = [self.arrays[path].dtype for path in self.overwritable if path in self.inputs]
+        return all(it.kind not in "iu" or result.dtype in (it, np.dtype(bool)) for it in written)
 
     @cached_property
     def watched(self) -> list[str]:

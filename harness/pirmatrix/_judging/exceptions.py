@@ -57,7 +57,9 @@ _RETIRED = re.compile(
 # What 3.3's attention and FFT functions raise in legacy mode, which they were rewritten without.
 _LEGACY_BRANCH_BROKEN = re.compile(r"'tuple' object has no attribute 'numel'|local variable 'ret'")
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
-_UNIMPLEMENTED = re.compile(r"\(Unimplemented\)|UnimplementedError|NOT supported|derivative of \w+ is not implemented")
+_UNIMPLEMENTED = re.compile(
+    r"\(Unimplemented\)|UnimplementedError|NOT supported|derivative of \w+ is not implemented|Do not support \w+ for cpu"
+)
 _UNUSABLE_RESULT = re.compile(r"cannot unpack|values to unpack|^'(?:NoneType|bool)' object")
 NO_MEMORY = re.compile(r"MemoryError|ResourceExhausted|bad_alloc|[Oo]ut of memory|_ALLOC_FAILED|::MemoryAllocate")
 _NO_MACHINE_CODE = re.compile(r"no kernel image is available|_STATUS_ARCH_MISMATCH|unsupported toolchain")
@@ -221,6 +223,8 @@ def _missing_from_legacy(failed: FailedTrial) -> Diagnosis | None:
     if _LEGACY_BRANCH_BROKEN.search(failed.failure.text):
         message = f"the function's legacy branch no longer works: {summary(failed.failure)}"
         return Diagnosis("blocked", "legacy-retired", message)
+    if f"'Variable' object has no attribute '{failed.seen.job.op.rpartition('.')[2]}'" in failed.failure.text:
+        return Diagnosis("blocked", "no-legacy-op", "a legacy program's variables have no such method")
     if match := _NO_LEGACY_OP.search(failed.failure.text):
         name = match[1] or match[2]
         message = f"this build has no legacy operator {name}"

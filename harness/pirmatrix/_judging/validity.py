@@ -119,7 +119,7 @@ def unusable_result(seen: Observations, mode: str) -> Diagnosis | None:
     if seen.ir_of(mode) == "legacy" and own.structure == "None" and set(own.ops) <= {"cast"}:  # ours, of float8
         message = "legacy support is retired: the function builds nothing and returns None"
         return Diagnosis("blocked", "legacy-retired", message)
-    if own.finished and (refusal := _refusal_of_edge(seen)):
+    if (own.finished or (seen.case.form.is_tentative and not own.death)) and (refusal := _refusal_of_edge(seen)):
         return refusal
     if mode == DYNAMIC or DYNAMIC not in seen.default_modes or not own.finished or not _hands_values_to_python(seen):
         return None

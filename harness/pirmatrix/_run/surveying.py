@@ -27,7 +27,7 @@ class InstalledBuild:
 
     def survey(self, job: Job) -> Survey | None:
         if job.id not in self.surveys:
-            self.surveys[job.id] = self._asked(Compute(job, surveys.survey))
+            self.surveys[job.id] = self._asked(Compute(job, surveys.survey, (job.op,)))
         return self.surveys[job.id]
 
     def kernel_dtypes(self, operator: str) -> set[str] | None:

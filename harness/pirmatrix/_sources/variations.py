@@ -90,9 +90,10 @@ def variations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[V
         # Indices into a dimension of one element would all be the same, and then no write is the right one.
         indices = {size for path in shapes if floats and "int" in case.inputs[path][1] for size in shapes[path]} - {1}
         sizes = list(dict.fromkeys(size for path in floats or shapes for size in shapes[path] if size))[:MAX_VARIED]
+        sizes = [] if case.allowed.linked_sizes else sizes
         yield from (Variation("empty_for_", number=size) for size in sizes)
         yield from (Variation("one_for_", number=size) for size in sizes if size > 1 and not indices - {size})
-        yield from [Variation("zero_dim")] if first and all(first) else []
+        yield from [Variation("zero_dim")] if first and all(first) and not case.allowed.linked_sizes else []
         if floats or len(first) > 1:  # a lone row of integers may be a shape, whose length is the result's rank
             yield from (Variation("unknown_dim_", number=axis) for axis in range(min(len(first), MAX_VARIED + 1)))
     if "layout" in axes and any(np.prod(shape) > 1 for shape in shapes.values()):
@@ -135,7 +136,9 @@ def varied(case: Case, variation: Variation) -> Case:
     case = case.with_form(is_known_valid=False, has_gradient=())
     if kind in ("number", "fraction"):
         value = case.arrays[variation.path].flat[0].item() + (0.5 if kind == "fraction" else 0)
-        return case.with_arrays({variation.path: value}).with_form(is_tentative=True)
+        case = case.with_arrays({variation.path: value}).with_form(is_tentative=True)
+        # With a fraction an operator promotes integers, and its function may be documented not to.
+        return replace(case, callee=replace(case.callee, plain_form=None)) if kind == "fraction" else case
     if kind in dtypes.FLOATS:
         mixed = case.with_arrays({variation.path: case.arrays[variation.path].astype(kind)})
         return replace(mixed.with_form(is_tentative=True), precision=case.precision or kind)

@@ -11,14 +11,15 @@ from .._sources.catalogue.derivation import Survey
 from .._sources.given_out import OUT
 
 
-def survey(case: Case, runner: Any) -> Survey:
+def survey(case: Case, runner: Any, api: str) -> Survey:
+    parameters = list(signature.parameters if (signature := signature_of(in_paddle(api))) else ())
     for mode in (PIR, LEGACY):
         trial = runner.run(replace(runner.request(case, mode), dry_run=True, reads_graph=True), FORWARD, None)
         if trial.finished:
             shapes = [tensor.declared_shape for tensor in trial.outputs.values()]
             operators = [(node.name, node.dtypes[0]) for node in trial.nodes if node.dtypes]
-            return Survey(case.info, operators, shapes == [()])
-    return Survey(case.info, [], False)
+            return Survey(case.info, operators, shapes == [()], parameters)
+    return Survey(case.info, [], False, parameters)
 
 
 def takes_out(_: Case, __: Any, name: str) -> bool:

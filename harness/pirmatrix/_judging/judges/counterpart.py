@@ -32,8 +32,11 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
         found = seen.in_worker(conditioned if second_look else evaluate)
     except OpBug:
         return Expectation(NUMPY, None, {}, skipped="in NumPy the call crashes or does not end")
-    if not found.targets or (not trial.outputs and trial.changed_inputs):  # an in-place form need not return anything
-        return replace(found, structure=None, targets={})
+    if trial.structure == "None" and seen.case.overwritable:  # an in-place form need not return anything
+        written = [Subject("input", path) for path in seen.case.overwritable if path in trial.changed_inputs]
+        found = replace(found, structure=None, targets=dict(zip(written, found.targets.values(), strict=False)))
+    if not found.targets:
+        return found
     return replace(found, targets=leeway.as_allowed(seen, mode, found.targets, second_look))
 
 
@@ -70,7 +73,7 @@ def _expectation(case: Case, inputs: dict[str, Array], is_wide: bool) -> Expecta
     floats = [dtypes.widen(it) for it in inputs.values() if dtypes.is_inexact(it)]
     only_if(not case.allowed.needs_finite or all(np.isfinite(it).all() for it in floats), "NaN or infinity here")
     result = case.callee.counterpart(case.precision, **tree.substitute(case.arguments, inputs))
-    is_tied, is_excused = case.allowed.tied_indices and _has_ties(inputs), may_excuse_nan(floats)
+    is_tied, is_excused = case.allowed.tied_indices and _has_ties(case, inputs), may_excuse_nan(floats)
     targets = {}
     for path, leaf in tree.leaves(result, tree.OUT):
         given = leaf.value if isinstance(leaf, Typed) else leaf
@@ -79,6 +82,7 @@ def _expectation(case: Case, inputs: dict[str, Array], is_wide: bool) -> Expecta
         value, name = dtypes.widen(np.asarray(given)), dtypes.name_of(np.asarray(given))
         if is_wide and dtypes.precision(name) not in (None, "float64"):
             raise TypeError(f"it computed in {name}")
+        only_if(case.can_be_written(value), "a result that its operand cannot hold")
         if is_tied and name.startswith("int") and path != "out[0]":  # of values and indices, the values come first
             continue
         targets[Subject("output", path)] = Target(
@@ -102,14 +106,15 @@ def _dtype(case: Case, result: Any) -> str | None:
     if result.dtype.kind not in "fc":
         return result.dtype.name
     given = {dtypes.precision(dtypes.name_of(it)) for it in case.arrays.values()} - {None}
-    is_mixed_precision = len(given) > 1 and not given.isdisjoint(dtypes.HALVES)
+    is_mixed_precision = len(given) > 1 and not (case.form.is_tentative and given.isdisjoint(dtypes.HALVES))
     real = None if is_mixed_precision else dtypes.finest(given)
     return _COMPLEX_OF.get(real or "") if result.dtype.kind == "c" else real
 
 
-def _has_ties(inputs: dict[str, Array]) -> bool:
+def _has_ties(case: Case, inputs: dict[str, Array]) -> bool:
+    """A stable sort leaves no choice among them."""
     first = dtypes.widen(next(iter(inputs.values())))
-    return bool(np.isnan(first).any()) or len(np.unique(first)) < first.size
+    return bool(np.isnan(first).any()) or (len(np.unique(first)) < first.size and not case.arguments.get("stable"))
 
 
 JUDGE = Judge(

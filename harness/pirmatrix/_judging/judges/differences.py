@@ -55,7 +55,7 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
         return _skipped("the model is too large")
     if not seen.trials(DYNAMIC)[0].has_result:
         return _skipped("dynamic mode gives no result")
-    if not not_derivatives().isdisjoint(seen.trials(PIR)[0].ops):
+    if case.allowed.other_gradient or not not_derivatives().isdisjoint(seen.trials(PIR)[0].ops):
         return _skipped("by design, an operator's gradient is not its derivative")
     try:
         outputs = seen.in_worker(_outputs_in_float64)
@@ -195,6 +195,11 @@ def _slopes(case: Case, paddle: Paddle, outputs: list[str], path: str, in_full: 
         if len(np.unique(value)) < value.size:  # where breaking a tie meets a kink, any share of the gradient is fair
             parting = case.rng(f"parting {path}").uniform(-1, 1, value.size)
             errors += [along(row * parting)[1] if np.count_nonzero(row) > 1 else 0 * errors[0] for row in directions]
+    # A saturated result, as a softmax's 1, hides the moves that are below its last place.
+    errors += [
+        np.finfo(float).eps * np.linalg.norm(cotangents[it] * center[it]) / (np.abs(value).max() or 1)
+        for it in cotangents
+    ]
     if case.allowed.kink_at_zero:
         errors[directions[:, value.ravel() == 0].any(axis=1)] = np.inf
     return _Slopes(slopes, errors, directions)

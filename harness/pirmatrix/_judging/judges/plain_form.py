@@ -35,7 +35,7 @@ def _targets(case: Case, paddle: Paddle) -> leeway.Targets:
     targets = {
         Subject("output", path): Target(dtypes.widen(value), FUNCTION, case.info.input_scale, dtypes.name_of(value))
         for path, value in trial.values.items()
-        if trial.finished and not trial.outputs[path].is_python
+        if trial.finished and not trial.outputs[path].is_python and case.can_be_written(value)
     }
     if result := targets.get(Subject("output", tree.OUT)):
         changed = [it for it in case.overwritable if not np.array_equal(dtypes.widen(case.arrays[it]), result.value)]

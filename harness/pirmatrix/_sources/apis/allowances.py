@@ -9,10 +9,11 @@ COLUMNS, ROWS = -1, -2
 class Allowance(NamedTuple):
     reason: str
     fields: Mapping[str, Any]  # of `Allowed`
+    only_with: tuple[str, ...] = ()  # it holds only in these cases, and in the calls that name these options
 
 
-def because(reason: str, /, **fields: Any) -> Allowance:
-    return Allowance(reason, fields)
+def because(reason: str, /, only_with: str = "", **fields: Any) -> Allowance:
+    return Allowance(reason, fields, tuple(only_with.split()))
 
 
 def signs(axes: Mapping[str, int]) -> Allowance:

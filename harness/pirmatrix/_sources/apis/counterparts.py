@@ -51,8 +51,12 @@ def dtype_name(dtype: Any) -> str:
     return name
 
 
+def takes_numbers(parameter: str) -> bool:
+    return parameter in _NUMBERS.split()
+
+
 def as_numbers(name: str, value: Any, is_tensor: Callable[[Any], bool]) -> Any:
-    if name not in _NUMBERS.split():
+    if not takes_numbers(name):
         return value
     if is_tensor(value):
         return value.item() if name in _SINGLE and np.prod(value.shape) == 1 else value.tolist()

@@ -1,6 +1,6 @@
 """An API's record."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -28,7 +28,12 @@ class Record:
 
     @cached_property
     def allowed(self) -> Allowed:
-        return replace(Allowed(), **{name: value for it in self.allowances for name, value in it.fields.items()})
+        return self.allowing(Allowed(), ())
+
+    def allowing(self, allowed: Allowed, names: Collection[str]) -> Allowed:
+        """With the allowances added that hold in a call. `names` are its case and its keywords."""
+        held = (it for it in self.allowances if not it.only_with or not set(names).isdisjoint(it.only_with))
+        return replace(allowed, **{name: value for it in held for name, value in it.fields.items()})
 
 
 class Namespace:

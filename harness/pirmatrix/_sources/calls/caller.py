@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..._data import dtypes, tree
-from ..._data.case import Callee, Case, Form, generator
+from ..._data.case import Allowed, Callee, Case, Form, generator
 from ..._data.errors import Unsuited
 from ..._data.plan import CaseSource, Job
 from ..._data.text import Verbatim
@@ -38,7 +38,8 @@ class CallLine(CaseSource, frozen=True):
 def case_of_line(line: str, key: str, usage: Callable[..., Any] | None = None) -> Case:
     call = parse(line)
     caller, arguments = Caller(call, usage), make_inputs(call, generator(key, "inputs"))
-    api, allowed = api_named(call.api), allowed_for(call.api)
+    api = api_named(call.api)
+    allowed = api.record.allowing(Allowed(), call.keywords) if api else allowed_for(call.api)
     allowed = replace(
         allowed,
         overwrite=tuple(arguments)[allowed.written_position :][:1] if caller.is_inplace else (),
@@ -74,7 +75,8 @@ class Caller:
     def is_inplace(self) -> bool:
         name = self.call.name
         is_augmented = name.startswith("__i") and hasattr(operator, f"__{name[3:]}")
-        return is_augmented or (name.endswith("_") and name[0] != "_" and not self.usage)
+        is_asked_to = name == "set_value" or self.call.keywords.get("inplace") is True
+        return is_augmented or is_asked_to or (name.endswith("_") and name[0] != "_" and not self.usage)
 
     @functools.cached_property
     def has_float8(self) -> bool:

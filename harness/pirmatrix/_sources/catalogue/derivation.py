@@ -5,12 +5,13 @@ from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from ..._data import dtypes
+from ..._data import dtypes, tree
 from ..._data.case import CaseInfo
 from ..._data.plan import UNKNOWN_DTYPE, Job, Variation
 from ..._data.results import Selection
+from ..apis.counterparts import takes_numbers
 from ..apis.lookup import TENSOR, Api
-from ..call_syntax import BadCall, parse
+from ..call_syntax import BadCall, TensorSpec, parse
 from ..given_out import OUT
 from ..variations import AXES, ITSELF, axes_named, edges_of, operand_variations, shares_programs, variations_of
 from .entries import catalogue, catalogue_jobs, retyped
@@ -27,6 +28,7 @@ class Survey(NamedTuple):
     case: CaseInfo
     operators: list[tuple[str, str]]  # each with the dtype that picks its kernel
     gives_one_number: bool
+    parameters: list[str]  # of the API, in order
 
 
 class Build(Protocol):
@@ -61,7 +63,10 @@ def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation
     asked = (AXES, 2) if is_full else (axes_named(selection.vary), selection.order)
     found = [ITSELF, *(Variation("", dtype=dtype) for dtype in retypings)]
     if is_first and is_deep and (survey := build.survey(job)):
-        found += operand_variations(survey.case) if _is_one_call(job) else ()
+        found += (operands := list(operand_variations(survey.case)) if _is_one_call(job) else [])
+        # An operator takes a number by other kernels than a tensor.
+        numbers = [it for it in operands if it.kind == "number" and api.form in ("operator", "reflected")]
+        found += (replace(it, dtype=dtype) for it in numbers for dtype in _kernels(job, build)[1] if dtype != job.dtype)
         found += edges_of(survey.case, survey.gives_one_number) if api.form == "own" else ()
     if is_first and not api.is_form and build.takes_out(job):
         found.append(Variation(OUT))
@@ -98,7 +103,7 @@ def _dtypes(job: Job, samples: Sequence[Job], build: Build, is_full: bool) -> li
         operators, names = _kernels(sample, build)
         covered |= {(operator, sample.dtype) for operator in operators}
         new = [it for it in names if not covered.issuperset((operator, it) for operator in operators)]
-        new = [it for it in new if _can_hold(sample, it)]
+        new = [it for it in new if _can_hold(sample, it, build)]
         if sample.case == job.case:
             return new
         covered |= {(operator, name) for operator in operators for name in new}
@@ -113,21 +118,30 @@ def _kernels(job: Job, build: Build) -> tuple[set[str], list[str]]:
     # With no graph to read, as for an API of dynamic mode alone, the usual dtypes are tried.
     usual = set() if survey and survey.operators else {"float32", "float64", "int64"}
     common = set.intersection(*tables.values()) if tables else usual
-    offered = dtypes.NAMES if _is_one_call(job) else dtypes.FLOATS
+    offered: Sequence[str] = dtypes.NAMES if _is_one_call(job) else dtypes.FLOATS
+    if survey and found <= _PLUMBING and any(name not in _PLUMBING for name, _ in survey.operators):
+        offered = [it for it in offered if dtypes.family(it) == dtypes.family(job.dtype)]  # it only casts its input
     return set(tables) or {""}, [it for it in offered if it in common and it not in dtypes.FLOAT8]
 
 
 def _count_of_options(job: Job) -> int:
+    """Stated values are there for one special point, so such a call comes last."""
     line = job.source.listed_as[0]
-    return line.count("=") + (len(parse(line).positional) if isinstance(job.source, SampleCall) else 0)
+    count = line.count("=") + (len(parse(line).positional) if isinstance(job.source, SampleCall) else 0)
+    return 0 if "values=[" in line else count
 
 
-def _can_hold(job: Job, dtype: str) -> bool:
-    """Stated values may not fit it, and a call with no tensor may name its dtype already."""
+def _can_hold(job: Job, dtype: str, build: Build) -> bool:
+    """Stated values may not fit it, a tensor of sizes has no other dtype, and with no tensor it needs the option."""
     if not isinstance(job.source, SampleCall):
         return True
     try:
-        call = parse(retyped(job, dtype).source.listed_as[0])
+        parse(retyped(job, dtype).source.listed_as[0])
     except BadCall:
         return False
-    return bool(call.tensors) or not any(it in dtypes.NAMES for it in call.positional if isinstance(it, str))
+    call, parameters = parse(job.source.line), survey.parameters if (survey := build.survey(job)) else []
+    named = dict(zip(parameters, call.positional, strict=False)) | call.keywords
+    if not call.tensors:
+        return "dtype" in parameters and "dtype" not in named
+    sizes = (leaf for name in filter(takes_numbers, named) for _, leaf in tree.leaves(named[name], ""))
+    return not any(isinstance(it, TensorSpec) and it.dtype == job.dtype for it in sizes)

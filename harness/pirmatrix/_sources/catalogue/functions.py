@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,10 @@ class SampleCall(CallLine, frozen=True):
         api = api_named(job.op)
         assert api is not None
         case = case_of_line(self.line, key, api.record.usage)
-        # An in-place form need not have all the options of its function.
-        if self.is_retyped or (api.form == "in-place" and job.case != next(iter(api.record.calls))):
+        case = replace(case, allowed=api.record.allowing(case.allowed, [job.plain.case]))
+        # An in-place form need not have all the options of its function, and Python reflects only for a number.
+        is_further = api.form == "in-place" and job.case != next(iter(api.record.calls))
+        if self.is_retyped or is_further or (api.form == "reflected" and len(case.arrays) > 1):
             return case.with_form(is_tentative=True)
         signature = signature_of(in_paddle(api.record.name))
         names = list(api.record.inputs if api.record.usage else signature.parameters if signature else ())

@@ -58,9 +58,11 @@ class LayerLine(CaseSource, frozen=True):
             return _unbuilt(key, given, error.__cause__ or error)
         api = api_named(job.op)
         assert api is not None
-        own = {name: value for it in api.record.allowances for name, value in it.fields.items()}
+        allowed = api.record.allowing(case.allowed, [job.plain.case, *layer.constructor.keywords])
+        if layer.constructor.keywords.get("inplace"):
+            allowed = replace(allowed, overwrite=(*allowed.overwrite, *inputs))
         counterpart = functools.partial(_in_numpy, layer, tuple(case.state)) if api.record.numpy else None
-        case = replace(case, callee=replace(case.callee, counterpart=counterpart), allowed=replace(case.allowed, **own))
+        case = replace(case, callee=replace(case.callee, counterpart=counterpart), allowed=allowed)
         trained = [name for name in case.grad if name not in case.allowed.constant or name in case.state]
         if self.is_retyped:
             return case.with_form(is_tentative=True)
