@@ -58,7 +58,8 @@ _RETIRED = re.compile(
 _LEGACY_BRANCH_BROKEN = re.compile(r"'tuple' object has no attribute 'numel'|local variable 'ret'")
 _DTYPE_REJECTED = re.compile(r"The data type of '.*?' in \w+ must be .*?but received (\w+)", re.DOTALL)
 _UNIMPLEMENTED = re.compile(
-    r"\(Unimplemented\)|UnimplementedError|NOT supported|derivative of \w+ is not implemented|Do not support \w+ for cpu"
+    r"\(Unimplemented\)|UnimplementedError|NOT supported|derivative of \w+ is not implemented"
+    r"|Do not support \w+ for cpu"
 )
 _UNUSABLE_RESULT = re.compile(r"cannot unpack|values to unpack|^'(?:NoneType|bool)' object")
 NO_MEMORY = re.compile(r"MemoryError|ResourceExhausted|bad_alloc|[Oo]ut of memory|_ALLOC_FAILED|::MemoryAllocate")
