@@ -26,6 +26,7 @@ api(
     "[2,3]",
     tensor_shape='i32[2], "int64"',
     sizes_as_tensors="[2, i32[]]",
+    one_size="i32[1]",
     inputs={"shape": m.small},
     numpy=lambda shape, dtype=None: _full(shape, 0, dtype),
     torch=lambda shape, dtype: torch.zeros(shape, dtype=dtype),

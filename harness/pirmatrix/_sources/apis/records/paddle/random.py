@@ -88,6 +88,7 @@ api(
     "0.5, 2.0, [2,3]",
     tensors="f32[2,3], f32[2,3]",
     no_spread="0.5, 0.0, [2,3]",
+    vectors="f32[3], f32[3]",
     inputs={"mean": None, "std": m.POSITIVE, "shape": m.small},
     numpy=_normal,
 )
