@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import allowances as allow
 from .. import makers as m
 from ..counterparts import only_if
 from ..record import Namespace
@@ -50,6 +51,7 @@ def send_u_recv(x: Any, src_index: Any, dst_index: Any, reduce_op: str = "sum", 
 
 
 EDGES = {"src_index": m.ROW_OF_X, "dst_index": m.below(m.receivers)}
+NODES = allow.because("Its edges must name nodes that there are", linked_sizes=True)
 OUT_SIZE = {"out_size": m.exactly(m.dim("x"))}
 
 api(
@@ -61,6 +63,7 @@ api(
     tensor_size='f32[4,2], i64[6], i64[6], "sum", i32[1]',
     repeated_edge='f32[2], i64[3]{0,0,1}, i64[3]{1,1,0}, "max"',
     inputs={"x": m.distinct, **EDGES, "reduce_op": None, **OUT_SIZE},
+    allows=[NODES],
     numpy=send_u_recv,
     torch=lambda x, source, to, reduce_op, out_size: tensors.send(reduce_op, x[source], to, out_size, len(x)),
 )
@@ -80,6 +83,7 @@ api(
     divide_max='f32[4,2], f32[6,2], i64[6], i64[6], "div", "max"',
     subtract_min='f32[4,1], f32[6,2], i32[6], i32[6], "sub", "min", out_size=5',
     inputs={"x": None, "y": m.nonzero, **EDGES, "message_op": None, "reduce_op": None, **OUT_SIZE},
+    allows=[NODES],
     numpy=lambda x, y, source, to, message_op="add", reduce_op="sum", out_size=None: received(
         reduce_op, message(message_op, x[source.ravel()], y), to, out_size, len(x)
     ),
@@ -94,6 +98,7 @@ api(
     subtract='f32[4,1], f32[4,2], i32[6], i32[6], message_op="sub"',
     divide='f32[4,2], f32[4,2], i64[6], i64[6], "div"',
     inputs={"x": None, "y": m.nonzero, "src_index": m.ROW_OF_X, "dst_index": m.below(m.dim("y"))},
+    allows=[NODES],
     numpy=lambda x, y, source, to, message_op="add": message(message_op, x[source.ravel()], y[to.ravel()]),
     torch=lambda x, y, source, to, message_op: tensors.message(message_op, x[source], y[to]),
 )
@@ -109,12 +114,14 @@ def reindex(x: Any, neighbors: Any, count: Any, value_buffer: Any = None, index_
 
 
 NEIGHBORS = {"x": m.distinct, "neighbors": None, "count": m.parts_of(m.size("neighbors"))}
+OFFSETS = allow.because("Its counts or offsets must fit the number of edges", linked_sizes=True)
 BUFFERS = dict.fromkeys(("value_buffer", "index_buffer"), "It is room for a GPU's hash table")
 
-api("reindex_graph", "i64[3], i64[6], i32[3]", inputs=NEIGHBORS, inert=BUFFERS, numpy=reindex)
+api("reindex_graph", "i64[3], i64[6], i32[3]", inputs=NEIGHBORS, allows=[OFFSETS], inert=BUFFERS, numpy=reindex)
 api(
     "reindex_heter_graph",
     "i64[2]{0,1}, [i64[3]{4,1,5}, i64[2]{5,7}], [i32[2]{2,1}, i32[2]{1,1}]",
+    allows=[OFFSETS],
     inert=BUFFERS,
     numpy=reindex,
 )
@@ -143,6 +150,7 @@ api(
     # Each node's edges come from one neighbour, so that any sample of them is the same.
     fewer="i64[5]{1,1,1,0,0}, i64[3]{0,3,5}, i64[2]{1,0}, 1",
     inputs={**GRAPH, **SAMPLE, "perm_buffer": m.in_order},
+    allows=[OFFSETS],
     inert=PERMUTATION,
     numpy=neighbors_of,
 )
@@ -152,6 +160,7 @@ api(
     edge_ids="i64[8], i64[5], f32[8], i64[3], 8, eids=i64[8], return_eids=True",
     fewer="i64[5]{1,1,1,0,0}, i64[3]{0,3,5}, f32[5], i64[2]{1,0}, 1",
     inputs={**GRAPH, "edge_weight": m.POSITIVE, **SAMPLE},
+    allows=[OFFSETS],
     numpy=lambda row, colptr, weight, nodes, sample_size=-1, eids=None, return_eids=False: neighbors_of(
         row, colptr, nodes, sample_size, eids, return_eids
     ),

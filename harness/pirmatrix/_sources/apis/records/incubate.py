@@ -32,6 +32,7 @@ api(
     tensor_size='f32[4,2], i64[6], i64[6], "sum", i32[1]',
     repeated_edge='f32[2], i64[3]{0,0,1}, i64[3]{1,1,0}, "max"',
     inputs={"x": m.distinct, **geometric.EDGES, "pool_type": None, **geometric.OUT_SIZE},
+    allows=[geometric.NODES],
     numpy=lambda x, source, to, pool_type="sum", out_size=None: geometric.send_u_recv(
         x, source, to, pool_type, out_size
     ),
@@ -40,6 +41,7 @@ api(
     "graph_reindex",
     "i64[3], i64[6], i32[3]",
     inputs=geometric.NEIGHBORS,
+    allows=[geometric.OFFSETS],
     inert=geometric.BUFFERS | {"flag_buffer_hashtable": "It tells a GPU to use the buffers"},
     numpy=geometric.reindex,
 )
@@ -50,6 +52,7 @@ api(
     # Each node's edges come from one neighbour, so that any sample of them is the same.
     fewer="i64[5]{1,1,1,0,0}, i64[3]{0,3,5}, i64[2]{1,0}, sample_size=1",
     inputs={**geometric.GRAPH, "input_nodes": m.NODE, "eids": m.in_order, "perm_buffer": m.in_order},
+    allows=[geometric.OFFSETS],
     inert=geometric.PERMUTATION | {"flag_perm_buffer": "It tells a GPU to use the buffer"},
     numpy=geometric.neighbors_of,
 )
@@ -58,4 +61,5 @@ api(
     "i64[8], i64[5], i64[2], [2,2]",
     edge_ids="i64[8], i64[5], i64[2], [2], sorted_eids=i64[8], return_eids=True",
     inputs={**geometric.GRAPH, "input_nodes": m.NODE, "sample_sizes": None, "sorted_eids": m.in_order},
+    allows=[geometric.OFFSETS],
 )

@@ -272,7 +272,7 @@ api(
     "f32[12], [3,2], [4,1]",
     offset="f32[24], [3,2], [2,1], offset=16",
     overlapping="f32[6], [3,3], [1,1]",
-    allows=[allow.SEES_LAYOUT],
+    allows=[allow.SEES_LAYOUT, allow.because("Its strides must stay within the tensor", linked_sizes=True)],
     numpy=as_strided,
 )
 

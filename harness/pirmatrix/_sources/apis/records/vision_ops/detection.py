@@ -11,8 +11,11 @@ from ... import makers as m
 from ...counterparts import only_if
 from ...formulas import listed
 from ...record import Namespace
+from .regions import COUNTED
 
 api = Namespace("paddle.vision.ops")
+
+LAID_OUT = allow.because("It must get four numbers for each score's box", linked_sizes=True)
 
 
 def not_trained(*names: str) -> allow.Allowance:
@@ -92,6 +95,7 @@ def prior_box(
     offset: float = 0.5,
     min_max_aspect_ratios_order: bool = False,
 ) -> Any:
+    only_if(x.size and image.size, "an empty image")
     ratios = dict.fromkeys([1, *(it for ratio in listed(aspect_ratios) for it in (ratio, 1 / ratio)[: 1 + flip])])
     sizes = []
     for index, least in enumerate(listed(min_sizes)):
@@ -111,6 +115,7 @@ api(
     ratios="f32[1,1,2,2], f32[1,3,6,6], [2.0], [4.0], aspect_ratios=[2.0], flip=True, clip=True",
     steps="""f32[1,1,2,3], f32[1,1,6,8], [2.0,3.0], [4.0,5.0], [2.0], variance=[0.1,0.2,0.3,0.4], steps=[2.0,2.5],
         offset=0.25, min_max_aspect_ratios_order=True""",
+    clipped="f32[1,1,2,2], f32[1,1,6,6], 5.0, clip=True",
     numpy=prior_box,
 )
 
@@ -198,7 +203,7 @@ api(
         normalized=False, return_index=True, return_rois_num=False""",
     best_two="f32[2,4,4], f32[2,3,4], 0.1, 0.3, -1, 2",
     inputs={"bboxes": m.boxes(1), "scores": m.PROBABILITY},
-    allows=[not_trained("bboxes", "scores")],
+    allows=[not_trained("bboxes", "scores"), LAID_OUT],
     numpy=matrix_nms,
 )
 
@@ -230,7 +235,7 @@ api(
         **dict.fromkeys(("min_level", "max_level", "refer_level", "refer_scale", "pixel_offset")),
         "rois_num": m.parts_of(m.dim("fpn_rois")),
     },
-    allows=[not_trained("fpn_rois")],
+    allows=[not_trained("fpn_rois"), COUNTED],
     numpy=distribute_fpn_proposals,
 )
 
@@ -280,7 +285,8 @@ api(
     best="""f32[2,2,2,2], f32[2,8,2,2], f32[2,2], f32[2,2,2,4], f32[2,2,2,4], pre_nms_top_n=3, nms_thresh=0.9,
         pixel_offset=True, return_rois_num=True""",
     adaptive=f"{ANCHORS}, nms_thresh=0.6, eta=0.2, min_size=10.0, return_rois_num=True",
-    uncounted=f"{ANCHORS}, post_nms_top_n=2",
+    best_two=f"{ANCHORS}, post_nms_top_n=2, nms_thresh=0.9, return_rois_num=True",
+    uncounted=ANCHORS,
     inputs={
         "scores": m.distinct,
         "bbox_deltas": None,
@@ -288,7 +294,7 @@ api(
         "anchors": m.boxes(32),
         "variances": m.PROBABILITY,
     },
-    allows=[not_trained("scores", "bbox_deltas", "img_size", "anchors", "variances")],
+    allows=[not_trained("scores", "bbox_deltas", "img_size", "anchors", "variances"), LAID_OUT],
     numpy=generate_proposals,
 )
 

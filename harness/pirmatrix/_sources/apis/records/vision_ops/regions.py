@@ -23,11 +23,13 @@ REGIONS = {
     "spatial_scale": None,
 }
 BOXES_ARE_DATA = allow.because("Boxes say where to look, and are not trained", constant=("boxes",))
+COUNTED = allow.because("`boxes_num` must count the boxes of each image", linked_sizes=True)
 
 
 def regions(x: Any, boxes: Any, boxes_num: Any) -> Iterator[tuple[Any, Any]]:
     """Each box's image, and its bounds as [[top, bottom], [left, right]]."""
     only_if(np.isfinite(boxes).all(), "a box that is not finite")
+    only_if(x.dtype.kind == "f", "integers, which the documentation does not list")
     images = np.repeat(np.arange(len(x)), boxes_num)
     return ((x[image], box[[[1, 3], [0, 2]]]) for image, box in zip(images, boxes, strict=True))
 
@@ -61,13 +63,15 @@ def roi_align(
 
 api(
     "roi_align",
-    "f32[1,8,5,5], f32[2,4], i32[1], 2",
+    # First, since without a `sampling_ratio` large boxes take millions of samples.
     unaligned="f32[2,1,5,5], f32[2,4], i32[2], 2, spatial_scale=0.5, sampling_ratio=2, aligned=False",
+    default="f32[1,8,5,5], f32[2,4], i32[1], 2",
+    one_sample="f32[1,1,5,5], f32[1,4]{0.2,0.3,3.9,3.6}, i32[1], 1, sampling_ratio=1",
     small_box="f32[1,1,4,4], f32[1,4]{1.2,1.3,1.7,1.9}, i32[1], (1,2)",
     small_unaligned_box="f32[1,1,4,4], f32[1,4]{1.2,1.3,1.7,1.9}, i32[1], 2, aligned=False",
     outside="f32[1,1,4,4], f32[1,4]{-2.2,0.3,2.1,6.4}, i32[1], (3,2)",
     inputs=REGIONS,
-    allows=[BOXES_ARE_DATA],
+    allows=[BOXES_ARE_DATA, COUNTED],
     numpy=roi_align,
 )
 
@@ -116,19 +120,19 @@ for name, formula in {"roi_pool": roi_pool, "psroi_pool": psroi_pool}.items():
     api(
         name,
         "f32[1,8,5,5], f32[2,4], i32[1], 2",
-        scaled="f32[2,2,5,4], f32[3,4], i32[2], (2,1), spatial_scale=0.5",
-        outside="f32[1,4,3,3], f32[1,4]{-1.2,0.3,1.1,7.4}, i32[1], 2",
+        scaled="f32[2,4,5,4], f32[3,4], i32[2], (2,1), spatial_scale=0.5",
+        outside="f32[1,8,3,3], f32[1,4]{-1.2,0.3,1.1,7.4}, i32[1], 2",
         inputs=REGIONS,
-        allows=[BOXES_ARE_DATA],
+        allows=[BOXES_ARE_DATA, COUNTED],
         numpy=formula,
     )
 for name, formula in {"RoIPool": roi_pool, "PSRoIPool": psroi_pool}.items():
     api(
         name,
         "(2)(f32[1,8,5,5], f32[2,4], i32[1])",
-        scaled="((2,1), spatial_scale=0.5)(f32[2,2,5,4], f32[3,4], i32[2])",
+        scaled="((2,1), spatial_scale=0.5)(f32[2,4,5,4], f32[3,4], i32[2])",
         inputs=REGIONS,
-        allows=[BOXES_ARE_DATA],
+        allows=[BOXES_ARE_DATA, COUNTED],
         numpy=formula,
     )
 api(
@@ -136,7 +140,7 @@ api(
     "(2)(f32[1,8,5,5], f32[2,4], i32[1])",
     unaligned="((2,1), spatial_scale=0.5)(f32[2,1,5,4], f32[3,4], i32[2], aligned=False)",
     inputs=REGIONS,
-    allows=[BOXES_ARE_DATA],
+    allows=[BOXES_ARE_DATA, COUNTED],
     numpy=roi_align,
 )
 
@@ -179,7 +183,7 @@ api(
     "deform_conv2d",
     "f32[1,2,3,3], f32[1,8,2,2], f32[2,2,2,2]",
     mask="f32[1,2,3,3], f32[1,8,2,2], f32[2,1,2,2], bias=f32[2], groups=2, mask=f32[1,4,2,2]",
-    spaced="f32[2,2,4,3], f32[2,8,2,2], f32[1,2,2,1], stride=2, padding=[1,0], dilation=[2,1], deformable_groups=2",
+    spaced="f32[2,2,4,3], f32[2,8,2,2], f32[2,2,2,1], stride=2, padding=[1,0], dilation=[2,1], deformable_groups=2",
     numpy=deform_conv2d,
 )
 api(
