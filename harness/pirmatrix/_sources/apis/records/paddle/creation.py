@@ -39,14 +39,22 @@ api(
     numpy=lambda shape, dtype=None: _full(shape, 1, dtype),
     torch=lambda shape, dtype: torch.ones(shape, dtype=dtype),
 )
-api("empty", "[2,3]", sizes_as_tensors="[2, i32[2,1,1]]", inputs={"shape": m.small}, allows=[allow.UNSET])
-api("rand", "[2,3]", tensor_shape="i32[2]", inputs={"shape": m.small})
-api("randn", "[2,3]", tensor_shape="i32[2]", inputs={"shape": m.small})
-api("standard_normal", "[2,3]", inputs={"shape": m.small})
+api(
+    "empty",
+    "[2,3]",
+    sizes_as_tensors="[2, i32[2,1,1]]",
+    dtype='[3], dtype="float64"',
+    inputs={"shape": m.small},
+    allows=[allow.UNSET],
+)
+api("rand", "[2,3]", tensor_shape="i32[2]", dtype='[3], dtype="float64"', inputs={"shape": m.small})
+api("randn", "[2,3]", tensor_shape="i32[2]", dtype='[3], dtype="float64"', inputs={"shape": m.small})
+api("standard_normal", "[2,3]", dtype='[3], dtype="float64"', inputs={"shape": m.small})
 api(
     "uniform",
     "[2,3]",
     seed="[2,3], min=-2.0, max=3.0, seed=7",
+    dtype='[3], dtype="float64"',
     inputs={"shape": m.small, "dtype": None, "min": m.zeros, "max": m.ONE},
 )
 api(
@@ -114,6 +122,7 @@ api(
     tensors="i64[], i64[], i64[]",
     end_only="5",
     downward="2.0, -1.1, -0.5",
+    dtype='1, 4, dtype="float64"',
     inputs={"start": m.between(1, 2), "end": m.between(5, 9), "step": m.between(0.5, 2)},
     numpy=_arange,
     torch=tensors.arange,
@@ -122,6 +131,7 @@ api(
     "range",
     "1, 7, 2",
     downward="2.0, -1.0, -0.5",
+    dtype='1, 4, dtype="int64"',
     inputs={"start": m.between(1, 2), "end": m.between(5, 9), "step": m.between(0.5, 2)},
     numpy=_range,
 )
@@ -143,6 +153,7 @@ api(
     "0.0, 2.0, 5",
     tensors="f32[1], f32[1], i32[1]",
     one_point="0.5, 2.0, 1",
+    dtype='0.1, 0.7, 4, dtype="float64"',
     inputs={"start": None, "stop": None, "num": m.between(3, 9), "base": m.between(2, 3)},
     numpy=lambda start, stop, num, dtype=None: cast(_spaced(start, stop, num, dtype), dtype or "float32"),
     torch=lambda start, stop, num, dtype: torch.linspace(tensors.number(start), tensors.number(stop), num, dtype=dtype),
@@ -152,6 +163,7 @@ api(
     "0.0, 2.0, 5",
     base="-1.0, 3.0, 5, base=2.0",
     tensors="f32[], f32[], i32[], f32[]",
+    dtype='0.1, 0.7, 4, dtype="float64"',
     inputs={"start": None, "stop": None, "num": m.between(3, 9), "base": m.between(2, 3)},
     numpy=_logspace,
     torch=lambda start, stop, num, base, dtype: torch.logspace(
@@ -163,6 +175,7 @@ api(
     "3, 4",
     square="3",
     tensors="i32[], i32[]",
+    dtype='2, dtype="int32"',
     inputs={"num_rows": m.small, "num_columns": m.small},
     numpy=lambda rows, num_columns=None, dtype=None: cast(np.eye(rows, num_columns), dtype or "float32"),
     torch=lambda rows, num_columns, dtype: torch.eye(rows, rows if num_columns is None else num_columns, dtype=dtype),
@@ -171,12 +184,14 @@ api(
     "tril_indices",
     "3, 4, 1",
     below="4, 3, -1",
+    dtype='2, 2, dtype="int32"',
     numpy=lambda row, col, offset=0, dtype="int64": np.array(np.tril_indices(row, offset, col)),
 )
 api(
     "triu_indices",
     "3, 4, 1",
     square="3, offset=-1",
+    dtype='2, 2, dtype="int32"',
     numpy=lambda row, col=None, offset=0, dtype="int64": np.array(np.triu_indices(row, offset, col)),
 )
 api("is_complex", torch=torch.is_complex)

@@ -113,6 +113,7 @@ api(
     "0, 9, [2,3]",
     high_only="9, shape=[2,3]",
     certain="3, 4, [2,3]",
+    dtype='0, 9, [3], dtype="int32"',
     inputs={"low": m.ONE, "high": m.between(5, 9), "shape": m.small},
     numpy=_randint,
 )
@@ -122,4 +123,4 @@ api(
     certain='f32[2,3], 3, 4, "int32"',
     numpy=lambda x, low=0, high=None, dtype=None: full_like(x, _randint(low, high, []), dtype),
 )
-api("randperm", "6")
+api("randperm", "6", dtype='6, dtype="int32"')

@@ -44,7 +44,7 @@ api("zero_", "f32[2,3]", numpy=np.zeros_like, torch=lambda x: x.zero_())
 
 def _fill_diagonal(x: Any, value: float, offset: int = 0, wrap: bool = False) -> Any:
     only_if(not offset or (x.ndim == 2 and len(x) <= x.shape[1]), "an offset in a tall matrix, or in more dimensions")
-    chosen = np.eye(*x.shape, k=offset, dtype=bool) if offset else np.zeros(x.shape, bool)
+    chosen = np.eye(len(x), x.shape[1], offset, bool) if offset else np.zeros(x.shape, bool)
     if not offset:
         np.fill_diagonal(chosen, True, wrap)
     return np.where(chosen, full_like(x, value), x)
