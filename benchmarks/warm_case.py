@@ -16,22 +16,23 @@ from pirmatrix._data.plan import Job, Settings, Variation
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.case_files import CaseTable
 from pirmatrix._sources.op_cases import OpCase
+from pirmatrix._sources.op_files import ops_in
 from pirmatrix._sources.variations import varied_job
-from pirmatrix_ops.softmax_mask_fuse import inputs
 
 from . import bare, under_op_test
 from .figures import Figure, ratio
 from .measuring import in_turns
 
 OP = "softmax_mask_fuse"
+OP_FILE = f"pirmatrix_ops.{OP}"
 OP_TEST_TARGETS = {(1, 1, 4, 32): 2, (1, 1, 80, 128): 100}  # by shape
-OTHER_VALUES_TARGETS = {(1, 1, 4, 32): 3, (1, 1, 80, 128): 150}
+OTHER_VALUES_TARGETS: dict[tuple[int, ...], int] = {(1, 1, 4, 32): 3, (1, 1, 80, 128): 150}
 EDGES = ("zeros", "ties", "large")  # the values that a default run tries
 _case_numbers = itertools.count()
 
 
 def figures(op_test: Path | None) -> Iterator[Figure]:
-    runner = JobRunner(Settings(device="cpu", op_files={OP: f"pirmatrix_ops.{OP}"}))
+    runner = JobRunner(Settings(device="cpu", op_files={OP: OP_FILE}))
     runner.start()
     try:
         for shape, target in OP_TEST_TARGETS.items():
@@ -54,10 +55,11 @@ def _with_other_values(runner: JobRunner, op_test: Path, shape: tuple[int, ...])
     """Cases that share the programs of one that has run. Differences judge those at the edges too."""
     plain, target, size = _new_job(shape), OTHER_VALUES_TARGETS[shape], f"{math.prod(shape):,} elements"
     rng, edges = np.random.default_rng(0), [varied_job(plain, Variation(kind, "x")) for kind in EDGES]
+    (op,) = ops_in(OP_FILE)
     repeats = len(EDGES) * math.ceil(target / 30)
 
     def ordinary() -> None:
-        drawn = (Replacement(inputs(rng, shape)) for _ in range(repeats))
+        drawn = (Replacement(op.inputs(rng, shape=shape)) for _ in range(repeats))
         _check(runner, [msgspec.structs.replace(plain, replacement=it) for it in drawn])
 
     _check(runner, [plain])

@@ -4,7 +4,7 @@ So a verdict depends on the modes that its rules ask about, and never on which m
 """
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol, TypeVar, cast
@@ -55,6 +55,8 @@ class Paddle(Protocol):
     def forward(self, case: Case, mode: str, seed: int | None = None, switched_off: tuple[str, ...] = ()) -> Trial: ...
 
     def backward(self, case: Case, mode: str, forward: Trial, variant: Variant) -> Trial: ...
+
+    def outputs_near(self, case: Case) -> Callable[[Mapping[str, Array]], dict[str, Array]]: ...
 
     def forward_without_views(self, case: Case) -> Trial | None: ...
 

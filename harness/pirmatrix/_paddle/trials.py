@@ -1,6 +1,8 @@
 """Putting one case through one mode: forward, then each gradient variant."""
 
-from collections.abc import Iterator, Sequence
+import contextlib
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +16,7 @@ from .._data.host import JUNK
 from .._data.modes import DYNAMIC, MODES
 from .._data.trials import FORWARD, Failure, Started, Tensor, Trial, Variant
 from .._judging.observations import WITHOUT_VIEWS
-from . import compat, device
+from . import compat, device, plain_calls
 from .failures import failure_of
 from .profiling import USES_MEMORY, noting_calls
 from .repeatability import repeatability_faults
@@ -54,6 +56,21 @@ class TrialRunner:
     def forward(self, case: Case, mode: str, seed: int | None = None, switched_off: tuple[str, ...] = ()) -> Trial:
         request = replace(self.request(case, mode), switched_off=switched_off)
         return self.run(request, FORWARD, seed or case.paddle_seed)
+
+    def outputs_near(self, case: Case) -> Callable[[Mapping[str, Array]], dict[str, Array]]:
+        """Gives dynamic mode's output tensors, with some arrays changed. A whole trial costs twice as much."""
+        is_plain, most = plain_calls.is_plain(case, self.place), case.allowed.max_elements or math.inf
+
+        def outputs(changed: Mapping[str, Array]) -> dict[str, Array]:
+            if is_plain:
+                with contextlib.suppress(Exception):  # a trial meets it again, and knows what it means for the worker
+                    found = plain_calls.outputs_of(case, self.place, changed)
+                    if sum(value.size for value in found.values()) <= most:
+                        return found
+            trial = self.forward(case.with_arrays(changed), DYNAMIC)
+            return {path: value for path, value in trial.values.items() if not trial.outputs[path].is_python}
+
+        return outputs
 
     def forward_without_views(self, case: Case) -> Trial | None:
         """In dynamic mode, with a copy in place of each view. None if the call writes in place or asks for strides."""

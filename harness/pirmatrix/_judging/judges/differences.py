@@ -174,10 +174,11 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
 
 def _slopes(case: Case, paddle: Paddle, outputs: list[str], path: str, in_full: bool) -> _Slopes:
     wide = _in_float64(case)
-    center = {name: value for name, value in paddle.forward(wide, DYNAMIC).values.items() if name in outputs}
+    outputs_at = paddle.outputs_near(wide)
+    center = {name: value for name, value in outputs_at({}).items() if name in outputs}
 
     def function(point: Mapping[str, Any]) -> dict[str, Array]:
-        values = paddle.forward(wide.with_arrays(point), DYNAMIC).values
+        values = outputs_at(point)
         is_alike = all(name in values and values[name].shape == value.shape for name, value in center.items())
         return values if is_alike else {name: np.full_like(value, np.nan) for name, value in center.items()}
 
