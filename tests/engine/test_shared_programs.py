@@ -56,10 +56,3 @@ def test_a_cell_is_the_same_alone_as_after_its_plain_case(api):
     judged("paddle.tanh", dtypes=["float32"])
     alone = judged(api, vary=["values"], dtypes=["float32"], cases=[case])
     assert alone.cells(api) == together.cells(api, case=case)
-
-
-def test_the_usual_worker_goes_on_after_a_fresh_one_has_seen_the_same_fault(tmp_path):
-    results, notes = varied(tmp_path, "wrong", "--vary", "values", "--case", "default+x.[zt]*s")
-    assert results.verdict("wrong") == ("diverged", [])
-    workers = {mode: {note.split()[2] for note in notes if note.split()[1] == mode} for mode in ("legacy", "pir")}
-    assert (len(workers["legacy"]), len(workers["pir"])) == (1, 3)

@@ -8,6 +8,7 @@ import ctypes
 import dataclasses
 import functools
 import gc
+import importlib
 import inspect
 import os
 import resource
@@ -34,6 +35,7 @@ class Fork(NamedTuple):
     """Asks for a worker. Its end of a connection follows."""
 
     converts: bool  # earlier workers have used `to_static`
+    modules: tuple[str, ...]  # which they have imported. SciPy's take as long as twenty cases
 
 
 def command(function: str, descriptor: int) -> list[str]:
@@ -141,7 +143,7 @@ def _fork_workers(control: Connection, serve: Callable[[Connection], None]) -> N
                         end(pid)
             if isinstance(order := control.recv(), Fork):
                 if not is_first:  # a short run has only one worker, and may need none of it
-                    _warm_up(order.converts)
+                    _warm_up(order)
                 pid, is_first = _forked(control, serve), False
                 statuses[pid] = None
                 control.send(pid)
@@ -152,16 +154,23 @@ def _fork_workers(control: Connection, serve: Callable[[Connection], None]) -> N
             exit_code(pid)
 
 
-@functools.cache
-def _warm_up(converts: bool) -> None:
+def _warm_up(order: Fork) -> None:
     """Once for all later workers. No kernel and no executor runs, since their threads would not survive a fork."""
+    for name in order.modules:
+        with contextlib.suppress(Exception):  # the worker that needs it will meet this too
+            importlib.import_module(name)
+    _prepare(order.converts)
+    gc.freeze()
+
+
+@functools.cache
+def _prepare(converts: bool) -> None:
     from .._paddle import compat
 
     bfloat16_library()
     inspect.stack()  # legacy operators ask for it, and the first time Python looks up the file of every module
     if converts:
         compat.prepare_to_static()
-    gc.freeze()
 
 
 def _forked(control: Connection, serve: Callable[[Connection], None]) -> int:

@@ -43,6 +43,7 @@ Request = Observe | Compute
 @dataclass(frozen=True)
 class Done:
     spent: bool  # the worker should not be used again
+    imported: tuple[str, ...] = ()  # since its last answer, the modules that later workers could inherit
 
 
 def described(case: Case, paddle: Paddle) -> tuple[CaseInfo, reference.ByVariant]:

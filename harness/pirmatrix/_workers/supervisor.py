@@ -56,6 +56,7 @@ class Supervisor:
         self._worker_pid = 0
         self._op_file = ""
         self._tail = b""
+        self._imported: tuple[str, ...] = ()  # by workers, since the last one was forked
         self._sent_ahead: list[Request] = []
         self._is_ready = self._converts = False
 
@@ -87,6 +88,7 @@ class Supervisor:
             return answers, Death("timeout", f"gave no answer in {limit:g} s", self._useful_output())
         except (EOFError, OSError):
             return answers, death_by(self.retire_worker(), self._useful_output())
+        self._imported += answers[-1].imported
         if answers.pop().spent:
             self.retire_worker()
         return answers, None
@@ -188,7 +190,8 @@ class Supervisor:
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
         ours = Connection(near.detach())
         with theirs:
-            self._control.send(Fork(self._converts))
+            self._control.send(Fork(self._converts, self._imported))
+            self._imported = ()
             send_handle(self._control, theirs.fileno(), 0)
             self._worker_pid = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
         self._worker = ours

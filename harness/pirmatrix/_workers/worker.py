@@ -7,6 +7,7 @@ import os
 import pickle
 import resource
 import signal
+import sys
 import traceback
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
@@ -43,6 +44,7 @@ MIN_JUMP_KIB, MAX_JUMPS = 2**14, 4
 MODEL_COPIES = 32
 MAX_REQUESTS_ON_CPU = 4000  # 1,000 jobs in three modes. Elsewhere a new worker may cost an import
 MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during a case of limited size
+_INHERITED = ("pirmatrix", "numpy", "scipy")  # importing their modules runs nothing of Paddle or of the user
 _M_PERTURB = -6
 _HANDLED_SIGNALS = (signal.SIGSEGV, signal.SIGILL, signal.SIGFPE, signal.SIGABRT, signal.SIGBUS, signal.SIGTERM)
 
@@ -67,7 +69,7 @@ class Worker:
 
     def serve(self) -> None:
         self._set_up()
-        clean, growth = (_state(), _slow_state()), _Growth()
+        clean, growth, imports = (_state(), _slow_state()), _Growth(), _Imports()
         most = math.inf if self.is_on_card else MAX_REQUESTS_ON_CPU
         for count, (request, ends_batch) in enumerate(self._requests(), start=1):
             if failure := self._answer(request):
@@ -76,7 +78,7 @@ class Worker:
             is_used_up = count >= most or growth.kib() > self._room_kib()
             # After a failure, the requests that follow would run a broken op.
             spent = bool(failure or self.runner.device_fault) or has_changed or is_used_up
-            self._tell(Done(spent))
+            self._tell(Done(spent, imports.latest()))
             if spent:
                 return
 
@@ -174,6 +176,17 @@ class _Growth:
         if step >= MIN_JUMP_KIB and self.jumps < MAX_JUMPS:
             self.start, self.jumps = self.start + step, self.jumps + 1
         return now - self.start
+
+
+class _Imports:
+    def __init__(self) -> None:
+        self.known = set(sys.modules)
+
+    def latest(self) -> tuple[str, ...]:
+        if len(sys.modules) == len(self.known):
+            return ()
+        new, self.known = [name for name in list(sys.modules) if name not in self.known], set(sys.modules)
+        return tuple(name for name in new if name.partition(".")[0] in _INHERITED)
 
 
 @contextlib.contextmanager
