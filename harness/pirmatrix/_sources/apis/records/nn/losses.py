@@ -83,11 +83,19 @@ api(
     smoothing=f"(label_smoothing=0.25){_CLASSES}",
     **like(class_losses.api, "cross_entropy"),
 )
+
+
+def _nll_loss(
+    x: Any, label: Any, state: Any, weight: Any = None, ignore_index: int = -100, reduction: str = "mean"
+) -> Any:
+    return class_losses.nll_loss(x, label, state.get("_weight"), ignore_index, reduction)
+
+
 api(
     "NLLLoss",
     f"(){_CLASSES}",
     weight=f'(weight={_WEIGHT}, ignore_index=1, reduction="sum")(f32[3,4], i64[3]{{0,1,3}})',
-    **like(class_losses.api, "nll_loss"),
+    **like(class_losses.api, "nll_loss") | {"numpy": _nll_loss},
 )
 api(
     "MultiMarginLoss",
@@ -165,6 +173,7 @@ api(
     "()(f32[5,2,4], i32[2,2], i64[2], i64[2])",
     blank='(blank=2, reduction="none")(f32[4,2,3], i32[2,2]{0,0,1,0}, i64[2]{4,3}, i64[2]{2,1})',
     zero_infinity=f"(zero_infinity=True)({TOO_SHORT})",
+    norm_by_times="()(f32[4,2,3], i32[2,2], i64[2], i64[2], norm_by_times=True)",
     **like(class_losses.api, "ctc_loss"),
 )
 api(

@@ -46,7 +46,7 @@ def _leaky_relu(x: Any, negative_slope: Any = 0.01) -> Any:
     return np.where(x >= 0, x, negative_slope * x)
 
 
-def _silu(x: Any) -> Any:
+def _silu(x: Any, inplace: bool = False) -> Any:
     return x * sigmoid(x)
 
 
@@ -160,7 +160,7 @@ api(
     torch=lambda x, scale, alpha: scale * F.elu(x, alpha),
 )
 api("sigmoid", "f32[2,4]", numpy=sigmoid, torch=F.sigmoid)
-api("silu", "f32[2,4]", numpy=_silu, torch=F.silu)
+api("silu", "f32[2,4]", in_place="f32[2,4], inplace=True", numpy=_silu, torch=F.silu)
 api("softmax", "f32[2,4]", axis_and_dtype='f32[2,3,2], axis=1, dtype="float64"', numpy=softmax, torch=F.softmax)
 api(
     "softplus",

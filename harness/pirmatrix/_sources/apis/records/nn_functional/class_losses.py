@@ -83,7 +83,7 @@ api(
 )
 
 
-def _nll_loss(x: Any, label: Any, weight: Any = None, ignore_index: int = -100, reduction: str = "mean") -> Any:
+def nll_loss(x: Any, label: Any, weight: Any = None, ignore_index: int = -100, reduction: str = "mean") -> Any:
     only_if(label.ndim == x.ndim - 1, "labels with an axis for the classes")
     is_counted = label != ignore_index
     classes = np.where(is_counted, label, 0)
@@ -103,7 +103,7 @@ api(
     unreduced='f32[2,3,2], i64[2,2]{0,1,2,2}, weight=f32[3], ignore_index=1, reduction="none"',
     inputs={"x": None, "label": m.below(m.dim("x", 1)), "weight": m.POSITIVE},
     allows=[allow.LABELS_ARE_DATA],
-    numpy=_nll_loss,
+    numpy=nll_loss,
     torch=lambda x, label, weight, ignore_index, reduction: F.nll_loss(
         x, label, weight, ignore_index=ignore_index, reduction=reduction
     ),
@@ -287,6 +287,7 @@ api(
     summed='f32[4,2,3], i32[2,2], i64[2], i64[2], reduction="sum"',
     too_short=f'{TOO_SHORT}, reduction="none"',
     zero_infinity=f"{TOO_SHORT}, zero_infinity=True",
+    norm_by_times="f32[4,2,3], i32[2,2], i64[2], i64[2], norm_by_times=True",
     inputs={
         "x": None,
         "label": m.transcript(m.dim("x", -1)),
@@ -294,6 +295,7 @@ api(
         "label_lengths": m.lengths(m.dim("label", 1), within="input_lengths"),
         "blank": None,
     },
+    allows=[allow.because("It divides only the gradient by the length", "norm_by_times", other_gradient=True)],
     numpy=_ctc_loss,
     torch=lambda x, labels, lengths, label_lengths, blank, reduction: F.ctc_loss(
         x.log_softmax(-1), labels, lengths, label_lengths, blank, reduction

@@ -47,6 +47,7 @@ api(
     rate_in_tensor='f32[2,4], f32[1], training=False, mode="downscale_in_infer"',
     axes='f32[3,2,3], 0.25, [0,2], mode="downscale_in_infer"',
     drops_all="f32[2,4], p=1.0",
+    in_place="f32[2,4], p=0.25, inplace=True",
     inputs={"x": None, "p": m.PROBABILITY},
     allows=[allow.because("The rate is a setting, which is not trained", constant=("p",))],
     numpy=_dropout,
