@@ -46,7 +46,7 @@ api(
 )
 api("SELU", _PLAIN, factors="(scale=1.5, alpha=0.5)(f32[2,4])", **like(functions, "selu"))
 api("Sigmoid", _PLAIN, **like(functions, "sigmoid"))
-api("Silu", _PLAIN, aliases="SiLU", **like(functions, "silu"))
+api("Silu", _PLAIN, in_place="(inplace=True)(f32[2,4])", aliases="SiLU", **like(functions, "silu"))
 api("Softmax", _PLAIN, axis="(axis=0)(f32[3,2])", **like(functions, "softmax"))
 api("Softplus", _PLAIN, threshold="(beta=2, threshold=1)(f32[4]{-1,0.3,0.7,1.5})", **like(functions, "softplus"))
 api("Softshrink", _PLAIN, threshold="(threshold=0.25)(f32[2,4])", **like(functions, "softshrink"))

@@ -21,6 +21,7 @@ api(
     training=f"().train(){_IMAGES}",
     downscale='(p=0.25, mode="downscale_in_infer")(f32[2,4])',
     axis="(axis=1).train()(f32[2,8])",
+    in_place="(inplace=True).train()(f32[2,4])",
     **like(functions, "dropout"),
 )
 api(
