@@ -14,6 +14,27 @@ api = Namespace("paddle.nn.functional")
 
 _SEEDING = dict.fromkeys(["fixed_seed_offset", "rng_name"], "It only chooses the random numbers of the dropout")
 
+
+def _attention(
+    query: Any, key: Any, value: Any, attn_mask: Any = None, dropout_p: float = 0.0, is_causal: bool = False,
+    training: bool = True, scale: float | None = None,
+) -> Any:  # fmt: skip
+    only_if(not training or not dropout_p, "a random draw")
+    only_if(not is_causal or (attn_mask is None and query.shape[-3] == key.shape[-3]), "this causal mask")
+    query, key, value = (it.repeat(query.shape[-2] // it.shape[-2], -2).swapaxes(-2, -3) for it in (query, key, value))
+    scores = query @ key.swapaxes(-1, -2) * (query.shape[-1] ** -0.5 if scale is None else scale)
+    mask = np.tri(scores.shape[-1], dtype=bool) if is_causal else attn_mask
+    if mask is not None:
+        scores = np.where(mask, scores, -np.inf) if mask.dtype == bool else scores + mask
+    only_if(not np.isneginf(scores).all(-1).any(), "a query that may see no key")
+    return (scipy.special.softmax(scores, -1) @ value).swapaxes(-2, -3)
+
+
+def _packed(qkv: Any, dropout: float = 0.0, causal: bool = False, training: bool = True) -> Any:
+    only_if(qkv.shape[2] == 3 and qkv.dtype.kind == "f", "grouped queries, or integers")
+    return _attention(qkv[:, :, 0], qkv[:, :, 1], qkv[:, :, 2], None, dropout, causal, training), None
+
+
 api(
     "flashmask_attention",
     "f16[1,4,1,32], f16[1,4,1,32], f16[1,4,1,32], i32[1,1,4,1]{4,4,4,4}, causal=True",
@@ -27,6 +48,7 @@ api(
     "f16[1,4,3,1,32]",
     causal="f16[1,4,3,1,32], dropout=0.5, causal=True, training=False",
     inert=_SEEDING,
+    numpy=_packed,
 )
 api(
     "flash_attn_varlen_qkvpacked",
@@ -60,21 +82,6 @@ api(
 )
 api("moe_permute", "bf16[2,128], None, i32[2,2]{0,1,1,-1}, f32[2,2], 2, [1,2], 2")
 api("moe_unpermute", "bf16[4,128], i32[2,2]{0,2,-1,3}, i32[2,2]{0,1,1,-1}, f32[4], 2, 2")
-
-
-def _attention(
-    query: Any, key: Any, value: Any, attn_mask: Any = None, dropout_p: float = 0.0, is_causal: bool = False,
-    training: bool = True, scale: float | None = None,
-) -> Any:  # fmt: skip
-    only_if(not training or not dropout_p, "a random draw")
-    only_if(not is_causal or (attn_mask is None and query.shape[-3] == key.shape[-3]), "this causal mask")
-    query, key, value = (it.repeat(query.shape[-2] // it.shape[-2], -2).swapaxes(-2, -3) for it in (query, key, value))
-    scores = query @ key.swapaxes(-1, -2) * (query.shape[-1] ** -0.5 if scale is None else scale)
-    mask = np.tri(scores.shape[-1], dtype=bool) if is_causal else attn_mask
-    if mask is not None:
-        scores = np.where(mask, scores, -np.inf) if mask.dtype == bool else scores + mask
-    only_if(not np.isneginf(scores).all(-1).any(), "a query that may see no key")
-    return (scipy.special.softmax(scores, -1) @ value).swapaxes(-2, -3)
 
 
 api(

@@ -158,6 +158,7 @@ api(
 
 
 def _sequence_mask(x: Any, maxlen: int | None = None, dtype: str = "int64") -> Typed:
+    only_if(x.size or maxlen is not None, "the longest of no lengths")
     only_if((x % 1 == 0).all(), "a length that is a fraction")
     return Typed(converted(np.arange(x.max() if maxlen is None else maxlen) < x[..., None], dtype), dtype)
 
@@ -170,6 +171,7 @@ def _gather_tree(ids: Any, parents: Any) -> Any:
 
 
 def _label_smooth(label: Any, prior_dist: Any = None, epsilon: float = 0.1) -> Any:
+    only_if(label.ndim and label.shape[-1], "a label with no classes")
     return (1 - epsilon) * label + epsilon * (1 / label.shape[-1] if prior_dist is None else prior_dist.ravel())
 
 
@@ -197,6 +199,7 @@ api(
     "label_smooth",
     "f32[2,4]",
     prior="f32[2,4], f32[1,4], 0.2",
+    allows=[allow.because("The prior is data, which is not trained", constant=("prior_dist",))],
     numpy=_label_smooth,
     torch=lambda x, prior_dist, epsilon: (
         (1 - epsilon) * x + epsilon * (1 / x.shape[-1] if prior_dist is None else prior_dist)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ... import makers as m
-from ...counterparts import only_if
+from ...counterparts import Typed, only_if
 from ...record import Namespace
 from ...torch_adapters import F, layers
 from .pools import adaptive_avg_pool
@@ -69,7 +69,9 @@ def interpolate(
         else:
             centres = (np.arange(count) + shift) * step - shift
             x = _blended(x, centres, mode == "bicubic", max(step, 1) if antialias else None)
-    return laid_out(x, data_format)
+    result = laid_out(x, data_format)
+    # Several scales may have come as a tensor, whose dtype has no say in the result's.
+    return Typed(result, None) if np.ndim(_numbers(scale_factor)) else result
 
 
 def _numbers(value: Any) -> Any:
@@ -103,6 +105,7 @@ api(
     "f32[1,1,3,3], size=[4,5]",
     aligned_corners='f32[1,3,2,2], scale_factor=2, mode="bilinear", align_corners=True, data_format="NHWC"',
     align_mode='f32[1,2,3], size=[5], mode="linear", align_mode=1, data_format="NCW"',
+    channels_last='f32[1,2,2,2], size=[3,4], mode="nearest", data_format="NHWC"',
     tensor_scale="f32[1,1,2,2], scale_factor=f32[2]{2,3}",
     float64_scale="f32[1,1,2,2], scale_factor=f64[2]{2,3}",
     inputs={"x": None, "shape": m.between(2, 6), "scale_factor": m.between(1, 2)},
