@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...record import Namespace
-from ..nn_functional.convolutions import bilinear, conv, conv_transpose, embedding, linear
+from ..nn_functional.convolutions import RENORMS, bilinear, conv, conv_transpose, embedding, linear
 from ..nn_functional.images import pad
 from ..nn_functional.windows import per_axis
 
@@ -26,6 +26,7 @@ api(
     by_frequency="(3, 2, scale_grad_by_freq=True)(i64[3]{0,2,2})",
     max_norm="(3, 3, max_norm=0.25, norm_type=1.0)(i64[3]{0,2,2})",
     sparse="(3, 2, sparse=True)(i64[3]{0,2,2})",
+    allows=[RENORMS],
     numpy=embedding,
 )
 api(

@@ -14,6 +14,12 @@ from .windows import channels_first, laid_out, margins_of, padded, per_axis, rea
 
 api = Namespace("paddle.nn.functional")
 
+RENORMS = allow.because(
+    "`max_norm` rescales the weight in place, and the gradient is that of the lookup alone",
+    only_with="max_norm",
+    other_gradient=True,
+)
+
 
 def linear(x: Any, weight: Any, bias: Any = None) -> Any:
     return x @ weight + (0 if bias is None else bias)
@@ -196,7 +202,8 @@ api(
     max_norm="i64[3]{0,2,2}, f32[3,3], max_norm=0.25, norm_type=1.0",
     inputs={"x": m.below(m.dim("weight")), "weight": None},
     allows=[
-        allow.because("`scale_grad_by_freq` scales the gradient", not_derivatives=("embedding_with_scaled_gradient",))
+        allow.because("`scale_grad_by_freq` scales the gradient", not_derivatives=("embedding_with_scaled_gradient",)),
+        RENORMS,
     ],
     numpy=embedding,
     torch=layers.embedding,  # Paddle returns zeros for the padding index

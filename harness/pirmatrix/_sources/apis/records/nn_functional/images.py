@@ -23,6 +23,7 @@ def pad(
     pairs = np.reshape(pad, (-1, 2)).tolist()
     is_spatial = len(pairs) == x.ndim - 2 > 0
     only_if(is_spatial or mode == "constant", "this mode for other axes than the positions")
+    only_if(x.size or mode == "constant", "copies of nothing")
     only_if(np.min(pad) >= 0, "negative padding")
     only_if(x.dtype.kind in "fc" or value == np.asarray(value).astype(x.dtype), "a value that the dtype cannot hold")
     if len(pairs) < x.ndim or not pad_from_left_axis:
