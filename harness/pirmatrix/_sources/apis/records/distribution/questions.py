@@ -39,6 +39,7 @@ def answered(frozen: Function, divergence: Function | None = None) -> Function:
 
     def counterpart(*parameters: Any, ask: str, at: Any = None, other: Any = None, **options: Any) -> Any:
         only_if("sample" not in ask, "a draw")
+        only_if(all(np.size(it) for it in parameters), "a parameter with no elements")
         if divergence and other:
             return finite(divergence(*parameters, *other))
         return {name: finite(answer(frozen(*parameters, **options), name, at)) for name in ask.split()}

@@ -119,7 +119,8 @@ distribution(
 )
 distribution(
     "Beta",
-    **cases(TWO, AT, "log_prob prob", MOMENTS, "kl_divergence sample"),
+    f'{TWO}, ask="mean variance"',
+    **cases(TWO, AT, "log_prob prob", "entropy", "kl_divergence sample"),
     inputs=valid(m.PROBABILITY, alpha=SHAPE, beta=SHAPE),
     numpy=answered(lambda alpha, beta: scipy.stats.beta(alpha, beta), beta_divergence),
 )
@@ -147,8 +148,8 @@ distribution(
 )
 distribution(
     "Bernoulli",
-    f'{ONE}, ask="entropy"',
-    **cases(ONE, AT, "log_prob prob cdf", "mean variance", ALL),
+    f'{ONE}, ask="mean variance"',
+    **cases(ONE, AT, "log_prob prob cdf", "entropy", ALL),
     inputs=valid(m.coin, probs=m.PROBABILITY),
     numpy=answered(lambda probs: scipy.stats.bernoulli(probs), coin_divergence),
 )
