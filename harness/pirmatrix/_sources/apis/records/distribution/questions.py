@@ -1,7 +1,7 @@
 """What a sample asks of a distribution, and how SciPy answers.
 
 After its parameters, `ask` names methods and properties, `at` is the value that a density is asked for, and
-`other` holds the parameters of the second distribution of a divergence.
+`other` holds the parameters of the second distribution of a divergence. For `sample`, `frozen` holds the parameters.
 """
 
 from collections.abc import Callable
@@ -9,10 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from ... import allowances as allow
 from ... import makers as m
 from ...counterparts import only_if
 
 Function = Callable[..., Any]
+
+DRAWS_ARE_DATA = allow.because("Unlike `rsample`, `sample` is not differentiable", constant=("frozen",))
 
 _IN_SCIPY = {
     **{"log_prob": "logpdf logpmf", "log_pmf": "logpmf", "prob": "pdf pmf", "probs": "pdf pmf"},
@@ -21,7 +24,7 @@ _IN_SCIPY = {
 
 
 def asked(paddle: Any, make: Any, *parameters: Any, ask: str, at: Any = None, other: Any = None, **options: Any) -> Any:
-    distribution = make(*parameters, **options)
+    distribution = make(*parameters, *options.pop("frozen", ()), **options)
     if ask == "kl_divergence":
         return paddle.distribution.kl_divergence(distribution, make(*other))
     if ask in ("sample", "rsample"):
@@ -53,13 +56,13 @@ def finite(result: Any) -> Any:
 
 
 def valid(at: m.Maker | None = None, **parameters: m.Maker) -> dict[str, m.Maker | None]:
-    """The second distribution's parameters are drawn as the first's are."""
+    """Parameters that come in a list are drawn as the others are."""
 
-    def other(s: m.Slot) -> Any:
-        position = [it is s.spec for it in s.written["other"]].index(True)
+    def in_list(s: m.Slot) -> Any:
+        position = [it is s.spec for it in s.written[s.name]].index(True)
         return list(parameters.values())[position](s)
 
-    return {**parameters, "at": at, "other": other}
+    return {**parameters, "at": at, "other": in_list, "frozen": in_list}
 
 
 def cases(parameters: str, at: str, densities: str, moments: str, further: str = "") -> dict[str, Any]:
@@ -69,4 +72,6 @@ def cases(parameters: str, at: str, densities: str, moments: str, further: str =
     calls["moments"] = f'{parameters}, ask="{moments}"'
     for name in further.split():
         calls[name] = f'{parameters}, ask="{name}"' + f", other=[{parameters}]" * (name == "kl_divergence")
+    if "sample" in calls:
+        calls["sample"] = f'frozen=[{parameters}], ask="sample"'
     return calls

@@ -10,10 +10,10 @@ import scipy
 from ... import makers as m
 from ...counterparts import only_if
 from ...record import Namespace
-from .questions import answered, asked, cases, finite, valid
+from .questions import DRAWS_ARE_DATA, answered, asked, cases, finite, valid
 
 api = Namespace("paddle.distribution")
-distribution = functools.partial(api, usage=asked)
+distribution = functools.partial(api, usage=asked, allows=[DRAWS_ARE_DATA])
 
 ONE, TWO, AT = "f32[3]", "f32[3], f32[3]", "f32[2,3]"
 MOMENTS, WITH_STDDEV, ALL = "mean variance entropy", "mean variance stddev entropy", "kl_divergence rsample"

@@ -10,10 +10,10 @@ import scipy
 from ... import makers as m
 from ...counterparts import only_if
 from ...record import Namespace
-from .questions import answered, asked, cases, valid
+from .questions import DRAWS_ARE_DATA, answered, asked, cases, valid
 
 api = Namespace("paddle.distribution")
-distribution = functools.partial(api, usage=asked)
+distribution = functools.partial(api, usage=asked, allows=[DRAWS_ARE_DATA])
 
 MOMENTS = "mean variance entropy"
 
@@ -37,7 +37,7 @@ distribution(
     entropy='f32[2,3], ask="entropy"',
     density='f32[2,3], ask="log_prob probs", at=i64[4]',
     kl_divergence='f32[2,3], ask="kl_divergence", other=[f32[2,3]]',
-    sample='f32[2,3], ask="sample"',
+    sample='frozen=[f32[2,3]], ask="sample"',
     inputs=valid(m.few, logits=m.POSITIVE),
     numpy=answered(categorical, categorical_divergence),
 )
@@ -152,8 +152,8 @@ def lkj(dim: int, concentration: Any) -> Any:
 distribution(
     "LKJCholesky",
     density='3, f32[2], ask="log_prob", at=f32[2,3,3]',
-    sample='3, f32[2], ask="sample"',
-    vine='3, f32[2], sample_method="cvine", ask="sample"',
+    sample='frozen=[3, f32[2]], ask="sample"',
+    vine='frozen=[3, f32[2]], sample_method="cvine", ask="sample"',
     inputs=valid(correlation_factor, dim=m.digits, concentration=m.between(1.2, 3)),
     numpy=answered(lkj),
 )
