@@ -187,7 +187,6 @@ api(
 
 
 def masked_fill(x: Any, mask: Any, value: Any) -> Any:
-    only_if(x.dtype.kind in "fc" or np.all(np.asarray(value).astype(x.dtype) == value), "a value that `x` cannot hold")
     return np.where(mask, np.asarray(value).astype(x.dtype), x)
 
 
