@@ -231,6 +231,7 @@ api(
     "repeat_interleave",
     "f32[2,3], 2",
     tensor_repeats="f32[2,3], i32[3], axis=1",
+    axis="f32[2,3], 2, axis=1",
     last_axis="f32[2,3], 2, axis=-1",
     no_repeat="f32[3,2], i64[3]{2,0,1}, 0",
     output_size="f32[3], i64[3]{2,1,3}, output_size=6",
