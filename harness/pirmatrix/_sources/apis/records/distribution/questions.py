@@ -24,7 +24,8 @@ _IN_SCIPY = {
 
 
 def asked(paddle: Any, make: Any, *parameters: Any, ask: str, at: Any = None, other: Any = None, **options: Any) -> Any:
-    distribution = make(*parameters, *options.pop("frozen", ()), **options)
+    frozen = [it if isinstance(it, int) else it.detach() for it in options.pop("frozen", ())]
+    distribution = make(*parameters, *frozen, **options)
     if ask == "kl_divergence":
         return paddle.distribution.kl_divergence(distribution, make(*other))
     if ask in ("sample", "rsample"):
