@@ -1,5 +1,7 @@
 """`paddle.incubate`. Its functions for graphs are the older ones of `paddle.geometric`, with code of their own."""
 
+from typing import Any
+
 import scipy
 
 from .. import makers as m
@@ -14,13 +16,19 @@ api(
     numpy=lambda x, mask: scipy.special.softmax(x + mask, -1),
     torch=lambda x, mask: (x + mask.detach()).softmax(-1),
 )
+
+
+def identity_loss(x: Any, reduction: int | str = "none") -> Any:
+    return reduced(x, reduction if isinstance(reduction, str) else ("sum", "mean", "none")[reduction])
+
+
 api(
     "identity_loss",
     "f32[2,3]",
     sum='f32[2,3], "sum"',
     mean='f32[2,3], reduction="mean"',
     numbered="f32[2,3], 1",
-    numpy=lambda x, reduction="none": reduced(x, {0: "sum", 1: "mean", 2: "none"}.get(reduction, reduction)),
+    numpy=identity_loss,
 )
 geometric.add_segments(api)
 api(

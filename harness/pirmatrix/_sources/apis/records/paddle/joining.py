@@ -30,14 +30,14 @@ api(
     numpy=lambda xs, axis=0: np.stack(xs, axis),
     torch=torch.stack,
 )
-for name, joined in {
-    "hstack": np.hstack,
-    "vstack": np.vstack,
-    "dstack": np.dstack,
-    "row_stack": np.vstack,
-    "column_stack": np.column_stack,
-}.items():
-    api(name, "[f32[2,3], f32[2,3]]", vectors="[f32[3], f32[3]]", numpy=joined, torch=getattr(torch, name))
+for name in ("hstack", "vstack", "dstack", "row_stack", "column_stack"):
+    api(
+        name,
+        "[f32[2,3], f32[2,3]]",
+        vectors="[f32[3], f32[3]]",
+        numpy=np.vstack if name == "row_stack" else getattr(np, name),
+        torch=getattr(torch, name),
+    )
 
 
 def block_diag(inputs: Any) -> Any:

@@ -246,7 +246,7 @@ api(
     one_axis="f32[2,3], 1",
     aliases="reverse",
     inputs={"x": None, "axis": m.axes},
-    numpy=lambda x, axis: np.flip(x, listed(axis)),
+    numpy=lambda x, axis: np.flip(x, tuple(listed(axis))),
     torch=lambda x, axis: x.flip(listed(axis)),
 )
 api(

@@ -85,7 +85,7 @@ def bins_of(start: float, length: float, count: int) -> list[slice]:
     """The pixels that each of some equal parts of a stretch touches."""
     edges = start + np.arange(count + 1) * length / count
     for kind in (np.float32, np.float64):
-        near = kind(start) + np.arange(count + 1, dtype=kind) * (kind(length) / kind(count))
+        near = kind(start) + np.multiply(np.arange(count + 1), kind(length) / kind(count), dtype=kind)
         only_if(all((it(near) == it(edges)).all() for it in (np.floor, np.ceil)), "a bin's edge that rounding moves")
     return [slice(max(math.floor(low), 0), max(math.ceil(high), 0)) for low, high in itertools.pairwise(edges)]
 
