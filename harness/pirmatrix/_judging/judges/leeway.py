@@ -68,7 +68,7 @@ def with_rounding(seen: Observations, judged: Trial, targets: Targets, slack: bo
         is_needed = slack or _noise_matters(seen, judged.tensor(subject), target, noise)
         trial = seen.trial(mode, variant) if is_needed else None
         with contextlib.suppress(OpBug):
-            trials = [trial, *seen.in_worker(_nudged_trials, mode, variant)] if trial else []
+            trials = [trial, *seen.in_worker(_nudged_trials, mode, variant)] if trial and not trial.death else []
             values = [tensor.value for it in trials if (tensor := it.tensor(subject)) and tensor.value is not None]
             if len(values) > 1 and all(value.shape == target.array_shape for value in values):
                 center, *nudged = (target.view(dtypes.widen(value)) for value in values)
