@@ -34,9 +34,9 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
         eager = seen.trial(DYNAMIC, failed.trial.variant)
         cause = "no-pir-grad" if seen.ir_of(failed.mode) == "pir" and _got_through(eager) else "no-second-derivative"
         return Diagnosis("blocked", cause, f"an operator has no second derivative: {summary(failure)}")
-    if refusal := _refusal(failed, found):
-        return refusal
     is_building = seen.ir_of(failed.mode) and not failed.trial.variant.trainable
+    if not (is_building and seen.case.allowed.dynamic_only) and (refusal := _refusal(failed, found)):
+        return refusal
     if is_building and (_DYNAMIC_ONLY.search(failure.text) or _hands_values_to_python(seen)):
         return Diagnosis("blocked", "dynamic-only", f"the API is for dynamic mode only: {summary(failure)}")
     if seen.ir_of(failed.mode) == "pir" and _READS_VALUES.search(failure.text):

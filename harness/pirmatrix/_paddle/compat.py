@@ -174,6 +174,27 @@ def prepare_to_static() -> None:
 
 
 @functools.cache
+def _drop_freed_values() -> None:
+    """Splitting a converted program now and then returns a freed value for one that the backward does not use.
+
+    That depends on the heap and not on the call, so the crash would be blamed on any op at random.
+    """
+    split = core.pir.split_program
+
+    def checked(*arguments: Any) -> Any:
+        programs, values = split(*arguments)
+        block = programs[1].global_block()
+        alive = {value_key(it) for op in block.ops for it in op.results()}
+        alive.update(map(value_key, [*block.kwargs().values(), *block.args()]))
+        for name in (name for name in values if name.startswith("b")):
+            values[name] = [it if value_key(it) in alive else paddle.pir.fake_value() for it in values[name]]
+        return programs, values
+
+    if paddle.framework.use_pir_api():
+        core.pir.split_program = checked
+
+
+@functools.cache
 def _look_up_library_functions() -> None:
     """For each call that it converts, Paddle goes through 18,000 of them, which is most of a model's time."""
     from paddle.jit.dy2static import convert_call_func as converter

@@ -19,6 +19,7 @@ from .second_order import gradient_case
 AXES = ("values", "shapes", "layout")
 MAX_GROWTH = 64  # times the inputs' elements, in a variation's results
 MAX_VARIED = 4  # inputs, sizes or dimensions of one case
+MAX_SIMPLE_LAYER = 6  # parameters and buffers
 LONG = 2**21  # elements of a long reduction, in which a sum that is rounded at each step has lost several digits
 ITSELF = Variation("")
 # The catalogue runs these kinds only with --full, --vary or --order.
@@ -107,6 +108,9 @@ def variations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[V
 
 def edges_of(case: CaseInfo, gives_one_number: bool) -> Iterator[Variation]:
     """Those that ordinary programs meet."""
+    if len(case.state) > MAX_SIMPLE_LAYER:  # it is made of layers that have their own edge cases
+        yield Variation("unknown_dim_", number=0)
+        return
     yield from (it for it in variations_of(case, ("values", "shapes"), 1) if it.kind not in ONLY_ON_REQUEST)
     kinds = set(case.inputs.values())
     if (
@@ -136,9 +140,7 @@ def varied(case: Case, variation: Variation) -> Case:
     case = case.with_form(is_known_valid=False, has_gradient=())
     if kind in ("number", "fraction"):
         value = case.arrays[variation.path].flat[0].item() + (0.5 if kind == "fraction" else 0)
-        case = case.with_arrays({variation.path: value}).with_form(is_tentative=True)
-        # With a fraction an operator promotes integers, and its function may be documented not to.
-        return replace(case, callee=replace(case.callee, plain_form=None)) if kind == "fraction" else case
+        return case.with_arrays({variation.path: value}).with_form(is_tentative=True)
     if kind in dtypes.FLOATS:
         mixed = case.with_arrays({variation.path: case.arrays[variation.path].astype(kind)})
         return replace(mixed.with_form(is_tentative=True), precision=case.precision or kind)
