@@ -104,8 +104,8 @@ class Caller:
     def as_function(self, api: Api, paddle: Any, /, **arguments: Any) -> Any:
         """The same call to the function of which this is another form."""
         positional, keywords = self._in_order(api, arguments)
-        has_float = any(isinstance(it, float) for it in positional)
-        only_if(not (has_float and api.name.endswith("__")), "a float, by which only the operator promotes integers")
+        has_number = any(isinstance(it, int | float | complex) for it in positional)
+        only_if(not (has_number and api.name.endswith("__")), "a number, which an operator promotes by other rules")
         call = Call(api.record.name, tuple(positional), keywords)
         return Caller(call)(paddle, **call.arguments)
 
