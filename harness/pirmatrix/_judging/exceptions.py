@@ -51,7 +51,7 @@ _NO_PIR_GRAD_FOR_OPTION = re.compile(r"(\w+) op could not run backward (with \w+
 _NO_PIR_SPARSE_GRAD = "Only support paddle::dialect::DenseTensorType"
 _NO_LEGACY_OP = re.compile(r'Operator "(\w+)" has not been registered|Operator \((\w+)\) is not registered')
 _RETIRED = re.compile(
-    r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[\w.]*Variable|None)"
+    r"must be (?:\w+ of )?(?:Value|Tensor)\b[^\n]*but got (?:[\w.]*Variable|None|int)"
     r"|Sparse API only support dynamic mode or pir mode"
 )
 # What 3.3's attention and FFT functions raise in legacy mode, which they were rewritten without.

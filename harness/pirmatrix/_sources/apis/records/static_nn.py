@@ -206,10 +206,10 @@ def convolution(x: Any, num_filters: int, filter_size: Any, *, is_transposed: bo
     sizes = (
         options.get("output_size", (small - 1) * stride + reach - 2 * padding) + 2 * padding if is_transposed else small
     )
-    total = np.zeros((len(x), groups, num_filters // groups, *sizes))
+    total: Any = np.zeros((len(x), groups, num_filters // groups, *sizes))
     padded = np.pad(x, [(0, 0)] * 3 + [(it, it) for it in padding])
     for tap in np.ndindex(*kernel):
-        lattice = (..., *map(slice, tap * dilation, tap * dilation + (small - 1) * stride + 1, stride))
+        lattice: Any = (..., *map(slice, tap * dilation, tap * dilation + (small - 1) * stride + 1, stride))
         if is_transposed:
             total[lattice] += np.einsum("ngi...,gio->ngo...", x, weight[(..., *tap)])
         else:
