@@ -95,7 +95,7 @@ api(
     "NLLLoss",
     f"(){_CLASSES}",
     weight=f'(weight={_WEIGHT}, ignore_index=1, reduction="sum")(f32[3,4], i64[3]{{0,1,3}})',
-    **like(class_losses.api, "nll_loss") | {"numpy": _nll_loss},
+    **like(class_losses.api, "nll_loss", numpy=_nll_loss),
 )
 api(
     "MultiMarginLoss",
