@@ -144,6 +144,7 @@ def to_static_cleaned_up() -> Iterator[None]:
     from paddle.jit.dy2static.utils import get_temp_dir
 
     _look_up_library_functions()
+    _drop_freed_values()
     extract_stack, traceback.extract_stack = traceback.extract_stack, _converted_stack
     try:
         yield
