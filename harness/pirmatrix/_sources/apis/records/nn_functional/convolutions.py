@@ -87,7 +87,8 @@ def conv_transpose(
     result = np.zeros((len(x), groups * weight.shape[1], *np.maximum(whole, before + sizes)))
     for place, met in taps(kernel, x.shape[2:], stride, dilation):
         result[met] += _mixed(x, grouped[place])
-    return laid_out(_biased(result[(..., *map(slice, before, before + sizes))], bias), data_format)
+    kept: Any = (..., *map(slice, before, before + sizes))
+    return laid_out(_biased(result[kept], bias), data_format)
 
 
 api(

@@ -95,6 +95,7 @@ api(
     nearest_volume='f32[1,2,2,3,2], scale_factor=2, data_format="NDHWC"',
     bicubic_corners='f32[1,3,4,2], size=[5,3], mode="bicubic", align_corners=True, data_format="NHWC"',
     bicubic_antialias='f32[1,1,5,5], size=[2,3], mode="bicubic", antialias=True',
+    just_under='f32[1,1,5], scale_factor=[1.5999999999999996], mode="linear", data_format="NCW"',
     one_row='f32[1,1,4,3], size=[1,2], mode="bilinear"',
     inputs={"x": None, "shape": m.between(2, 6), "scale_factor": m.between(1, 2)},
     numpy=interpolate,
