@@ -115,7 +115,7 @@ api(
     hermitian="f64[3,3], hermitian=True",
     relative="f64[4,3], atol=0.1, rtol=0.2",
     deficient="f64[2,2]{1,0,2,0}",
-    lower_half="f64[2,2]{0,5,0,1}, hermitian=True",
+    lower_half="f64[2,2]{0,0,1,0}, hermitian=True",
     absolute="f64[2,2]{2,0,0,0.25}, atol=0.5",
     only_relative="f64[2,2]{4,0,0,1}, rtol=0.5",
     above_tolerance="f64[2,2]{2,0,0,0.25}, 0.5",

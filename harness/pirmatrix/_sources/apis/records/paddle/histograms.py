@@ -12,9 +12,7 @@ from ...torch_adapters import torch
 
 api = Namespace("paddle")
 
-COUNTS_DATA = allow.because(
-    "As in PyTorch, what is counted and its weights are data", constant=("x", "weight", "weights")
-)
+COUNTS_DATA = allow.because("As in PyTorch, counts have no gradient", constant=("x", "bins", "weight", "weights"))
 
 api(
     "bincount",

@@ -165,6 +165,7 @@ api(
     axis="i64[6,2], axis=0",
     dtype='f32[2,5], return_index=True, return_inverse=True, return_counts=True, axis=1, dtype="int32"',
     unsorted="f32[6], sorted=False",
+    no_rows="i64[0,2], axis=0",
     inputs={"x": m.few},
     allows=[PICKS_VALUES],
     inert={"sorted": "The documentation says that the result is sorted either way"},
