@@ -242,4 +242,8 @@ function(
     options="f32[2,2,3,3], f32[2,16,2,2], None, 4, 2, stride=2, padding=1, dilation=2, groups=2, deformable_groups=2",
     inert={"im2col_step": "It only says how many images are unfolded at once"},
 )
-function("nce", "f32[2,3], i64[2,1], 5, num_neg_samples=2, seed=1")
+function(
+    "nce",
+    "f32[2,3], i64[2,1], 5, num_neg_samples=2, seed=1",
+    options='f32[2,3], i64[2,1], 5, sample_weight=f32[2,1], num_neg_samples=2, sampler="log_uniform", seed=1',
+)

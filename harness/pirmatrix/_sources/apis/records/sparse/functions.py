@@ -151,7 +151,7 @@ FREEZES = allow.because("Unless `stop_gradient` is false, it freezes the values"
 api(
     "sparse_coo_tensor",
     "i64[2,3]{0,1,2,1,0,3}, f32[3], [3,4]",
-    trainable="i64[2,3]{0,1,2,1,0,3}, f32[3,2], [3,4,2], stop_gradient=False",
+    trainable="i64[2,3]{0,1,2,1,0,3}, f32[3,2], [4,5,2], stop_gradient=False",
     wider='i64[2,3]{0,1,2,1,0,3}, f32[3], [3,4], dtype="float64"',
     allows=[FREEZES],
     numpy=from_coordinates,
@@ -162,7 +162,7 @@ api(
 api(
     "sparse_csr_tensor",
     "i64[4]{0,1,1,3}, i64[3]{1,0,3}, f32[3], [3,4]",
-    wider='i64[4]{0,1,1,3}, i64[3]{1,0,3}, f32[3], [3,4], dtype="float64"',
+    wider='i64[4]{0,1,1,3}, i64[3]{1,0,3}, f32[3], [3,5], dtype="float64"',
     allows=[FREEZES],
     numpy=from_rows,
 )
