@@ -43,7 +43,7 @@ api(
     "Dropout3D",
     "()(f32[2,4,1,2,2])",
     training="().train()(f32[2,4,1,2,2])",
-    channels_last='(p=0.25, data_format="NDHWC").train()(f32[2,2,1,2,4])',
+    channels_last='(p=0.375, data_format="NDHWC").train()(f32[2,2,1,1,8])',
     drops_all="(p=1.0).train()(f32[1,2,1,2,2])",
     **like(functions, "dropout3d"),
 )
