@@ -58,15 +58,20 @@ api(
     inputs={"x": m.dominant},
     allows=[allow.because("Its documentation says that it has no gradient", constant=("x",))],
 )
+SYMMETRIC_GRADIENT = allow.because(
+    "It reads one half, and both get a gradient", only_with="upper_half", other_gradient=True
+)
 api(
     "eigh",
     "f64[3,3]",
     batch="f32[2,3,3]",
     complex="c128[3,3]",
     upper='f64[3,3], UPLO="U"',
+    upper_half='f64[2,2]{2,0.5,-1,1}, UPLO="U"',
     inputs={"x": m.positive_definite},
     allows=[
         allow.signs({"out[1]": allow.COLUMNS}),
+        SYMMETRIC_GRADIENT,
         allow.NEEDS_FINITE,
         allow.because("Sound algorithms lose a digit more than usual", roughness=10),
     ],
@@ -77,9 +82,10 @@ api(
     "eigvalsh",
     "f64[3,3]",
     upper='f64[3,3], UPLO="U"',
+    upper_half='f64[2,2]{2,0.5,-1,1}, UPLO="U"',
     batch="f64[2,3,3]",
     inputs={"x": m.positive_definite},
-    allows=[allow.NEEDS_FINITE],
+    allows=[allow.NEEDS_FINITE, SYMMETRIC_GRADIENT],
     numpy=lambda x, UPLO="L": np.linalg.eigvalsh(x, UPLO),
     torch=torch.linalg.eigvalsh,
 )
@@ -101,9 +107,11 @@ api(
     batch="f32[2,3,3]",
     wide="f64[2,4]",
     full_matrices="f64[3,3], full_matrices=True",
+    completed="f64[3,2], True",
     inputs={"x": m.well_conditioned},
     allows=[
         allow.signs({"out[0]": allow.COLUMNS, "out[2]": allow.ROWS}),
+        allow.because("The vectors that complete a basis pass no gradient", only_with="completed", other_gradient=True),
         allow.NEEDS_FINITE,
         allow.because("Sound algorithms lose a digit more than usual", roughness=10),
     ],

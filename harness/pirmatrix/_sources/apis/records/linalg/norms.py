@@ -101,7 +101,7 @@ def matrix_rank(
     values = np.abs(np.linalg.eigvalsh(x)) if hermitian else np.linalg.svd(x, compute_uv=False)
     if tol is None:
         atol = 0 if atol is None else atol
-        usual = max(x.shape[-2:]) * float(np.finfo(precision).eps)
+        usual = max(x.shape[-2:]) * float(np.finfo(precision or "float64").eps)
         tol = np.maximum(atol, values.max(-1, initial=0) * (np.where(atol > 0, 0, usual) if rtol is None else rtol))
     limit = np.expand_dims(tol, -1)
     only_if(not np.isclose(values, limit, 1e-4, 0).any(), "a singular value at the threshold")

@@ -144,7 +144,7 @@ api(
 
 def lstsq(x: Any, y: Any, rcond: float | None = None, driver: str | None = None, precision: str | None = None) -> Any:
     """What a driver does not compute is left unjudged. Which is the default depends on the device."""
-    rcond = max(x.shape[-2:]) * float(np.finfo(precision).eps) if rcond is None else rcond
+    rcond = max(x.shape[-2:]) * float(np.finfo(precision or "float64").eps) if rcond is None else rcond
     values = np.linalg.svd(x, compute_uv=False)
     rank, by_svd = np.sum(values > rcond * values[..., :1], -1), driver in ("gelsd", "gelss")
     is_full = np.all(rank == values.shape[-1])

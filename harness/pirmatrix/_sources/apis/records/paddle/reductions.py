@@ -173,7 +173,7 @@ api(
 
 
 def logsumexp(x: Any, axis: Any = None, keepdim: bool = False) -> Any:
-    result = np.logaddexp.reduce(inexact(x), axes_of(x, axis), keepdims=keepdim)
+    result = reducing(np.logaddexp.reduce)(inexact(x), axis, keepdim)
     return result if x.dtype.kind == "f" else Typed(result, "float32")
 
 
@@ -226,7 +226,8 @@ api(
 def softmax(x: Any, dim: int | None = None, dtype: str | None = None) -> Any:
     only_if(dim is not None, "an axis that is left to the API")
     x, axes = converted(x, dtype), axes_of(x, dim)
-    return np.exp(x - np.logaddexp.reduce(x, axes, keepdims=True))
+    powers = np.exp(x - x.max(axes, keepdims=True, initial=-np.inf))
+    return powers / powers.sum(axes, keepdims=True)
 
 
 api("softmax", "f32[2,4], 1", dtype='f32[2,4], 0, dtype="float64"', numpy=softmax)

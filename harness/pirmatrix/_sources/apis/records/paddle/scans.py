@@ -32,9 +32,9 @@ api(
     "f32[2,3]",
     axis="f32[2,3], axis=1",
     dtype='i32[2,3], axis=0, dtype="float32"',
-    # The sums need the int64 that the function promotes to. Naming `dtype` keeps them from its in-place form.
-    integer="i32[3]{2147483647,1,-5}, dtype=None",
-    short_integer="i8[3]{127,1,-5}, dtype=None",
+    # The sums need the int64 that the function promotes to.
+    integer="i32[3]{2147483647,1,-5}",
+    short_integer="i8[3]{127,1,-5}",
     tensor_axis="f32[2,3], i64[1]",
     inputs={"x": None, "axis": m.axes},
     numpy=cumsum,
@@ -73,6 +73,7 @@ api(
     "f32[2,3]",
     axis="f32[2,3], axis=1",
     dtype='f32[3,2], axis=-2, dtype="int32"',
+    no_dimensions="f32[], -1",
     inputs={"x": m.distinct_signed, "axis": m.axes},
     allows=[allow.TIED_INDICES],
     numpy=running_best(np.maximum),
@@ -83,6 +84,7 @@ api(
     "f32[2,3]",
     axis="f32[2,3], axis=1",
     dtype='f32[3,2], axis=-2, dtype="int32"',
+    no_dimensions="f32[], -1",
     inputs={"x": m.distinct_signed, "axis": m.axes},
     allows=[allow.TIED_INDICES],
     numpy=running_best(np.minimum),
