@@ -129,7 +129,7 @@ api(
 api(
     "multiplex",
     "[f32[3,2], f32[3,2]], i32[3,1]",
-    fewer_rows="[f32[3,2], f32[3,2]], i64[2,1]",
+    fewer_rows="[f32[3,2], f32[3,2]], i32[2,1]",
     inputs={"inputs": None, "index": m.below(m.length("inputs"))},
     numpy=lambda inputs, index: np.stack(inputs)[index.ravel(), np.arange(len(index))],
     torch=lambda inputs, index: torch.stack(inputs)[index.flatten(), torch.arange(len(index))],

@@ -92,6 +92,7 @@ api(
     # Mixed
     new_axis_before_tensor=f"f32[2,3,4], (None, {ENDS})",
     new_axis_between_slice_and_tensor=f"f32[2,3,4], ({ALL}, None, {ENDS})",
+    new_axis_before_zeros="f32[1,3], (None, i64[2])",  # 2.6 refuses a negative index in a tensor
     new_axis_between_tensors=f"f32[3,4], (i64[3], None, {ENDS})",
     new_axis_after_tensor="f32[3,4], (i64[2], None)",
     new_axis_before_mask="f32[4,3], (None, bool[4])",
