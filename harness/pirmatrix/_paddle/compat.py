@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import itertools
 import operator
 import shutil
@@ -144,7 +145,9 @@ def to_static_cleaned_up() -> Iterator[None]:
     from paddle.jit.dy2static.utils import get_temp_dir
 
     _look_up_library_functions()
-    _drop_freed_values()
+    # An earlier conversion's garbage points into its freed program. A new value at that address would get that dead
+    # Python object, and the crash would be blamed on any op at random.
+    gc.collect()
     extract_stack, traceback.extract_stack = traceback.extract_stack, _converted_stack
     try:
         yield
@@ -172,27 +175,6 @@ def prepare_to_static() -> None:
     _look_up_library_functions()
     with contextlib.suppress(Exception):  # a conversion would raise it again
         converter.is_unsupported(lambda: None)
-
-
-@functools.cache
-def _drop_freed_values() -> None:
-    """Splitting a converted program now and then returns a freed value for one that the backward does not use.
-
-    That depends on the heap and not on the call, so the crash would be blamed on any op at random.
-    """
-    split = core.pir.split_program
-
-    def checked(*arguments: Any) -> Any:
-        programs, values = split(*arguments)
-        block = programs[1].global_block()
-        alive = {value_key(it) for op in block.ops for it in op.results()}
-        alive.update(map(value_key, [*block.kwargs().values(), *block.args()]))
-        for name in (name for name in values if name.startswith("b")):
-            values[name] = [it if value_key(it) in alive else paddle.pir.fake_value() for it in values[name]]
-        return programs, values
-
-    if paddle.framework.use_pir_api():
-        core.pir.split_program = checked
 
 
 @functools.cache
