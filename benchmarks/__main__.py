@@ -37,14 +37,16 @@ def main() -> int:
         "start-up": commands.start_up,
         "workers": commands.workers,
         "scale": commands.scale,
-        "all": commands.whole_api,
+        "all": lambda folder: earlier.whole_api(folder, options.earlier),
         "options": option_figures,
         "mutants": mutants.figures,
     }
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="Repeatable. Default: every part.")
     parser.add_argument("--op-test", type=Path, metavar="FOLDER", help="test/legacy_test in Paddle's source tree.")
-    parser.add_argument("--earlier", type=Path, metavar="FOLDER", help="An earlier checkout, for the part `calls`.")
+    parser.add_argument(
+        "--earlier", type=Path, metavar="FOLDER", help="An earlier checkout, for the parts `calls` and `all`."
+    )
     parser.add_argument("--calls", type=Path, metavar="FILE", help="Its call list. Default: a generated one.")
     options: argparse.Namespace = parser.parse_args()
     if options.op_test and not (options.op_test / "op_test.py").is_file():

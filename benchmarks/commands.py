@@ -51,11 +51,6 @@ def scale(folder: Path) -> Iterator[Figure]:
         yield ratio(f"A worker's {name} memory, last fifth / first", last, first, "MiB", at_most=1.1)
 
 
-def whole_api(folder: Path) -> Iterator[Figure]:
-    cost = of_command([COMMAND, "run", "--all", "--device=cpu", "-n", "2"], folder)
-    yield Figure("Minutes for `run --all` with two workers", cost.elapsed / 60, f"{cost.cpu:,.0f} s of CPU", at_most=5)
-
-
 def call_list(folder: Path, count: int) -> str:
     lines = (line.format(n=1 + index % 61) for index, line in enumerate(itertools.cycle(_LINES)))
     path = folder / f"calls-{count}.txt"

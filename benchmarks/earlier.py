@@ -1,4 +1,4 @@
-"""A call list in this checkout, against the same list in an earlier one."""
+"""A run in this checkout, against the same run in an earlier one."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from .commands import call_list
+from .commands import COMMAND, call_list
 from .figures import Figure, ratio
 from .measuring import in_turns, of_command
 
@@ -17,15 +17,30 @@ PACKAGES = {"pirmatrix": "harness/pirmatrix", "pirmatrix_ops": "ops", "pirmatrix
 CALLS = 500
 
 
+def whole_api(folder: Path, checkout: Path | None) -> Iterator[Figure]:
+    one = of_command([COMMAND, "run", "paddle.prod", "--device=cpu"], folder)
+    yield Figure("Seconds for `run paddle.prod`", one.elapsed, f"{one.cpu:,.0f} s of CPU", at_most=6)
+    run = partial(of_command, [sys.executable, "-m", "pirmatrix", "run", "--all", "--device=cpu", "-n2"], folder)
+    now = run()
+    yield Figure("Minutes for `run --all` with two workers", now.elapsed / 60, f"{now.cpu:,.0f} s of CPU")
+    if checkout:
+        before = run(_environment_of(checkout, folder))
+        yield ratio("`run --all`, this checkout / the earlier one", now.elapsed, before.elapsed, "s", at_most=4)
+
+
 def figures(folder: Path, checkout: Path, calls: Path | None) -> Iterator[Figure]:
-    (site := folder / "earlier").mkdir()
-    for name, source in PACKAGES.items():
-        (site / name).symlink_to(checkout.resolve() / source)
-        compileall.compile_dir(site / name, quiet=1)
     path = str(calls.resolve()) if calls else call_list(folder, CALLS)
     run = partial(
         of_command, [sys.executable, "-m", "pirmatrix", "run", "--calls", path, "--device=cpu", "-n1"], folder
     )
-    now, before = in_turns([run, partial(run, os.environ | {"PYTHONPATH": str(site)})], rounds=2)
+    now, before = in_turns([run, partial(run, _environment_of(checkout, folder))], rounds=2)
     name = f"`{calls.name}`" if calls else f"{CALLS} generated calls"
     yield ratio(f"{name}, this checkout / the earlier one", now.cpu, before.cpu, "s of CPU", at_most=1)
+
+
+def _environment_of(checkout: Path, folder: Path) -> dict[str, str]:
+    (site := folder / "earlier").mkdir()
+    for name, source in PACKAGES.items():
+        (site / name).symlink_to(checkout.resolve() / source)
+        compileall.compile_dir(site / name, quiet=1)
+    return os.environ | {"PYTHONPATH": str(site)}

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from pirmatrix._data import tree
 from pirmatrix._data.dtypes import NAMES
+from pirmatrix._sources.apis.lookup import all_records
 from pirmatrix._sources.call_syntax import Call, TensorSpec, parse
 from pirmatrix._sources.calls.inputs import make_inputs
-from pirmatrix._sources.apis.lookup import all_records
 
 
 def tensor(*shape, dtype="float32"):
