@@ -17,7 +17,7 @@ def _dropout_add(x: Any, y: Any, training: bool, p: float = 0.5, mode: str = "up
 api(
     "FusedBiasDropoutResidualLayerNorm",
     "(8)(f32[1,2,8], f32[1,2,8])",
-    training="(8, dropout_rate=0.0, epsilon=0.1).train()(f32[1,2,8], f32[1,2,8])",
+    training="(8, dropout_rate=0.0, epsilon=0.001).train()(f32[1,2,8], f32[1,2,8])",
 )
 api(
     "FusedDropoutAdd",
@@ -28,7 +28,7 @@ api(
 api(
     "FusedFeedForward",
     "(8, 8)(f32[1,2,8])",
-    training='(8, 8, dropout_rate=0.0, epsilon=0.1, activation="gelu", normalize_before=True).train()(f32[1,2,8])',
+    training='(8, 8, dropout_rate=0.0, epsilon=0.001, activation="gelu", normalize_before=True).train()(f32[1,2,8])',
     dropout="(8, 8, dropout_rate=0.0, act_dropout_rate=1.0).train()(f32[1,2,8])",
     inert=_ONE_RANK | {"cache": "It is never read"},
 )
@@ -36,7 +36,7 @@ api(
     "FusedMultiHeadAttention",
     "(8, 2)(f32[1,2,8])",
     training=(
-        "(8, 2, dropout_rate=0.0, attn_dropout_rate=0.0, normalize_before=True, epsilon=0.1, "
+        "(8, 2, dropout_rate=0.0, attn_dropout_rate=0.0, normalize_before=True, epsilon=0.001, "
         "transpose_qkv_wb=True).train()(f32[1,2,8], attn_mask=f32[1,2,2,2])"
     ),
     inert=_ONE_RANK

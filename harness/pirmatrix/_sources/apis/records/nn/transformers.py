@@ -89,7 +89,7 @@ api(
     "TransformerEncoderLayer",
     "(4, 2, 4)(f32[1,3,4])",
     normalize_before='(4, 2, 4, activation="gelu", normalize_before=True)(f32[1,3,4])',
-    masked="(4, 2, 4, layer_norm_eps=0.1, bias_attr=False)(f32[1,2,4], src_mask=f32[1,2,2,2])",
+    masked="(4, 2, 4, layer_norm_eps=0.001, bias_attr=False)(f32[1,2,4], src_mask=f32[1,2,2,2])",
     dropout="(4, 2, 4, dropout=0.0, attn_dropout=1.0, act_dropout=1.0).train()(f32[1,2,4])",
     numpy=_layer,
 )
@@ -97,7 +97,7 @@ api(
     "TransformerDecoderLayer",
     "(4, 2, 4)(f32[1,2,4], f32[1,3,4])",
     masked=(
-        '(4, 2, 4, activation="gelu", normalize_before=True, layer_norm_eps=0.1)'
+        '(4, 2, 4, activation="gelu", normalize_before=True, layer_norm_eps=0.001)'
         "(f32[1,2,4], f32[1,3,4], tgt_mask=f32[2,2], memory_mask=f32[2,3])"
     ),
     dropout="(4, 2, 4, dropout=0.0, attn_dropout=1.0, act_dropout=1.0).train()(f32[1,2,4], f32[1,3,4])",
