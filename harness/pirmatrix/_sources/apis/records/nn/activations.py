@@ -1,13 +1,12 @@
 """`paddle.nn`: activations."""
 
-from typing import Any
-
 import numpy as np
 
-from ...lookup import all_records
 from ...record import Namespace
 from ..nn_functional.activations import api as functions
 from ..nn_functional.activations import prelu, softmax
+from ..nn_functional.images import channel_shuffle, pixel_shuffle, pixel_unshuffle
+from ..paddle.shapes import flatten
 from .wrappers import like
 
 api = Namespace("paddle.nn")
@@ -62,41 +61,12 @@ api(
 )
 api("Softmax2D", "()(f32[1,3,2,2])", numpy=lambda x: softmax(x, -3))
 api("Maxout", "(2)(f32[1,4,2,2])", channels_last="(2, axis=3)(f32[1,2,2,4])", **like(functions, "maxout"))
-
-
-def _rearranged(function: str, *required: Any, **options: Any) -> Any:
-    counterpart = all_records()[f"paddle.{function}"].numpy
-    assert counterpart is not None
-    return counterpart(*required, **options)
-
-
 api(
     "Flatten",
     "()(f32[1,3,2,2])",
     axes="(start_axis=0, stop_axis=1)(f32[2,3,2])",
-    numpy=lambda x, start_axis=1, stop_axis=-1: _rearranged("flatten", x, start_axis=start_axis, stop_axis=stop_axis),
+    numpy=lambda x, start_axis=1, stop_axis=-1: flatten(x, start_axis, stop_axis),
 )
-api(
-    "ChannelShuffle",
-    "(2)(f32[1,4,2,2])",
-    channels_last='(2, data_format="NHWC")(f32[1,2,1,6])',
-    numpy=lambda x, groups, data_format="NCHW": _rearranged(
-        "nn.functional.channel_shuffle", x, groups, data_format=data_format
-    ),
-)
-api(
-    "PixelShuffle",
-    "(2)(f32[1,4,2,2])",
-    channels_last='(2, data_format="NHWC")(f32[1,2,1,8])',
-    numpy=lambda x, upscale_factor, data_format="NCHW": _rearranged(
-        "nn.functional.pixel_shuffle", x, upscale_factor, data_format=data_format
-    ),
-)
-api(
-    "PixelUnshuffle",
-    "(2)(f32[1,4,2,2])",
-    channels_last='(2, data_format="NHWC")(f32[1,2,4,2])',
-    numpy=lambda x, downscale_factor, data_format="NCHW": _rearranged(
-        "nn.functional.pixel_unshuffle", x, downscale_factor, data_format=data_format
-    ),
-)
+api("ChannelShuffle", "(2)(f32[1,4,2,2])", channels_last='(2, data_format="NHWC")(f32[1,2,1,6])', numpy=channel_shuffle)
+api("PixelShuffle", "(2)(f32[1,4,2,2])", channels_last='(2, data_format="NHWC")(f32[1,2,1,8])', numpy=pixel_shuffle)
+api("PixelUnshuffle", "(2)(f32[1,4,2,2])", channels_last='(2, data_format="NHWC")(f32[1,2,4,2])', numpy=pixel_unshuffle)

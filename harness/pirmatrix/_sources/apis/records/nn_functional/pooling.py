@@ -146,12 +146,13 @@ api(
     numpy=lp_pool,
     torch=layers.any_layout(layers.lp_pool),
 )
+FRACTIONAL = [allow.TIED_INDICES, allow.because("Its input must be as large as its output", linked_sizes=True)]
 api(
     "fractional_max_pool2d",
     "f32[1,1,5,5], 2, random_u=0.3",
     mask="f32[1,1,5,5], 2, kernel_size=2, random_u=0.3, return_mask=True",
     by_axis="f32[1,2,2,7], [None,5], random_u=0.3, return_mask=True",
-    allows=[allow.TIED_INDICES],
+    allows=FRACTIONAL,
     numpy=fractional_max_pool,
 )
 api(
@@ -159,7 +160,7 @@ api(
     "f32[1,1,3,5,3], 2, random_u=0.3",
     by_axis="f32[1,1,2,2,7], [2,2,5], random_u=0.3, return_mask=True",
     overlapping="f32[1,1,4,4,5], 2, kernel_size=2, random_u=0.3",
-    allows=[allow.TIED_INDICES],
+    allows=FRACTIONAL,
     numpy=fractional_max_pool,
 )
 api(
