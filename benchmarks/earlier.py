@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from .commands import COMMAND, call_list
+from .commands import call_list
 from .figures import Figure, ratio
-from .measuring import in_turns, of_command
+from .measuring import COMMAND, in_turns, of_command
 
 PACKAGES = {"pirmatrix": "harness/pirmatrix", "pirmatrix_ops": "ops", "pirmatrix_cases": "cases"}
 CALLS = 500

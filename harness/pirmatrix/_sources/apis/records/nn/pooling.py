@@ -4,7 +4,7 @@ from ... import allowances as allow
 from ... import makers as m
 from ...record import Namespace
 from ..nn_functional import pools
-from ..nn_functional.pooling import ONE_LAYOUT
+from ..nn_functional.pooling import FRACTIONAL, ONE_LAYOUT
 
 api = Namespace("paddle.nn")
 
@@ -113,7 +113,7 @@ api(
     "(2, random_u=0.3)(f32[1,1,5,5])",
     mask="([2,5], random_u=0.3, return_mask=True)(f32[1,1,2,7])",
     overlapping="(2, kernel_size=2, random_u=0.3)(f32[1,1,5,5])",
-    allows=pools.FRACTIONAL,
+    allows=FRACTIONAL,
     numpy=pools.fractional_max_pool,
 )
 api(
@@ -121,7 +121,7 @@ api(
     "(2, random_u=0.3)(f32[1,1,3,5,3])",
     mask="([2,2,5], random_u=0.3, return_mask=True)(f32[1,1,2,2,7])",
     overlapping="(2, kernel_size=2, random_u=0.3)(f32[1,1,4,4,5])",
-    allows=pools.FRACTIONAL,
+    allows=FRACTIONAL,
     numpy=pools.fractional_max_pool,
 )
 api(
