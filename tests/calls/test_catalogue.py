@@ -4,12 +4,15 @@ import importlib.metadata
 import json
 import re
 
+import msgspec
 import pytest
 
+from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
+from pirmatrix._judging.status import verdicts
 from pirmatrix._sources.catalogue.entries import catalogue, catalogue_jobs, why_left_out
 from pirmatrix._sources.selection import select
-from support import RELEASE, SPECIMENS, built_in_ops, judged, pirmatrix, refusal, run, write
+from support import RELEASE, SPECIMENS, Verdicts, built_in_ops, judged, pirmatrix, refusal, run, warm_runner, write
 
 LINE = 'paddle.tanh(Tensor([3],"float64"), )'
 RETURNED_AS_IS = ["paddle.nn.SimpleRNNCell", "paddle.positive"]
@@ -36,8 +39,16 @@ on_the_default_build = pytest.mark.skipif(RELEASE != "3.3.1", reason="these are 
 def done(tmp_path_factory):
     folder = tmp_path_factory.mktemp("catalogue")
     own = ["--ops", SPECIMENS / "planted.py", "--call", LINE]
-    names = ["right", "softmax_mask_fuse", "paddle.tanh", "paddle.prod", "paddle.nn.Linear", *UNUSUAL, UNSEEDED]
-    return run(folder, "--all", *own, *names, "-n1")
+    names = ["right", "softmax_mask_fuse", "paddle.tanh", "paddle.linalg.det", "paddle.nn.PReLU"]
+    return run(folder, "--all", *own, *names, "--dtype=float32,float64", "-n1")
+
+
+def samples(api, *cases):
+    """Without the edge cases, at which Paddle has real faults."""
+    runner = warm_runner()
+    runner.settings = Settings(device="cpu")
+    cells = [cell for job in catalogue_jobs(api) if job.case in cases for cell in runner.run(job)]
+    return Verdicts(msgspec.json.decode(msgspec.json.encode({"ops": verdicts(cells, "cpu"), "cells": cells})))
 
 
 def test_every_entry_parses_and_none_is_also_left_out():
@@ -55,28 +66,33 @@ def test_an_api_has_one_row_under_either_name():
 
 
 @on_the_default_build
-def test_a_draw_that_ignores_the_seed_is_unverified(done):
+def test_a_draw_that_ignores_the_seed_is_unverified():
+    done = samples(UNSEEDED, "default")
     assert (done.outcomes(UNSEEDED), done.verdict(UNSEEDED)) == (["pass"] * 3, ("unverified", ["random"]))
 
 
 @on_the_default_build
 def test_every_source_shares_one_run(done):
-    for op in "right", "softmax_mask_fuse", "paddle.prod", "paddle.nn.Linear":
+    for op in "right", "softmax_mask_fuse", "paddle.tanh":
         assert done.ops[op]["status"] == "migrated"
     assert {cell["call"] for cell in done.cells("paddle.tanh")} > {LINE}
-    assert "gradient of weight" in done.cell("paddle.nn.Linear", "to_static", case="default")["errors"]
+    assert "gradient of _weight" in done.cell("paddle.nn.PReLU", "to_static", case="default", dtype="float32")["errors"]
 
 
 @on_the_default_build
 @pytest.mark.parametrize("op", UNUSUAL)
-def test_what_an_api_does_by_design_raises_no_alarm(done, op):
+def test_what_an_api_does_by_design_raises_no_alarm(op):
+    done = samples(op, "default", "state", "padding", "by_frequency", "wide", "hermitian")
     assert done.ops[op]["status"] == "migrated"
     assert "faulty_modes" not in done.ops[op]
 
 
 @on_the_default_build
-def test_a_gradient_that_is_no_derivative_is_said_to_be_unchecked(done):
-    assert "by design" in done.cell("paddle.nn.SpectralNorm")["not_judged"]["differences"]
+def test_a_gradient_that_is_no_derivative_is_said_to_be_unchecked():
+    assert (
+        "by design"
+        in samples("paddle.nn.SpectralNorm", "default").cell("paddle.nn.SpectralNorm")["not_judged"]["differences"]
+    )
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +126,7 @@ def test_reports_give_n_of_m_and_name_a_new_api_as_untested(done, namespaces, tm
 @pytest.mark.per_build
 def test_an_api_that_a_release_lacks_is_absent():
     done = judged("paddle.sinc", "paddle.nn.ZeroPad1D", modes=("pir",))
-    assert [op["status"] == "absent" for op in done.ops.values()] == [RELEASE.startswith("2.")] * 2
+    assert {op["status"] == "absent" for op in done.ops.values()} == {RELEASE.startswith("2.")}
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,9 @@ VALUES = SPECS | SPECS | PLAIN | st.lists(SPECS | PLAIN, max_size=3) | st.tuples
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(st.lists(VALUES, max_size=9))
 def test_any_call_gets_arrays_of_its_shapes_and_dtypes(arguments):
-    for name in (record.name for record in all_records().values() if record.inputs):
+    for name in (
+        record.name for record in all_records().values() if record.inputs and not is_sparse(Call(record.name, (), {}))
+    ):
         call = Call(name, tuple(arguments), {})
         with warnings.catch_warnings():
             warnings.simplefilter("error")

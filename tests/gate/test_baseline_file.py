@@ -80,7 +80,7 @@ def test_it_reads_alike_as_an_editor_saves_it(gate, baseline):
         (lambda text: text.replace('["pir"]', '["PIR"]'), "base.json:11: unknown mode 'PIR'. Did you mean pir"),
         (lambda text: text.replace('"float64"', '"flaot64"'), "base.json:10: unknown dtype .* mean float64"),
         (lambda text: text.replace('"value"', '"values"'), "base.json:11: unknown kind .* mean value"),
-        (lambda text: text.replace('"kinds"', '"checks"'), "base.json:11: unknown check .* gradients, reference"),
+        (lambda text: text.replace('"kinds"', '"checks"'), "base.json:11: unknown check .* gradients, numpy, ref"),
         (lambda text: text.replace('"kinds": ["value', '"causes": ["randon'), "unknown cause .* mean random"),
         (lambda text: text.replace('"kinds"', '"compared": {}, "kinds"'), "base.json:11: .*no counts for the case"),
         (lambda text: text.replace('["a", "b"]', json.dumps(["a"] * 10**6)), "limit of 5,000,000"),

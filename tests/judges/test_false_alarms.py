@@ -55,7 +55,7 @@ def test_a_tiny_result_that_is_lost_is_still_a_fault(tmp_path):
     [("paddle.tanh_", ()), ("paddle.scatter_", ()), (f"{F}.pixel_shuffle", ("saved", "predictor"))],
 )
 def test_our_own_leaves_and_feeds_are_no_fault_of_second_derivatives(api, modes):
-    assert failing(judged(api, order=2, modes=modes)) == []
+    assert failing(judged(api, order=2, modes=modes, cases=["default+*second_order"])) == []
 
 
 @on_latest

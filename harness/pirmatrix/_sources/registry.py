@@ -92,7 +92,7 @@ def _shipped(pattern: str, ops: dict[str, FoundOp], offered: list[str], *, may_b
     elif why := why_left_out(pattern):
         hint = f" The catalogue leaves it out. {why}."
     elif same_name := [api for api in catalogue() if api.endswith(f".{pattern}")]:
-        hint = f" Did you mean {same_name[0]}?"
+        hint = f" Did you mean {min(same_name, key=len)}?"
     elif pattern.startswith("paddle."):
         hint = f"{suggestion(pattern, [*offered, *catalogue()])} To test an API that the catalogue lacks, use --call."
     else:

@@ -1,5 +1,6 @@
 """Arrays for the tensors of a call, of which the line need give only shapes and dtypes."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -83,9 +84,10 @@ class _Inputs:
         if maker is None or not slot.size:
             return _filled(slot, self._default(slot))
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), warnings.catch_warnings():
+                warnings.simplefilter("error", np.exceptions.ComplexWarning)
                 return _filled(slot, maker)
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, np.exceptions.ComplexWarning):
             # The call is malformed, which is for Paddle to say. Zero is the index least likely to be out of bounds.
             return _filled(slot, signed if slot.is_inexact else zeros)
 
