@@ -14,6 +14,7 @@ from pirmatrix._data.dtypes import NAMES
 from pirmatrix._sources.apis.lookup import all_records
 from pirmatrix._sources.call_syntax import Call, TensorSpec, parse
 from pirmatrix._sources.calls.inputs import make_inputs
+from pirmatrix._sources.calls.sparse import is_sparse
 
 
 def tensor(*shape, dtype="float32"):
@@ -73,6 +74,7 @@ import sys
 import numpy as np, paddle
 from pirmatrix._data import tree
 from pirmatrix._sources.calls.inputs import make_inputs
+from pirmatrix._sources.calls.sparse import is_sparse
 from pirmatrix._sources.calls.caller import Caller
 from pirmatrix._sources.call_syntax import parse
 
