@@ -29,6 +29,7 @@ def hazards(tmp_path_factory):
         ("c_hard_exit", "crash", "exited with status 7"),
         ("d_hang", "timeout", "no answer in 5 s"),
         ("e_flood", "timeout", "no answer in 5 s"),
+        ("e_stuck_abort", "crash", "killed by SIGABRT"),
         ("j_kills_parent", "crash", "vanished"),
     ],
 )

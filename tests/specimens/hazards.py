@@ -47,6 +47,7 @@ ops = [
     doubling("c_hard_exit", before=lambda _: os._exit(7)),
     doubling("d_hang", before=lambda _: time.sleep(1000)),
     doubling("e_flood", before=flood),
+    doubling("e_stuck_abort", before=lambda _: (os.write(2, b"malloc(): invalid size\n"), time.sleep(1000))),
     doubling("f_chatter", before=lambda _: print("chatter " * 1_000_000)),
     doubling("g_flaky", before=crash_once),
     doubling("h_leak", before=leak),

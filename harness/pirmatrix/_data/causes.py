@@ -107,6 +107,7 @@ CAUSES = {
         "The API leaves its result unset, so its values were not compared",
         "Nothing.",
         unchecked="its values are no longer compared",
+        comes_at_edges=True,
     ),
     "self-compared": Cause(
         "There is no reference, so this mode judges the others and nothing judges it",

@@ -25,6 +25,7 @@ from .requests import Done, Observe, Request
 
 STARTUP_SECONDS = 300
 SETUP_SECONDS = 1800
+ABORT_SECONDS = 5
 TAIL_BYTES = 2**14
 TAIL_LINES = 20
 _DEFAULT_ENVIRONMENT = {
@@ -41,6 +42,10 @@ _MODE_FLAGS = ("FLAGS_enable_pir_api", "FLAGS_enable_pir_in_executor")
 _NOISE = re.compile(
     r"[IW]\d{4} \d\d:|-+$|\s*$|\s*\[(Time|Signal)Info|Error Message Summary|\d+ +phi::KernelImpl<"
     r"|.*Warning: |\s*warnings\.warn"
+)
+# glibc aborts after these words, and Paddle's signal handler may then wait for ever on malloc's lock.
+_DAMAGED_HEAP = re.compile(
+    rb"^(?:(?:malloc|free|realloc)\(\): |double free or corruption|corrupted (?:size|double))", re.M
 )
 _CPP_ARGUMENTS = re.compile(r"^(\d+ {2,3}[^(]+)\(.*")
 
@@ -85,6 +90,8 @@ class Supervisor:
                 answers += self._receive(worker, deadline)
         except TimeoutError:
             self.retire_worker()
+            if _DAMAGED_HEAP.search(self._tail):
+                return answers, death_by(-signal.SIGABRT, self._useful_output())
             return answers, Death("timeout", f"gave no answer in {limit:g} s", self._useful_output())
         except (EOFError, OSError):
             return answers, death_by(self.retire_worker(), self._useful_output())
@@ -210,6 +217,8 @@ class Supervisor:
             if output in ready:
                 chunk = os.read(output, 2**20)
                 self._tail = (self._tail + chunk)[-TAIL_BYTES:]
+                if connection is self._worker and _DAMAGED_HEAP.search(chunk):
+                    deadline = min(deadline, time.monotonic() + ABORT_SECONDS)
                 if not chunk:
                     sources.unregister(output)
             if connection.fileno() in ready:

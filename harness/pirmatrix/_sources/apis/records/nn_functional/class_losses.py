@@ -339,5 +339,6 @@ api(
         "label_lengths": m.lengths(m.dim("label", 1)),
         "blank": None,
     },
+    allows=[allow.because("The lengths must lie within the tensors", linked_sizes=True)],
     numpy=_rnnt_loss,
 )

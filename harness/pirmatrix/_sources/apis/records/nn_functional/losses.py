@@ -36,6 +36,7 @@ def _reduced_error(error: Any, reduction: str) -> Any:
 
 def _by_signs(loss: Any, precision: str) -> Typed:
     """Labels that are only signs need not widen the result."""
+    only_if(not np.iscomplexobj(loss), "complex numbers")
     return Typed(loss, precision if precision == "float64" else None)
 
 
