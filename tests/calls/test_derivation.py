@@ -91,3 +91,9 @@ def test_numpy_judges_a_listed_call_and_a_function_its_method():
 def test_an_option_that_a_counterpart_does_not_know_is_not_judged():
     done = judged('paddle.transpose(Tensor([2, 3],"float32"), dim0=0, dim1=1, )', modes=("dynamic",))
     assert "numpy" not in done.cell("paddle.transpose", "dynamic").get("judges", [])
+
+
+@pytest.mark.per_build
+def test_a_later_way_to_call_is_no_fault_of_an_earlier_release():
+    done = judged("paddle.index_select", cases=["axis_first"], dtypes=["float32"], modes=("dynamic",))
+    assert done.outcomes("paddle.index_select") == ["pass" if RELEASE.startswith("3.3") else "blocked"]

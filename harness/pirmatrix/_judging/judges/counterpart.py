@@ -43,7 +43,8 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
 def accepts(seen: Observations, mode: str, trial: Trial) -> bool:
     """NumPy takes more than Paddle documents, so it vouches only for an API's sample calls."""
     found = expect(seen, mode, trial, False) if seen.case.form.is_known_valid else None
-    return bool(found and found.targets) and not refusals.is_documented(seen, mode, trial)
+    is_excused = refusals.is_documented(seen, mode, trial) or refusals.takes_other_types(seen)
+    return bool(found and found.targets) and not is_excused
 
 
 def evaluate(case: Case, _: Paddle) -> Expectation:
