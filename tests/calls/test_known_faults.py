@@ -15,7 +15,8 @@ AT_EDGES = {
         *("addmm", f"{F}embedding", "expand_as", "put_along_axis", "geometric.segment_sum", "stack", "unique"),
         *("matmul", f"{F}linear", "index_add", f"{F}group_norm", "bmm", "slice_scatter", "topk"),
     ],
-    "*zero_dim": ["cummin", "index_put", "fft.ifftn", "kthvalue", "mode"],
+    "*zero_dim": ["index_put", "fft.ifftn", "mode"],
+    "no_dimensions": ["cummin", "kthvalue"],  # with an axis, or the only k that fits
     "*unknown_dim*": ["hsplit", "linalg.cov", "trapezoid", "fft.rfft", "signbit", "cumsum", "unbind"],
 }
 BY_RELEASE = [

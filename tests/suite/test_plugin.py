@@ -78,7 +78,7 @@ def test_what_did_not_pass_on_its_kernel_is_a_skip_with_the_cause(first_run):
     assert found[pir("missing")][0] == found[pir("split")][0] == "skip"
     assert found[pir("missing")][1].startswith("absent (no-api)")
     assert found[pir("split")][1].startswith("unverified (decomposed)")
-    assert "Skipped: 3 absent, 3 unverified" in process.stdout
+    assert "Skipped: 3 absent, 2 unverified" in process.stdout
 
 
 def test_a_refused_line_is_reported_with_its_number(first_run):

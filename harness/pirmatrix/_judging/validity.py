@@ -13,6 +13,7 @@ from .observations import CONTIGUOUS, Observations
 
 _READS_VALUES = re.compile(r"\w+\((?:Tensor|Value)\) is not supported in static graph mode")
 _WRONG_TENSOR_TYPE = "please check the type of input tensors"
+_NEEDS_CONTIGUOUS = re.compile(r"Expected the stride of last dimension")  # a view as another dtype
 _NO_SECOND_DERIVATIVE = re.compile(r"doesn't have any grad op|has no grad op|GradOpMaker has (?:not )?been registered")
 _DYNAMIC_ONLY = re.compile(
     r"only support '\w+\(\)' in dynamic graph mode|only (?:be )?(?:used|supported|available) in (?:dy|imperative)"
@@ -85,8 +86,9 @@ def _refusal_of_edge(seen: Observations) -> Diagnosis | None:
     """Many functions check their arguments in dynamic mode only, and that says what is valid in every mode."""
     form = seen.case.form
     mode = LEGACY if seen.case.allowed.static_only else DYNAMIC
-    failure = None if (form.is_ordinary and not form.is_tentative) or seen.dry_run else seen.trials(mode)[0].failure
-    if failure and (failure.is_check or form.is_tentative):
+    is_edge = not form.is_ordinary or form.is_tentative
+    failure = seen.trials(mode)[0].failure if (is_edge or form.strided) and not seen.dry_run else None
+    if failure and (failure.is_check or form.is_tentative if is_edge else _NEEDS_CONTIGUOUS.search(failure.text)):
         return Diagnosis("blocked", "rejected", f"{mode} mode refuses these inputs: {summary(failure)}")
     return None
 

@@ -8,6 +8,7 @@ import select
 import signal
 import socket
 import subprocess
+import threading
 import time
 import weakref
 from collections.abc import Sequence
@@ -63,7 +64,8 @@ class Supervisor:
         self._tail = b""
         self._imported: tuple[str, ...] = ()  # by workers, since the last one was forked
         self._sent_ahead: list[Request] = []
-        self._is_ready = self._converts = False
+        self._is_ready = self._converts = self._is_closed = False
+        self._starting = threading.Lock()
 
     def ask(self, request: Request, following: Sequence[Request] = ()) -> tuple[list[Any], Death | None]:
         """The worker's answers, and how it died if it did not finish.
@@ -127,13 +129,18 @@ class Supervisor:
         except (EOFError, OSError):  # it took the fork server with it
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self._worker_pid, signal.SIGKILL)
-            self.close()
+            self._end_server()
             return None
         finally:
             worker.close()
 
     def close(self) -> None:
-        """End every process. Another thread may call this."""
+        """End every process, and start no more. Another thread may call this."""
+        with self._starting:
+            self._is_closed = True
+        self._end_server()
+
+    def _end_server(self) -> None:
         server, control, self._control = self._server, self._control, None
         if server is None or control is None:
             return
@@ -157,16 +164,19 @@ class Supervisor:
 
     def _start_server(self) -> Host:
         self._is_ready = False
-        self._control, theirs = Pipe()
-        self._server = subprocess.Popen(
-            command("main", theirs.fileno()),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            pass_fds=[theirs.fileno()],
-            env=environment_for(self._settings),
-            start_new_session=True,  # out of reach of Ctrl-C, which would look like a crash
-        )
+        with self._starting:
+            if self._is_closed:  # a job that lost its worker to `close` would ask for another
+                raise UsageError("the run has ended")
+            self._control, theirs = Pipe()
+            self._server = subprocess.Popen(
+                command("main", theirs.fileno()),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                pass_fds=[theirs.fileno()],
+                env=environment_for(self._settings),
+                start_new_session=True,  # out of reach of Ctrl-C, which would look like a crash
+            )
         theirs.close()
         assert self._server.stdout is not None
         weakref.finalize(self._server, self._server.stdout.close)  # not in close(): another thread may be reading
@@ -176,7 +186,7 @@ class Supervisor:
         except (EOFError, OSError):
             host = UsageError(f"the process that imports Paddle did not start:\n{self._useful_output()}")
         if not isinstance(host, Host):
-            self.close()
+            self._end_server()
             raise host
         self._host, self._is_ready = host, True
         return host

@@ -196,8 +196,8 @@ def _one_hot(x: Any, num_classes: int = -1) -> Typed:
 
 api(
     "embedding",
-    "i64[2,3], f32[5,2]",
     padding="i64[2,4], f32[3,2], padding_idx=1",
+    default="i64[2,3], f32[5,2]",
     by_frequency="i64[2,4], f32[3,2], scale_grad_by_freq=True",
     sparse="i32[4]{0,2,2,1}, f32[3,2], padding_idx=-2, sparse=True",
     max_norm="i64[3]{0,2,2}, f32[3,3], max_norm=0.25, norm_type=1.0",
