@@ -255,6 +255,7 @@ api(
     axes="f32[2,3], [1,-1], [0,1]",
     past_the_end="f32[2,3], -7, axis=-1",
     tensor_shifts="f32[4,5], i64[2]{1,7}, [0,1]",
+    one_shift="f32[5], i64[1], [0]",
     inputs={"x": None, "shifts": m.digits, "axis": m.axes},
     numpy=lambda x, shifts, axis=None: np.roll(x, shifts, None if axis == [] else axis),
     torch=lambda x, shifts, axis: x.roll(shifts, () if axis is None else axis),

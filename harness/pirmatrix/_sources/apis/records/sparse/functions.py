@@ -72,7 +72,14 @@ def quotient(x: Any, y: Any) -> Any:
 api("add", PAIR, numpy=lambda x, y: x + y, torch=torch.add)
 api("subtract", PAIR, numpy=lambda x, y: x - y, torch=torch.subtract)
 api("multiply", PAIR, number="f32[3,4], 2.5", numpy=lambda x, y: x * y, torch=torch.multiply)
-api("divide", PAIR, number="f32[3,4], 2.5", inputs={"x": None, "y": m.nonzero}, numpy=quotient)
+api(
+    "divide",
+    PAIR,
+    number="f32[3,4], 2.5",
+    integer="i64[3,4], i64[3,4]",
+    inputs={"x": None, "y": m.nonzero},
+    numpy=quotient,
+)
 api("is_same_shape", PAIR, numpy=lambda x, y: x.shape == y.shape)
 api("mask_as", PAIR, numpy=lambda x, mask: np.where(mask.stored, x, np.zeros_like(x)))
 
