@@ -1,13 +1,15 @@
 """The cases that follow from an API's record and the installed build."""
 
+import msgspec
 import pytest
 
-from pirmatrix._data.results import Selection
+from pirmatrix._data.results import Cell, Selection, Shards
+from pirmatrix._judging.status import verdicts
 from pirmatrix._sources.apis.forms import form_names
 from pirmatrix._sources.apis.lookup import all_records, api_named
 from pirmatrix._sources.catalogue.entries import catalogue, catalogue_jobs
 from pirmatrix._sources.selection import select, with_variations
-from support import RELEASE, judged, on_latest, pirmatrix, run, warm_runner
+from support import RELEASE, cell, judged, on_latest, pirmatrix, run, warm_runner
 
 
 def jobs_for(*names, **selected):
@@ -97,3 +99,36 @@ def test_an_option_that_a_counterpart_does_not_know_is_not_judged():
 def test_a_later_way_to_call_is_no_fault_of_an_earlier_release():
     done = judged("paddle.index_select", cases=["axis_first"], dtypes=["float32"], modes=("dynamic",))
     assert done.outcomes("paddle.index_select") == ["pass" if RELEASE.startswith("3.3") else "blocked"]
+
+
+def statuses(outcomes, shards=None, **fields):
+    cells = [
+        cell(it, *["value"] * (it == "mismatch"), op=f"paddle.{op}", call="f()", **fields)
+        for op, it in outcomes.items()
+    ]
+    return [(it.status, it.causes) for it in verdicts(msgspec.convert(cells, list[Cell]), "cpu", shards)]
+
+
+def test_a_function_and_its_forms_are_migrated_only_together():
+    held_back, wrong = ("unverified", ["other-form"]), ("diverged", [])
+    assert statuses({"Tensor.prod": "pass", "prod": "pass"}) == [("migrated", [])] * 2
+    assert statuses({"Tensor.prod": "pass", "prod": "mismatch"}) == [held_back, wrong]
+    assert statuses({"Tensor.clip_": "mismatch", "clip": "pass"}) == [wrong, held_back]
+    assert statuses({"Tensor.prod": "pass"}, Shards([1], 2, "", {})) == [("unverified", ["missing-shard"])]
+
+
+def test_a_listed_call_answers_for_itself_alone():
+    assert statuses({"Tensor.prod": "pass", "prod": "mismatch"}, occurrence=1)[0] == ("migrated", [])
+
+
+@on_latest
+def test_a_method_is_not_migrated_where_its_function_is_wrong():
+    done = judged("paddle.Tensor.prod", dtypes=["float32"], modes=("pir",))
+    assert done.outcomes("paddle.Tensor.prod") == ["pass"]
+    assert done.verdict("paddle.Tensor.prod") == ("unverified", ["other-form"])
+
+
+@on_latest
+def test_explain_finds_a_variation_in_a_derived_dtype(tmp_path):
+    text = pirmatrix("explain", "paddle.Tensor.__mul__[default+arg1.number-float64-pir]", cwd=tmp_path).stdout
+    assert "Run here, it shows the fault" in text

@@ -193,6 +193,10 @@ CAUSES = {
     ),
     "interrupted": Cause("The run ended before this cell", "Run again."),
     "missing-shard": Cause("Some of the op's cells are in other shards", "Give `report` or `gate` every shard."),
+    "other-form": Cause(
+        "Its own cases pass, but its function is not migrated, or another form of it is wrong",
+        "See the rows of the function, its method, its operators and its in-place form.",
+    ),
     "mode-left-out": Cause("A mode that counts toward a model's status was not run", "Leave out --modes."),
     "pir-not-run": Cause("PIR was not among the modes", "Add pir to --modes."),
 }

@@ -15,6 +15,7 @@ from .._data.plan import Job
 from .._data.results import TORCH, VARIATION_MARK, Cell, Results, Selection
 from .._data.results_file import read_results, stored_path
 from .._sources.call_syntax import BadCall
+from .._sources.catalogue.derivation import sample_of
 from .._sources.catalogue.entries import catalogue
 from .._sources.selection import Vary, jobs_named, with_variations
 from .._sources.variations import AXES
@@ -96,7 +97,8 @@ def as_varied(found: Found, cell_id: str, vary: Vary) -> Job:
     wanted = f"{found.job.op}[{cell_id.partition('[')[2]}"
     if wanted == _id_of(found.job, found.mode):
         return found.job
-    jobs = with_variations([found.job], Selection(vary=list(AXES), order=2, full=True), vary)
+    everything = Selection(vary=list(AXES), order=2, full=True, dtypes=[found.job.dtype])
+    jobs = with_variations([sample_of(found.job)], everything, vary)
     if job := next((job for job in jobs if _id_of(job, found.mode) == wanted), None):
         return job
     raise _no_cell(cell_id, jobs)

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
+from msgspec.structs import replace
+
 from .._data.causes import CAUSES, blocks_pir, is_by_design
 from .._data.dtypes import HALVES
 from .._data.results import EVIDENCE, VARIATION_MARK, Cell, OpVerdict, Shards, Status
 from .._sources.apis.lookup import aliases_of
-from .._sources.stored_cells import lacks_reference
+from .._sources.catalogue.entries import catalogue, forms_of
+from .._sources.stored_cells import is_of_catalogue, lacks_reference
 from .judges import INDEPENDENT
 from .strength import strength_of
 
@@ -24,9 +27,10 @@ def verdicts(
     for cell in cells:
         by_op[cell.op].append(cell)
     jobs = shards.jobs if shards else {}
-    return [
-        _verdict(name, (apis or {}).get(name, ""), by_op[name], device, jobs.get(name, 0)) for name in sorted(by_op)
-    ]
+    own = {it: _verdict(it, (apis or {}).get(it, ""), by_op[it], device, jobs.get(it, 0)) for it in sorted(by_op)}
+    sampled = {name: own[name].status for name in own if any(map(is_of_catalogue, by_op[name]))}
+    is_partial = bool(shards and shards.missing)
+    return [_with_other_forms(it, sampled, is_partial) if it.name in sampled else it for it in own.values()]
 
 
 def is_fault(cell: Cell) -> bool:
@@ -57,6 +61,19 @@ def _verdict(name: str, api: str, cells: Sequence[Cell], device: str, jobs_in_ru
         without_gradient=sorted({path for cell in pir for path in cell.without_gradient if not _is_varied(cell)}),
         wiring=_wiring(counted),
     )
+
+
+def _with_other_forms(verdict: OpVerdict, statuses: Mapping[str, Status], is_partial: bool) -> OpVerdict:
+    """A form does not repeat its function's dtypes and edges, and a function is not done while a form is wrong."""
+    api = catalogue().get(verdict.name)
+    if api is None or verdict.status != "migrated":
+        return verdict
+    others = [api.record.name] if api.is_form else forms_of(api.name)
+    found = [statuses[name] for name in others if name in statuses]
+    if "diverged" in found or (api.is_form and found not in ([], ["migrated"])):
+        return replace(verdict, status="unverified", causes=["other-form"])
+    is_open = is_partial and len(found) < len(others)
+    return replace(verdict, status="unverified", causes=["missing-shard"]) if is_open else verdict
 
 
 def _is_meant_to_run(cell: Cell) -> bool:
@@ -122,7 +139,7 @@ def _is_varied(cell: Cell) -> bool:
 
 def _is_at_edge(cell: Cell) -> bool:
     """A sample call's inputs were chosen for float32, and in half precision they may be at the edge of its range."""
-    return _is_varied(cell) or (bool(cell.call) and not cell.occurrence and cell.dtype in HALVES)
+    return _is_varied(cell) or (is_of_catalogue(cell) and cell.dtype in HALVES)
 
 
 def _is_unsuited(cell: Cell) -> bool:

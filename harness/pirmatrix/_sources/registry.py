@@ -68,9 +68,9 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
 
 
 def _related(name: str) -> list[str]:
-    """An API's other forms, and for an alias the row that runs in its place."""
+    """A function's other forms. For an alias or a form, also the function, whose cases it does not repeat."""
     api = catalogue().get(name)
-    return [api.record.name, *forms_of(name)] if api and not api.is_form else []
+    return [api.record.name, *forms_of(name)] if api else []
 
 
 def _by_api(ops: dict[str, FoundOp]) -> dict[str, list[str]]:

@@ -8,6 +8,10 @@ def lacks_reference(cell: Cell) -> bool:
     return bool(cell.call) or cell.is_model or cell.against not in ("", REFERENCE)
 
 
+def is_of_catalogue(cell: Cell) -> bool:
+    return bool(cell.call) and not cell.occurrence
+
+
 def selecting(selection: Selection, cell: Cell) -> list[str]:
     """The options that select its case again. `selection` is that of its run."""
     return _of_line(selection, cell) if cell.call else _of_files(selection, cell)

@@ -49,10 +49,13 @@ def is_sample(job: Job) -> bool:
     return isinstance(job.source, SampleCall | LayerLine)
 
 
+def sample_of(job: Job) -> Job:
+    """In the dtype in which it is written. Any other job is returned as it is."""
+    return next((it for it in catalogue_jobs(job.op) if it.case == job.case and is_sample(job)), job)
+
+
 def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation]:
     """All that is to run for a sample call, itself included. None, if another row runs the very same code."""
-    if job not in catalogue_jobs(job.op):  # it has another dtype already
-        return [ITSELF, *(variations_of(case, AXES, 2) if (case := build.info(job)) else ())]
     api, samples = catalogue()[job.op], catalogue_jobs(job.op)
     is_first, is_full = job.case == samples[0].case, selection.runs_everything
     if (twin := _twin(api)) and build.are_one_object(job, api.name, twin):
