@@ -134,6 +134,10 @@ def failed_operator(failure: Failure) -> str:
     return next((match[match.re.groupindex.get("name", 1)].rstrip("_") for match in found), "")
 
 
+def is_of_later_release(failure: Failure) -> bool:
+    return bool(_NO_API.search(failure.text) or _NO_OPTION.search(failure.text))
+
+
 def missing_pir_op(failure: Failure) -> str | None:
     match = _NO_PIR_OP.search(failure.text)
     return match[1] if match else None

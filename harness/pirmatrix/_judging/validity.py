@@ -6,7 +6,7 @@ from dataclasses import replace
 from .._data.modes import DYNAMIC, LEGACY, PIR
 from .._data.trials import Trial
 from . import dry_run, models
-from .exceptions import NO_MEMORY, FailedTrial, by_rule, diagnose, summary
+from .exceptions import NO_MEMORY, FailedTrial, by_rule, diagnose, is_of_later_release, summary
 from .findings import Diagnosis
 from .judges import JUDGES
 from .observations import CONTIGUOUS, Observations
@@ -88,7 +88,9 @@ def _refusal_of_edge(seen: Observations) -> Diagnosis | None:
     mode = LEGACY if seen.case.allowed.static_only else DYNAMIC
     is_edge = not form.is_ordinary or form.is_tentative
     failure = seen.trials(mode)[0].failure if (is_edge or form.strided) and not seen.dry_run else None
-    if failure and (failure.is_check or form.is_tentative if is_edge else _NEEDS_CONTIGUOUS.search(failure.text)):
+    if failure is None or is_of_later_release(failure):
+        return None
+    if failure.is_check or form.is_tentative if is_edge else _NEEDS_CONTIGUOUS.search(failure.text):
         return Diagnosis("blocked", "rejected", f"{mode} mode refuses these inputs: {summary(failure)}")
     return None
 
