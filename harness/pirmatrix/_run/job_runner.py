@@ -96,6 +96,8 @@ class JobRunner:
         for found in judged:
             if isinstance(found, Judgement) and (location := locate(found)) and location.is_known:
                 found.cell.first_difference = location.difference
+        if any(cell.outcome == "crash" for cell in _cells(judged)):
+            self.supervisor.retire_worker()  # a mode that did not crash on this case may still have damaged the heap
         return judged
 
     def _differentiable_outputs(self, job: Job, only: str) -> dict[str, tuple[tuple[int, ...], str]]:
