@@ -6,7 +6,6 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -55,9 +54,9 @@ class Runner(JobRunner):
         judged = self.judge(job, tuple(it for it in self.settings.modes_of(job) if it in (DYNAMIC, PIR)))
         return [it if isinstance(it, Cell) else it.cell for it in judged]
 
-    def observe_afresh(self, request: Observe) -> Iterator[Trial]:
+    def observe_again(self, request: Observe) -> Iterator[Trial]:
         """In the same worker. Confirming a fault never changes a cell's outcome, and new workers cost the most."""
-        return self._observe(replace(request, perturb=None, traceback=True))
+        return self._observe(request)
 
 
 def _called(_: Case, __: Any, function: Callable[[], object]) -> None:

@@ -3,13 +3,13 @@
 from support import SPECIMENS, run, write
 
 
-def test_the_usual_worker_goes_on_after_a_fresh_one_has_seen_the_same_fault(tmp_path):
+def test_the_usual_worker_goes_on_after_a_second_one_has_seen_the_same_faults(tmp_path):
     arguments = "--ops", SPECIMENS / "shared_programs.py", "wrong", "-n1", "--vary", "values"
     results = run(tmp_path, *arguments, "--case", "default+x.[zt]*s", env={"NOTES": "notes"})
     notes = (tmp_path / "notes").read_text().splitlines()
     assert results.verdict("wrong") == ("diverged", [])
     workers = {mode: {note.split()[2] for note in notes if note.split()[1] == mode} for mode in ("legacy", "pir")}
-    assert (len(workers["legacy"]), len(workers["pir"])) == (1, 3)
+    assert (len(workers["legacy"]), len(workers["pir"])) == (1, 2)
 
 
 IMPORTS_THEN_CRASHES = """

@@ -29,7 +29,6 @@ def hazards(tmp_path_factory):
         ("c_hard_exit", "crash", "exited with status 7"),
         ("d_hang", "timeout", "no answer in 5 s"),
         ("e_flood", "timeout", "no answer in 5 s"),
-        ("e_stuck_abort", "crash", "killed by SIGABRT"),
         ("j_kills_parent", "crash", "vanished"),
     ],
 )
@@ -37,6 +36,16 @@ def test_a_death_costs_one_cell(hazards, op, outcome, text):
     assert hazards.outcomes(op) == ["pass", "pass", outcome]
     assert text in hazards.message(op)
     assert hazards.verdict(op) == ("diverged", [])
+
+
+@pytest.mark.per_build
+@pytest.mark.parametrize(
+    ("op", "name"), [("e_stuck_abort", "SIGABRT"), ("e_stuck_in_handler", "SIGSEGV"), ("e_wild_address", "SIGSEGV")]
+)
+def test_a_crash_in_memory_that_is_not_its_own_says_so_and_is_no_hang(hazards, op, name):
+    assert hazards.outcomes(op) == ["pass", "pass", "crash"]
+    assert f"killed by {name}" in hazards.message(op)
+    assert hazards.verdict(op) == ("diverged", ["memory-damage"])
 
 
 def test_the_run_goes_on_and_leaves_nothing(hazards):

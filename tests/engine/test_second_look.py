@@ -30,8 +30,10 @@ def test_a_single_crash_is_tried_again(done):
     assert len(set(workers(done, "b_crash_with_y_frozen", "pir"))) == 3
 
 
-def test_a_worker_that_ran_without_tracebacks_gives_them_again(done):
-    assert workers(done, "a_crash_with_any_frozen", "pir")[-1] == workers(done, "b_crash_with_y_frozen", "pir")[0]
+def test_no_worker_outlives_a_case_that_crashed_and_the_next_crash_has_its_traceback(done):
+    assert set(workers(done, "a_crash_with_any_frozen", "pir")).isdisjoint(
+        workers(done, "b_crash_with_y_frozen", "pir")
+    )
     assert "C++ Traceback" in done.cell("b_crash_with_y_frozen")["findings"][0]["detail"]
 
 

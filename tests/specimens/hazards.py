@@ -17,6 +17,12 @@ def segfault(_):
     ctypes.string_at(0)
 
 
+def stuck_in_handler(_):
+    libc = ctypes.CDLL(None)
+    libc.signal(signal.SIGSEGV, libc.pause)
+    ctypes.string_at(0)
+
+
 def flood(_):
     while True:
         os.write(2, b"noise " * 10_000 + b"\n")
@@ -48,6 +54,8 @@ ops = [
     doubling("d_hang", before=lambda _: time.sleep(1000)),
     doubling("e_flood", before=flood),
     doubling("e_stuck_abort", before=lambda _: (os.write(2, b"malloc(): invalid size\n"), time.sleep(1000))),
+    doubling("e_stuck_in_handler", before=stuck_in_handler),
+    doubling("e_wild_address", before=lambda _: ctypes.string_at(2**46 + 8)),
     doubling("f_chatter", before=lambda _: print("chatter " * 1_000_000)),
     doubling("g_flaky", before=crash_once),
     doubling("h_leak", before=leak),

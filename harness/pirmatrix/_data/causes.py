@@ -15,6 +15,7 @@ class Cause:
     is_by_design: bool = False  # this mode is not meant to take the call, whatever another build did
 
 
+MEMORY_DAMAGE = "memory-damage"
 CAUSES = {
     "no-kernel": Cause(
         "This build has no kernel for this device and dtype",
@@ -185,6 +186,10 @@ CAUSES = {
     "flaky": Cause(
         "The fault did not repeat in a fresh process",
         "Look for uninitialised memory or a race, here or in the op that ran before.",
+    ),
+    MEMORY_DAMAGE: Cause(
+        "Paddle broke the heap or used memory that is not its own, so the result can change from run to run",
+        "Run the script under valgrind or AddressSanitizer.",
     ),
     "dry-run": Cause("The programs were built and inspected, and no kernel ran", "Run on the device."),
     "untranslatable": Cause(

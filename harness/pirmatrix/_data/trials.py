@@ -85,6 +85,7 @@ class Death:
     how: str  # "was killed by SIGSEGV"
     output: str  # the useful end of what it printed
     signal: str | None = None
+    damages_memory: bool = False  # it had broken the heap, or used an address that was not its own
 
 
 class Lacking(NamedTuple):

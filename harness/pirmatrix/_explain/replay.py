@@ -15,7 +15,8 @@ from typing import IO
 from .._data.plan import Settings
 from .._data.text import shortened
 from .._judging.findings import Fault
-from .._workers.supervisor import death_by, environment_for
+from .._workers.deaths import death_by
+from .._workers.supervisor import environment_for
 from .checks import complaint
 
 IMPORT_SECONDS = 60

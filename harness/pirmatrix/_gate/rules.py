@@ -12,6 +12,7 @@ from .._data.text import counted, listed, shortened
 from .._judging.judges import INDEPENDENT
 from .._judging.judges.recording import why_uncompared
 from .._judging.strength import strength_of
+from .memory_faults import may_be_chance
 from .records import CHECKS, GRADIENTS, Baseline, CellKey, CellRecord, Fault, exponent, fault_of, key_of, record_of
 
 # A file without `compared` was written before these existed, so their absence from it means nothing.
@@ -90,7 +91,10 @@ def compare_cell(cell: Cell, run: Results, baseline: Baseline) -> Comparison:
     else:  # on an unknown processor, the cell may be like any record of a processor that could run it
         processors = [kind for kind in records if not needs_avx512(key, records[kind], run.device)] or list(records)
     comparisons = [_compare(cell, new, run, records[kind], kind) for kind in processors]
-    return max(comparisons or [_compare(cell, new, run, None, None)], key=lambda comparison: comparison.change)
+    best = max(comparisons or [_compare(cell, new, run, None, None)], key=lambda comparison: comparison.change)
+    if best.change is Change.REGRESSED and best.old and may_be_chance(cell, baseline):
+        return best._replace(change=Change.CHANGED, why=f"{best.why}. A known memory fault can do that by chance")
+    return best
 
 
 def needs_avx512(key: CellKey, record: CellRecord, device: str) -> bool:

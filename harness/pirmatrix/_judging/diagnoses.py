@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .._data.causes import blocks_pir
+from .._data.causes import MEMORY_DAMAGE, blocks_pir
 from .._data.modes import DYNAMIC, LEGACY, PIR
 from .._data.results import Finding
 from .._data.text import listed
@@ -33,7 +33,9 @@ def of_endings(seen: Observations, mode: str, trials: Sequence[Trial]) -> Iterat
     for trial in trials:
         variant, death = trial.variant, trial.death
         if death is not None:
-            diagnosis = Diagnosis(death.outcome, None, f"the process {death.how}")
+            diagnosis = Diagnosis(
+                death.outcome, MEMORY_DAMAGE if death.damages_memory else None, f"the process {death.how}"
+            )
             if death.signal == "SIGILL" and seen.host.lacks_avx512:
                 message = "the kernel needs instructions that this processor lacks"
                 diagnosis = Diagnosis("blocked", "cpu-instruction", message)

@@ -1,6 +1,7 @@
 """Starting a run's nodes on its machines, checking that they are alike, and ending them."""
 
 import contextlib
+import itertools
 import os
 import pickle
 import signal
@@ -127,11 +128,18 @@ class Cluster:
         )
 
     def variations(self, jobs: Sequence[Job], selection: Selection) -> list[list[Variation]]:
-        """They follow from a case's inputs, and making those may need Paddle."""
-        self._check(node := self.nodes[0])
-        with node.starting():
-            node.questions.send(pickle.dumps((jobs, selection)))
-            return msgspec.msgpack.decode(node.questions.receive(), type=list[list[Variation]])
+        """They follow from a case's inputs, and making those may need Paddle. An op's jobs go to one node."""
+        nodes = itertools.cycle(self.nodes)
+        node_of = {op: next(nodes) for op in dict.fromkeys(job.op for job in jobs)}
+        asked, answers = dict.fromkeys(node_of.values()), {}
+        for node in asked:
+            self._check(node)
+            with node.starting():
+                node.questions.send(pickle.dumps(([job for job in jobs if node_of[job.op] is node], selection)))
+        for node in asked:
+            with node.starting():
+                answers[node] = iter(msgspec.msgpack.decode(node.questions.receive(), type=list[list[Variation]]))
+        return [next(answers[node_of[job.op]]) for job in jobs]
 
     def node_at(self, gateway: execnet.Gateway) -> Node:
         return next(node for node in self.nodes if node.gateway is gateway)

@@ -1,4 +1,4 @@
-"""Looking for a crash or a wrong number again, in workers that have run nothing else."""
+"""Looking for a crash or a wrong number again, in a second worker that has run only faults of the same op."""
 
 import io
 import pickle
@@ -6,17 +6,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from .._data.results import Cell
-from .._data.trials import Trial
+from .._data.trials import Death, Trial, Variant
 from .._judging.cells import Judgement, judge_mode
 from .._judging.findings import NUMERIC_KINDS
+
+Crash = tuple[str, Variant, str | None]  # its mode, variant and signal
 
 
 @dataclass
 class Confirmer:
     """For the cells of one job, which share the second run of each mode."""
 
-    observe_afresh: Callable[[str], Iterator[Trial]]
-    retire_worker: Callable[[], object]  # the usual one, which waits meanwhile
+    observe_again: Callable[[str], Iterator[Trial]]
+    retire_workers: Callable[[], object]
+    repeated: set[Crash]  # those of the op's earlier jobs that came twice
     by_mode: dict[str, list[Trial]] = field(default_factory=dict)
 
     def confirm(self, first: Judgement) -> None:
@@ -28,8 +31,8 @@ class Confirmer:
         involved = {first.mode, *(finding.judge for finding in cell.findings)}
         if all(_have_same_bits(self._trials(it), seen.trials(it)) for it in seen.by_mode if it in involved):
             return  # judging them again would find the same, and is slow for a large model
-        self.retire_worker()  # a result that varies may come from damaged memory, which must not reach the next job
         again = replace(seen, observe=lambda it: self._trials(it) if it in involved else seen.trials(it), by_mode={})
+        self.retire_workers()  # a result that varies may come from damaged memory, which must not reach the next job
         second = judge_mode(again, first.mode).cell
         if second.outcome != "crash" and not _has_wrong_numbers(second):
             cell.causes.append("flaky")
@@ -40,18 +43,24 @@ class Confirmer:
 
     def _trials(self, mode: str) -> list[Trial]:
         if mode not in self.by_mode:
-            self.by_mode[mode] = list(self.observe_afresh(mode))
+            self.by_mode[mode] = list(self.observe_again(mode))
         return self.by_mode[mode]
 
     def _crashes_again(self, first: Judgement) -> bool:
-        if sum(map(_has_crashed, first.trials)) > 1:  # the later crash was in a new worker already
+        crashes = {(first.mode, it.variant, death.signal) for it in first.trials if (death := _crash_of(it))}
+        # The later of two crashes was in a new worker already.
+        if len(crashes) > 1 or crashes & self.repeated or self._crashes_in_second_worker(first.mode):
+            self.repeated |= crashes
             return True
+        return False
+
+    def _crashes_in_second_worker(self, mode: str) -> bool:
         trials = []
-        for trial in self.by_mode.get(first.mode) or self.observe_afresh(first.mode):
-            if _has_crashed(trial):
+        for trial in self.by_mode.get(mode) or self.observe_again(mode):
+            if _crash_of(trial):
                 return True
             trials.append(trial)
-        self.by_mode[first.mode] = trials
+        self.by_mode[mode] = trials
         return False
 
 
@@ -65,8 +74,8 @@ def _have_same_bits(trials: list[Trial], others: list[Trial]) -> bool:
     return bits(trials) == bits(others)
 
 
-def _has_crashed(trial: Trial) -> bool:
-    return trial.death is not None and trial.death.outcome == "crash"
+def _crash_of(trial: Trial) -> Death | None:
+    return trial.death if trial.death and trial.death.outcome == "crash" else None
 
 
 def _has_wrong_numbers(cell: Cell) -> bool:

@@ -16,7 +16,7 @@ from .._data.modes import DYNAMIC
 from .._data.plan import Job, Settings, Variation
 from .._data.recording import Recordings, pack, unpack
 from .._data.results import Cell, Selection
-from .._data.trials import FORWARD, Failure, Started, Trial
+from .._data.trials import FORWARD, Death, Failure, Started, Trial
 from .._judging.cells import Judgement, internal_error_cell, judge_mode, op_bug_cell, rejected_cell, unrun_cell
 from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, WITHOUT_VIEWS, DeviceLost, Observations, OpBug, Recorded, WorkerDied
@@ -26,11 +26,12 @@ from .._sources.selection import to_run
 from .._workers.card_lock import CardLock
 from .._workers.requests import Compute, Observe, Request, described, info_of
 from .._workers.supervisor import Supervisor
-from .confirming import Confirmer
+from .confirming import Confirmer, Crash
 from .entries import entry_of
 from .surveying import InstalledBuild
 
 OTHER_JUNK = 153  # for fresh memory in a second run, so that a result which comes from it changes
+Ask = Callable[[Request], tuple[list[Any], Death | None]]
 
 
 class JobRunner:
@@ -40,6 +41,7 @@ class JobRunner:
         self._recordings = Recordings(() if fetch else settings.recordings)
         self._fetch = (fetch or self._recordings.read) if settings.recordings else None
         self.supervisor = Supervisor(settings)
+        self._op, self._repeated_crashes = "", set[Crash]()
 
     def start(self) -> Host:
         self.host = self.supervisor.start()
@@ -76,9 +78,16 @@ class JobRunner:
 
     def observe_afresh(self, request: Observe) -> Iterator[Trial]:
         """In a worker that has run nothing before, and runs nothing after."""
-        return self._observe(request, afresh=True)
+        return self._observe(request, self.supervisor.ask_afresh)
+
+    def observe_again(self, request: Observe) -> Iterator[Trial]:
+        """In the second worker, which has another past and other junk in fresh memory."""
+        return self._observe(replace(request, perturb=OTHER_JUNK, traceback=False), self.supervisor.ask_second_worker)
 
     def _judge(self, job: Job, modes: tuple[str, ...]) -> list[Judgement | Cell]:
+        if job.op != self._op:  # what one op leaves behind must not confirm another's fault
+            self._op, self._repeated_crashes = job.op, set()
+            self.supervisor.retire_second_worker()
         try:
             if job.variation and job.variation.kind == "second_order":
                 if not (outputs := self._differentiable_outputs(job.plain, job.variation.path)):
@@ -89,16 +98,19 @@ class JobRunner:
             return [op_bug_cell(job, mode, *bug.args) for mode in modes]
 
         def observe_again(mode: str) -> Iterator[Trial]:
-            request = _request(seen.job, mode, seen.case)
-            return self.observe_afresh(replace(request, perturb=OTHER_JUNK, traceback=False))
+            return self.observe_again(_request(seen.job, mode, seen.case))
 
-        judged = _judged(seen, Confirmer(observe_again, self.supervisor.retire_worker))
+        judged = _judged(seen, Confirmer(observe_again, self._retire_workers, self._repeated_crashes))
         for found in judged:
             if isinstance(found, Judgement) and (location := locate(found)) and location.is_known:
                 found.cell.first_difference = location.difference
         if any(cell.outcome == "crash" for cell in _cells(judged)):
-            self.supervisor.retire_worker()  # a mode that did not crash on this case may still have damaged the heap
+            self._retire_workers()  # a mode that did not crash on this case may still have damaged the heap
         return judged
+
+    def _retire_workers(self) -> None:
+        self.supervisor.retire_worker()
+        self.supervisor.retire_second_worker()
 
     def _differentiable_outputs(self, job: Job, only: str) -> dict[str, tuple[tuple[int, ...], str]]:
         """The shape and dtype of each, if dynamic mode has a first derivative other than zero: by `only`, if given."""
@@ -151,9 +163,9 @@ class JobRunner:
             raise DeviceLost(answers[0]) if answers[0].is_device_lost else OpBug(str(answers[0]))
         return answers[0]
 
-    def _observe(self, request: Observe, afresh: bool = False) -> Iterator[Trial]:
+    def _observe(self, request: Observe, ask: Ask | None = None) -> Iterator[Trial]:
         """A crash or a lost device in one gradient variant does not stop the later ones. A hang, being slow, does."""
-        answers, death = self.supervisor.ask_afresh(request) if afresh else self.supervisor.ask(request)
+        answers, death = (ask or self.supervisor.ask)(request)
         if answers and isinstance(answers[0], Failure):
             yield from [] if request.tried else [Trial(FORWARD, failure=answers[0])]
             return
@@ -167,7 +179,7 @@ class JobRunner:
         )
         if is_cut_off and started and not started[-1].is_last:
             # Only the first crash's traceback is shown.
-            yield from self._observe(replace(request, tried=(*request.tried, *trials), traceback=False), afresh)
+            yield from self._observe(replace(request, tried=(*request.tried, *trials), traceback=False), ask)
 
 
 def _cells(judged: Sequence[Judgement | Cell]) -> list[Cell]:

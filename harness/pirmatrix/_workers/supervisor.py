@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import os
-import re
 import select
 import signal
 import socket
@@ -14,13 +13,14 @@ import weakref
 from collections.abc import Sequence
 from multiprocessing.connection import Connection, Pipe
 from multiprocessing.reduction import send_handle
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._data.errors import UsageError
 from .._data.host import Host
 from .._data.modes import MODES
 from .._data.plan import Settings
 from .._data.trials import Death
+from .deaths import DAMAGED_HEAP, death_by, fatal_signal_in_hand, useful_output
 from .fork_server import Fork, command
 from .requests import Done, Observe, Request
 
@@ -28,7 +28,6 @@ STARTUP_SECONDS = 300
 SETUP_SECONDS = 1800
 ABORT_SECONDS = 5
 TAIL_BYTES = 2**14
-TAIL_LINES = 20
 _DEFAULT_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -40,15 +39,15 @@ _DEFAULT_ENVIRONMENT = {
 }
 # Each mode sets these itself, and Paddle's Python side would let the environment overrule it.
 _MODE_FLAGS = ("FLAGS_enable_pir_api", "FLAGS_enable_pir_in_executor")
-_NOISE = re.compile(
-    r"[IW]\d{4} \d\d:|-+$|\s*$|\s*\[(Time|Signal)Info|Error Message Summary|\d+ +phi::KernelImpl<"
-    r"|.*Warning: |\s*warnings\.warn"
-)
-# glibc aborts after these words, and Paddle's signal handler may then wait for ever on malloc's lock.
-_DAMAGED_HEAP = re.compile(
-    rb"^(?:(?:malloc|free|realloc)\(\): |double free or corruption|corrupted (?:size|double))", re.M
-)
-_CPP_ARGUMENTS = re.compile(r"^(\d+ {2,3}[^(]+)\(.*")
+
+
+class _Waiting(NamedTuple):
+    """A worker that is not the one at hand."""
+
+    connection: Connection | None = None
+    pid: int = 0
+    op_file: str = ""
+    control: Connection | None = None  # of its fork server
 
 
 class Supervisor:
@@ -61,6 +60,7 @@ class Supervisor:
         self._worker: Connection | None = None
         self._worker_pid = 0
         self._op_file = ""
+        self._waiting = _Waiting()
         self._tail = b""
         self._imported: tuple[str, ...] = ()  # by workers, since the last one was forked
         self._sent_ahead: list[Request] = []
@@ -91,31 +91,53 @@ class Supervisor:
             while not (answers and isinstance(answers[-1], Done)):
                 answers += self._receive(worker, deadline)
         except TimeoutError:
+            number = signal.SIGABRT if DAMAGED_HEAP.search(self._tail) else fatal_signal_in_hand(self._worker_pid)
             self.retire_worker()
-            if _DAMAGED_HEAP.search(self._tail):
-                return answers, death_by(-signal.SIGABRT, self._useful_output())
-            return answers, Death("timeout", f"gave no answer in {limit:g} s", self._useful_output())
+            if number:
+                return answers, death_by(-number, self._tail, is_stuck=True)
+            return answers, Death("timeout", f"gave no answer in {limit:g} s", useful_output(self._tail))
         except (EOFError, OSError):
-            return answers, death_by(self.retire_worker(), self._useful_output())
+            return answers, death_by(self.retire_worker(), self._tail)
         self._imported += answers[-1].imported
         if answers.pop().spent:
             self.retire_worker()
         return answers, None
 
     def ask_afresh(self, request: Request) -> tuple[list[Any], Death | None]:
-        """Of a worker that runs nothing else. The usual one waits meanwhile, unless it holds a card."""
-        if self._sent_ahead or (self._host and self._host.cards):
+        """Of a worker that runs nothing else."""
+        self.retire_second_worker()
+        try:
+            return self.ask_second_worker(request)
+        finally:
+            self.retire_second_worker()
+
+    def ask_second_worker(self, request: Request) -> tuple[list[Any], Death | None]:
+        """The usual one waits meanwhile. On a card neither waits, since each would hold some of its memory."""
+        is_on_card = bool(self._host and self._host.cards)
+        if self._sent_ahead or is_on_card:
             self.retire_worker()
-        waiting, pid, op_file, control = self._worker, self._worker_pid, self._op_file, self._control
-        self._worker = None
+        self._swap_workers()
         try:
             return self.ask(request)
         finally:
+            if is_on_card:
+                self.retire_worker()
+            self._swap_workers()
+
+    def retire_second_worker(self) -> None:
+        if self._waiting.connection:
+            sent_ahead, self._sent_ahead = self._sent_ahead, []
+            self._swap_workers()
             self.retire_worker()
-            if self._control is control:
-                self._worker, self._worker_pid, self._op_file = waiting, pid, op_file
-            elif waiting:  # it ended with its fork server
-                waiting.close()
+            self._swap_workers()
+            self._sent_ahead = sent_ahead
+
+    def _swap_workers(self) -> None:
+        taken, self._waiting = self._waiting, _Waiting(self._worker, self._worker_pid, self._op_file, self._control)
+        self._worker, self._worker_pid, self._op_file, control = taken
+        if self._worker and control is not self._control:  # it ended with its fork server
+            self._worker.close()
+            self._worker = None
 
     def retire_worker(self) -> int | None:
         """End the worker, so that the next request gets a fresh one. Returns its exit code, if that is known."""
@@ -184,7 +206,7 @@ class Supervisor:
             self._control.send((self._settings, self.seat, self.seats))
             host = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
         except (EOFError, OSError):
-            host = UsageError(f"the process that imports Paddle did not start:\n{self._useful_output()}")
+            host = UsageError(f"the process that imports Paddle did not start:\n{useful_output(self._tail)}")
         if not isinstance(host, Host):
             self._end_server()
             raise host
@@ -223,29 +245,19 @@ class Supervisor:
         for descriptor in (connection.fileno(), output):
             sources.register(descriptor, select.POLLIN)
         while (remaining := deadline - time.monotonic()) > 0:
-            ready = dict(sources.poll(1000 * min(remaining, 3600)))
+            ready = dict(sources.poll(1000 * min(remaining, 1)))
+            if not ready and connection is self._worker and fatal_signal_in_hand(self._worker_pid):
+                deadline = min(deadline, time.monotonic() + ABORT_SECONDS)
             if output in ready:
                 chunk = os.read(output, 2**20)
                 self._tail = (self._tail + chunk)[-TAIL_BYTES:]
-                if connection is self._worker and _DAMAGED_HEAP.search(chunk):
+                if connection is self._worker and DAMAGED_HEAP.search(chunk):
                     deadline = min(deadline, time.monotonic() + ABORT_SECONDS)
                 if not chunk:
                     sources.unregister(output)
             if connection.fileno() in ready:
                 return connection.recv()
         raise TimeoutError
-
-    def _useful_output(self) -> str:
-        lines = [line for line in self._tail.decode(errors="replace").splitlines() if not _NOISE.match(line[:300])]
-        return "\n".join(_CPP_ARGUMENTS.sub(r"\1", line)[-300:] for line in lines[-TAIL_LINES:])
-
-
-def death_by(code: int | None, output: str = "") -> Death:
-    """`code` is the exit code, if that is known."""
-    if code is not None and code < 0:
-        name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
-        return Death("crash", f"was killed by {name}", output, name)
-    return Death("crash", "vanished" if code is None else f"exited with status {code}", output)
 
 
 def environment_for(settings: Settings) -> dict[str, str]:

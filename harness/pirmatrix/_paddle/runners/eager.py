@@ -27,6 +27,10 @@ class Watch:
     state: dict[str, Any]  # a layer's own tensors
     leaves: dict[str, Any] = field(default_factory=dict)
     outputs: dict[str, Any] = field(default_factory=dict)
+    function: Any = None  # what `to_static` made of the call
+
+    def converted(self, function: Any) -> None:
+        self.function = function
 
     def results(self, out: Any) -> dict[str, Any]:
         if not paddle.in_dynamic_mode():

@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,13 @@ from . import Request
 
 MAX_PROGRAMS = 64  # each has threads
 MAX_BYTES = 2**22  # of a case's arrays. A scope holds them until its next run, and a larger case gains little
+
+
+class Releasable(Protocol):
+    def release(self) -> None: ...
+
+
+P = TypeVar("P", bound=Releasable)
 
 
 @dataclass(frozen=True)
@@ -38,13 +45,16 @@ class Kept:
             tensor.value = None
         return tensors
 
+    def release(self) -> None:
+        self.program.release()
+
 
 @dataclass
-class KeptPrograms:
+class KeptPrograms(Generic[P]):
     """Those of one call on inputs of one form. The jobs that can share them come one after another."""
 
     case: Case | None = None  # the latest that was asked about
-    programs: dict[Hashable, Kept] = field(default_factory=dict)
+    programs: dict[Hashable, P] = field(default_factory=dict)
 
     def key(self, request: Request, variant: Variant) -> Hashable | None:
         """None if the program is not to be shared. Those of any other call are dropped."""
@@ -64,7 +74,7 @@ class KeptPrograms:
         return len(self.programs) < MAX_PROGRAMS
 
     def drop(self, key: Hashable) -> None:
-        self.programs.pop(key).program.release()
+        self.programs.pop(key).release()
 
 
 def _is_shareable(request: Request) -> bool:

@@ -20,7 +20,7 @@ from .result import record_result
 from .setup import Setup, setup_of
 
 RESULTS = Results("values[{path!r}]", "values[{gradient!r}]", "values[{input!r}]", "grads[{path!r}]")
-_kept = KeptPrograms()
+_kept = KeptPrograms[Kept]()
 
 
 def steps(setup: Setup, watch: "Watch") -> None:

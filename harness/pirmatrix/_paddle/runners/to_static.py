@@ -1,7 +1,8 @@
 """Eager code that `paddle.jit.to_static` turns into one program. Most users meet PIR this way."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import paddle
@@ -12,6 +13,7 @@ from .. import compat, fallbacks
 from . import Request, WrongExecutor
 from .eager import RESULTS as RESULTS
 from .eager import Watch, bound, differentiate, make_tensors, run_eagerly
+from .kept import KeptPrograms
 from .setup import Setup
 
 
@@ -22,6 +24,7 @@ def steps(setup: Setup, watch: Watch) -> None:
     ]
     # On a build that has CINN, the default backend would run generated code in place of Paddle's kernels.
     function = paddle.jit.to_static(converted, [specs], backend=None, full_graph=True)
+    watch.converted(function)
     out = function(list(inputs.values()), setup.call)
     differentiate(setup, watch, leaves, inputs, out)
 
@@ -63,6 +66,23 @@ class ConvertedCall:
         return tensors
 
 
+@dataclass(frozen=True)
+class _Conversion:
+    function: Any
+    call: ConvertedCall
+    ops: list[str]
+
+    def attempt(self, setup: Setup, watch: Watch) -> None:
+        leaves, inputs = make_tensors(setup)
+        differentiate(setup, watch, leaves, inputs, self.function(list(inputs.values()), self.call))
+
+    def release(self) -> None:
+        """Python's collector frees it."""
+
+
+_kept = KeptPrograms[_Conversion]()
+
+
 def run(request: Request, trial: Trial) -> None:
     def attempt(setup: Setup, watch: Watch) -> None:
         setup.call = call = ConvertedCall(request.case, watch.state)
@@ -70,6 +90,25 @@ def run(request: Request, trial: Trial) -> None:
             steps(setup, watch)
         if trial.ir == "legacy":
             fallbacks.note_legacy(call.programs[0], trial)
+        elif key is not None and _kept.has_room():
+            _kept.programs[key] = _Conversion(watch.function, call, trial.ops)
 
+    key = _kept.key(request, trial.variant)
+    if key in _kept.programs and _has_run_again(key, request, trial):
+        return
     with fallbacks.in_pir_executor(trial) if paddle.framework.use_pir_api() else contextlib.nullcontext():
         run_eagerly(attempt, request, trial)
+
+
+def _has_run_again(key: Hashable, request: Request, trial: Trial) -> bool:
+    """If the kept function raises, a new conversion says how."""
+    kept = _kept.programs[key]
+    again = Trial(trial.variant, ops=list(kept.ops), ir="pir")
+    try:
+        run_eagerly(kept.attempt, request, again)
+    except Exception:
+        _kept.drop(key)
+        paddle.seed(request.seed)
+        return False
+    vars(trial).update(vars(again))
+    return True

@@ -1,0 +1,28 @@
+"""The cells that a known memory fault can change by chance, from one run of the same build to the next."""
+
+from .._data.causes import MEMORY_DAMAGE
+from .._data.modes import MODES
+from .._data.results import Cell
+from .records import Baseline, CellKey, CellRecord, key_of
+
+
+def may_be_chance(cell: Cell, baseline: Baseline) -> bool:
+    key = key_of(cell)
+    if not cell.failed and cell.outcome != "pass":
+        return False
+    if any(MEMORY_DAMAGE in it.causes for mode in MODES for it in _records(key._replace(mode=mode), baseline)):
+        return True
+    is_known_failure = any(it.failed for it in _records(key, baseline))
+    if "flaky" not in cell.causes and not (is_known_failure and MEMORY_DAMAGE in cell.causes):
+        return False
+    of_op = (it for other, records in baseline.cells.items() if other.op == key.op for it in records.values())
+    return any(map(_is_memory_fault, of_op))
+
+
+def _records(key: CellKey, baseline: Baseline) -> list[CellRecord]:
+    return list(baseline.cells.get(key, {}).values())
+
+
+def _is_memory_fault(record: CellRecord) -> bool:
+    """Wrong numbers have no size if they differed between two tries."""
+    return MEMORY_DAMAGE in record.causes or any(it.kind in ("value", "grad") and not it.error for it in record.faults)
