@@ -171,6 +171,37 @@ def test_one_unstable_kind_does_not_loosen_another(stored):
     assert stored.changes(wrong(subject=Y)) == [Change.REGRESSED]
 
 
+DAMAGING = crashing("with y frozen", causes=["memory-damage"])
+
+
+@pytest.mark.parametrize("now", [crashing(), raising("ValueError"), wrong(), judged("timeout", finding("timeout"))])
+def test_a_case_that_damages_memory_may_fail_in_any_way_and_mode(stored, now):
+    stored.update(DAMAGING, judged(mode="legacy"))
+    assert stored.changes(now, now | {"mode": "legacy"}) == [Change.CHANGED] * 2
+
+
+def test_a_case_that_damages_memory_must_still_run(stored):
+    stored.update(DAMAGING, judged(mode="legacy"))
+    blocked = judged("blocked", mode="legacy", causes=["no-kernel"])
+    assert stored.changes(DAMAGING, blocked) == stored.changes(DAMAGING) == [Change.REGRESSED, Change.KNOWN]
+
+
+@pytest.mark.parametrize(
+    ("known", "now", "change"),
+    [
+        (DAMAGING, crashing(causes=["flaky"]), Change.CHANGED),
+        (wrong(error=None), crashing(causes=["flaky"]), Change.CHANGED),
+        (DAMAGING, crashing(causes=["memory-damage"]), Change.REGRESSED),
+        (DAMAGING, wrong(), Change.REGRESSED),
+        (DAMAGING | {"op": "div"}, crashing(causes=["flaky"]), Change.REGRESSED),
+        (crashing(), crashing(causes=["flaky"]), Change.REGRESSED),
+    ],
+)
+def test_a_memory_fault_excuses_another_case_only_in_its_op_and_if_that_does_not_repeat(stored, known, now, change):
+    stored.update(known, judged(case="other"))
+    assert [it for it in stored.changes(known, now | {"case": "other"}) if it is not Change.KNOWN] == [change]
+
+
 def test_cases_share_a_line_whatever_they_compare_and_so_do_subjects(stored):
     faults = grad(X, error=0.02), grad(Y, error=0.07)
     cells = [judged("mismatch", *faults, case=case, counts=(1, 2, size)) for case, size in (("a", 64), ("b", 96))]

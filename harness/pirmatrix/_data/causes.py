@@ -184,7 +184,7 @@ CAUSES = {
     ),
     "nothing-to-compare": Cause("There is no reference, and no other mode gave a result", "Give the op a reference."),
     "flaky": Cause(
-        "The fault did not repeat in a fresh process",
+        "The fault did not repeat in another process",
         "Look for uninitialised memory or a race, here or in the op that ran before.",
     ),
     MEMORY_DAMAGE: Cause(
