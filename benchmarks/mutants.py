@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import contextlib
 import functools
-import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from msgspec.structs import replace
 
 from pirmatrix._data.errors import UsageError
 from pirmatrix._data.plan import UNKNOWN_DTYPE, Job
-from pirmatrix._data.results import Cell, Results, Selection
+from pirmatrix._data.results import Cell, Finding, Results, Selection
 from pirmatrix._gate.baseline import baseline_of
 from pirmatrix._gate.rules import Change, compare_cell
 from pirmatrix._sources.catalogue.derivation import is_sample
@@ -100,7 +99,7 @@ class Bench:
     ) -> str:
         """By the gate's rules, between the default runs of these jobs with and without what is planted.
 
-        A cell that ends in an `ignored` outcome is no catch.
+        A cell that ends in an `ignored` outcome is no catch, unless what is new in it is a wrong result.
         """
         self.mutated.supervisor.plant(plant)
         jobs = list[Job]()
@@ -108,17 +107,19 @@ class Bench:
             jobs = with_variations(plain, Selection(), self.mutated.variations)
         passed = []  # these can only have got weaker, which is rare, so they are compared last
         for job in sorted(filter(is_reached, jobs), key=lambda it: it.variation is not None):
-            cells = [it for it in self.mutated.judge_in_two_modes(job) if it.outcome not in ignored]
+            cells = self.mutated.judge_in_two_modes(job)
+            cells = [it for it in cells if it.outcome not in ignored or any(map(_is_wrong_result, it.findings))]
             if not any(cell.failed for cell in cells):
                 passed += [(job, cells)] if cells else []
-            elif found := self._regression(job, cells):
+            elif found := self._regression(job, cells, ignored):
                 return found
-        return next(filter(None, itertools.starmap(self._regression, passed)), "")
+        return next(filter(None, (self._regression(job, cells, ignored) for job, cells in passed)), "")
 
-    def _regression(self, job: Job, cells: list[Cell]) -> str:
+    def _regression(self, job: Job, cells: list[Cell], ignored: Sequence[str]) -> str:
         baseline = baseline_of(Results(ops=[], cells=self.clean.judge_in_two_modes(job), avx512=self.clean.host.avx512))
         run = Results(ops=[], cells=cells, avx512=self.clean.host.avx512)
-        compared = ((it, compare_cell(it, run, baseline)) for it in cells)
+        compared = [(it, compare_cell(it, run, baseline)) for it in cells]
+        compared = [(cell, it) for cell, it in compared if cell.outcome not in ignored or _is_wrong_result(it.finding)]
         return next((f"{cell.id}: {it.why}" for cell, it in compared if it.change is Change.REGRESSED), "")
 
     def _passing(self, mutant: Mutant, jobs: list[Job]) -> list[Job]:
@@ -127,6 +128,10 @@ class Bench:
             return jobs
         found: list[Job] = workers.asked(self.clean, candidates.calls_that_set, mutant, jobs)
         return found
+
+
+def _is_wrong_result(finding: Finding | None) -> bool:
+    return finding is not None and finding.kind in ("value", "grad", "missing-grad")
 
 
 @contextlib.contextmanager

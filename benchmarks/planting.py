@@ -58,14 +58,14 @@ class Mutant:
 
     def _replacements(self) -> Iterator[tuple[Any, str, Function]]:
         found = in_paddle(self.api)
-        if isinstance(found, type) and self.kind == OPTION and not self.detail.startswith(FORWARD):
+        if hasattr(found, "forward") and self.kind == OPTION and not self.detail.startswith(FORWARD):
             yield from _built_without(found, self.option)
             return
         namespace, _, name = self.api.rpartition(".")
         others = ["paddle.pir.Value", "paddle.static.Variable"] if namespace == TENSOR else []
-        places = (
-            [(found, "forward")] if isinstance(found, type) else [(in_paddle(it), name) for it in (namespace, *others)]
-        )
+        places = [(in_paddle(it), name) for it in (namespace, *others)]
+        if isinstance(found, type):
+            places = [(found, _method_of(found, for_result=self.kind not in (OPTION, GRADIENT)))]
         for holder, attribute in places:
             if callable(function := getattr(holder, attribute, None)):
                 yield holder, attribute, functools.wraps(function)(self._mutated(function))
@@ -82,12 +82,19 @@ class Mutant:
 
 
 def parameters_of(api: str) -> dict[str, inspect.Parameter]:
-    """Of a function, or of a layer's `forward` with its `self`."""
+    """Of a function, or of a class's method with its `self`."""
     found = in_paddle(api)
     try:
-        return dict(inspect.signature(getattr(found, "forward", found)).parameters)
+        function = getattr(found, _method_of(found, for_result=False)) if isinstance(found, type) else found
+        return dict(inspect.signature(function).parameters)
     except (TypeError, ValueError):
         return {}
+
+
+def _method_of(found: type, for_result: bool) -> str:
+    """A distribution and a decoder have no `forward`. Their constructors take the arguments."""
+    names = ("forward", "log_pmf", "log_prob", "step") if for_result else ("forward",)
+    return next((it for it in names if hasattr(found, it)), "__init__")
 
 
 def _is_tensor(value: Any) -> bool:
@@ -160,6 +167,8 @@ def _spoiling(function: Function, factor: float, shift: int, dtype: str = "") ->
     cast_to, scale, negated = (in_paddle(f"paddle.{it}") for it in ("cast", "scale", "logical_not"))
 
     def spoiled(_: str, leaf: Any) -> Any:
+        if isinstance(leaf, in_paddle("paddle.autograd.autograd.Jacobian")):  # it computes when it is indexed
+            leaf = leaf[:]
         if type(leaf) in (bool, int, float):
             return leaf * factor + shift if type(leaf) is float else type(leaf)(leaf ^ shift)
         if not _is_tensor(leaf) or not (dtypes.precision(own := _dtype_of(leaf)) or shift):

@@ -77,6 +77,10 @@ def bench():
         (Mutant(FORM, "paddle.tril_", "diagonal"), "passed, now mismatch"),
         (Mutant(GRADIENT, "paddle.tril", "x"), "passed, now mismatch (missing-grad)"),
         (Mutant(ONE_PERCENT, "paddle.tril"), "-dynamic]: passed, now mismatch (value)"),
+        (Mutant(ONE_PERCENT, "paddle.poisson"), "[certain-float32-dynamic]"),
+        (Mutant(ONE_PERCENT, "paddle.distribution.Exponential"), "passed, now mismatch"),
+        (Mutant(ONE_PERCENT, "paddle.autograd.hessian"), "passed, now mismatch (value)"),
+        (Mutant(GRADIENT, "paddle.nn.HSigmoidLoss", "input"), "has gained a finding"),
     ],
     ids=str,
 )
