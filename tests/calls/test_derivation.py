@@ -132,3 +132,24 @@ def test_a_method_is_not_migrated_where_its_function_is_wrong():
 def test_explain_finds_a_variation_in_a_derived_dtype(tmp_path):
     text = pirmatrix("explain", "paddle.Tensor.__mul__[default+arg1.number-float64-pir]", cwd=tmp_path).stdout
     assert "Run here, it shows the fault" in text
+
+
+@on_latest
+def test_the_certain_sample_of_a_random_api_gets_every_dtype():
+    jobs = jobs_for("paddle.poisson")
+    assert {job.dtype for job in jobs if job.case == "certain"} == {"float32", "float64"}
+
+
+@on_latest
+def test_an_api_with_no_graph_gets_the_dtypes_of_its_namesake():
+    assert {"uint8", "complex128"} <= {job.dtype for job in jobs_for("paddle.as_strided")}
+
+
+@on_latest
+def test_an_alias_that_is_another_function_gets_its_dtypes():
+    jobs = jobs_for("paddle.linalg.diagonal")
+    assert "int64" in {job.dtype for job in jobs if job.op == "paddle.linalg.diagonal"}
+
+
+def test_an_in_place_form_gets_the_option_dtype():
+    assert "dtype" in {job.case for job in catalogue_jobs("paddle.cumprod_")}

@@ -52,3 +52,9 @@ def axes_of(x: Any, axis: Any) -> tuple[int, ...]:
 
 def reduced(loss: Any, reduction: str) -> Any:
     return loss if reduction == "none" else getattr(np, reduction)(loss)
+
+
+def nearly(value: Any, is_certain: Any) -> Any:
+    """A random API's result, where its spread is too small to show."""
+    only_if(is_certain, "a random result")
+    return value

@@ -20,6 +20,8 @@ from .layers import LayerLine
 
 # Every program has these, in whatever dtype.
 _PLUMBING = frozenset({"assign", "assign_value", "cast", "fill_constant", "full", "full_like", "share_data", "shape"})
+# The samples that leave next to nothing to chance. NumPy can judge no others of their APIs, so they get every dtype.
+_CERTAIN = ("certain", "no_spread")
 
 
 class Survey(NamedTuple):
@@ -62,7 +64,8 @@ def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation
         # Each IR patches its own methods onto its values, so a method still has to be found there.
         return [ITSELF] if api.is_form and is_first else []
     is_deep = api.form in ("own", "operator", "reflected") or is_full
-    retypings = _dtypes(job, samples, build, is_full) if is_deep else []
+    is_other_function = api.form == "alias" and not api.name.startswith(TENSOR)
+    retypings = _dtypes(job, samples, build, is_full) if is_deep or is_other_function else []
     asked = (AXES, 2) if is_full else (axes_named(selection.vary), selection.order)
     found = [ITSELF, *(Variation("", dtype=dtype) for dtype in retypings)]
     if is_first and is_deep and (survey := build.survey(job)):
@@ -102,7 +105,7 @@ def _twin(api: Api) -> str | None:
 def _dtypes(job: Job, samples: Sequence[Job], build: Build, is_full: bool) -> list[str]:
     """Each kernel gets each of its dtypes once, in the call with the most options, since a fault may need both."""
     covered: set[tuple[str, str]] = set()
-    for sample in [job] if is_full else sorted(samples, key=_count_of_options, reverse=True):
+    for sample in [job] if is_full or job.case in _CERTAIN else sorted(samples, key=_count_of_options, reverse=True):
         operators, names = _kernels(sample, build)
         covered |= {(operator, sample.dtype) for operator in operators}
         new = [it for it in names if not covered.issuperset((operator, it) for operator in operators)]
@@ -118,8 +121,9 @@ def _kernels(job: Job, build: Build) -> tuple[set[str], list[str]]:
     survey = build.survey(job)
     found = {name for name, dtype in (survey.operators if survey else ()) if job.dtype in (dtype, UNKNOWN_DTYPE)}
     tables = {name: table for name in found - _PLUMBING or found if (table := build.kernel_dtypes(name))}
-    # With no graph to read, as for an API of dynamic mode alone, the usual dtypes are tried.
-    usual = set() if survey and survey.operators else {"float32", "float64", "int64"}
+    # With no graph to read, as for an API of dynamic mode alone, its namesake's dtypes or the usual ones are tried.
+    usual = build.kernel_dtypes(job.op.rpartition(".")[2]) or {"float32", "float64", "int64"}
+    usual = set() if survey and survey.operators else usual
     common = set.intersection(*tables.values()) if tables else usual
     offered: Sequence[str] = dtypes.NAMES if _is_one_call(job) else dtypes.FLOATS
     if survey and found <= _PLUMBING and any(name not in _PLUMBING for name, _ in survey.operators):

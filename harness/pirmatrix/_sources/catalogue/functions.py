@@ -62,9 +62,9 @@ def as_form(api: Api, arguments: str) -> str | None:
 
 
 def _fits_in_place(call: Call, position: int) -> bool:
-    """The result must have the shape and the dtype of the operand that it overwrites."""
+    """The result must have the shape of the operand that it overwrites, and no other operand may widen it."""
     written = call.positional[position] if position < len(call.positional) else None
-    if not isinstance(written, TensorSpec) or "dtype" in call.keywords:
+    if not isinstance(written, TensorSpec):
         return False
     if len({it.dtype for it in call.tensors if dtypes.precision(it.dtype)}) > 1:
         return False

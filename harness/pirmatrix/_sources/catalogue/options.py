@@ -8,6 +8,7 @@ from typing import Any
 
 from ..._data.plan import Job
 from ..apis.counterparts import in_paddle, is_default, signature_of
+from ..apis.lookup import api_named
 from ..call_syntax import Call, parse
 from .entries import catalogue, catalogue_jobs
 from .layers import LayerLine, parse_layer
@@ -19,7 +20,7 @@ NOT_COUNTED = {
     "It only labels a variable": ("name", "*_name"),
     "A run chooses the device": ("device", "place", "pin_memory"),
     "A run chooses what is trainable": ("requires_grad",),
-    "It says how a parameter starts and is updated, and a run draws the parameters itself": ("*_attr",),
+    "It says how a parameter starts and is updated, and a run draws the parameters itself": ("*_attr", "*_attrs"),
     "The variation `+out` sets it": ("out",),
 }
 
@@ -47,7 +48,7 @@ class Option:
 
 def options_of(api: str) -> list[Option]:
     """Those that can affect a result, for all that is known. This needs Paddle."""
-    inert = catalogue()[api].record.inert if api in catalogue() else {}
+    inert = known.record.inert if (known := api_named(api)) else {}
     excused = [*inert, *(pattern for patterns in NOT_COUNTED.values() for pattern in patterns)]
     return [
         option

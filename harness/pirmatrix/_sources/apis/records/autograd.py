@@ -43,3 +43,23 @@ api(
     allows=ALLOWED,
     numpy=lambda x, batch_axis=None: np.cos(as_rows(x, batch_axis)),
 )
+
+
+def into_leaf(paddle: Any, backward: Any, x: Any, weights: Any) -> Any:
+    """Twice through one graph, so the gradients add up."""
+    x = x.detach()
+    x.stop_gradient = False
+    y = x.sin()
+    backward([y], grad_tensors=[weights.detach()], retain_graph=True)
+    backward([y])
+    return x.grad.detach()
+
+
+api(
+    "backward",
+    "f32[3], f32[3]",
+    usage=into_leaf,
+    inputs={"x": None, "weights": None},
+    allows=[allow.DYNAMIC_ONLY, allow.because("The sample differentiates by a copy", constant=("x", "weights"))],
+    numpy=lambda x, weights: np.cos(x) * (weights + 1),
+)

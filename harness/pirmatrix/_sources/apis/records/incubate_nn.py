@@ -7,7 +7,7 @@ from .nn.transformers import dropped
 
 api = Namespace("paddle.incubate.nn")
 
-_ONE_RANK = dict.fromkeys(["nranks", "ring_id"], "It is for a layer that is split over several processes")
+ONE_RANK = dict.fromkeys(["nranks", "ring_id"], "It is for a layer that is split over several processes")
 
 
 def _dropout_add(x: Any, y: Any, training: bool, p: float = 0.5, mode: str = "upscale_in_train") -> Any:
@@ -30,7 +30,7 @@ api(
     "(8, 8)(f32[1,2,8])",
     training='(8, 8, dropout_rate=0.0, epsilon=0.001, activation="gelu", normalize_before=True).train()(f32[1,2,8])',
     dropout="(8, 8, dropout_rate=0.0, act_dropout_rate=1.0).train()(f32[1,2,8])",
-    inert=_ONE_RANK | {"cache": "It is never read"},
+    inert=ONE_RANK | {"cache": "It is never read"},
 )
 api(
     "FusedMultiHeadAttention",
@@ -39,10 +39,11 @@ api(
         "(8, 2, dropout_rate=0.0, attn_dropout_rate=0.0, normalize_before=True, epsilon=0.001, "
         "transpose_qkv_wb=True).train()(f32[1,2,8], attn_mask=f32[1,2,2,2])"
     ),
-    inert=_ONE_RANK
+    inert=ONE_RANK
     | dict.fromkeys(["kdim", "vdim", "key", "value"], "It has only self-attention")
     | {"need_weights": "It takes only the default"},
 )
+api("FusedMultiTransformer", inert=ONE_RANK)
 api(
     "FusedTransformerEncoderLayer",
     "(8, 2, 8)(f32[1,2,8])",

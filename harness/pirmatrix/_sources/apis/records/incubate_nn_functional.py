@@ -8,6 +8,7 @@ import scipy
 from .. import makers as m
 from ..record import Namespace
 from ..torch_adapters import F, layers, tensors
+from .incubate_nn import ONE_RANK
 
 api = Namespace("paddle.incubate.nn.functional")
 
@@ -60,3 +61,6 @@ api(
         "kv_seq_lens": m.lengths(m.dim("key", 2)),
     },
 )
+api("fused_feedforward", inert=ONE_RANK)
+api("fused_multi_head_attention", inert=ONE_RANK)
+api("fused_multi_transformer", inert=ONE_RANK)

@@ -85,7 +85,7 @@ api(
     "c64[2,5,4], 8",
     two_sided="c128[8,4], 8, normalized=True, onesided=False, length=5, return_complex=True",
     window="c64[5,3], 8, hop_length=3, win_length=6, window=f32[6]",
-    not_centred="c64[1,5,3], 8, center=False",
+    not_centred="c64[1,5,3], 8, hop_length=3, center=False",
     allows=[allow.NEEDS_FINITE],
     numpy=istft,
 )

@@ -49,14 +49,22 @@ api(
     allows=[allow.signs({"out[1]": allow.COLUMNS})],
     numpy=eig,
 )
-# No counterpart, since its eigenvalues come in no stated order.
+
+
+def eigvals(x: Any) -> Any:
+    only_if(x.shape[-2:] == (1, 1) and np.isfinite(x).all(), "several eigenvalues, which come in no stated order")
+    return x[..., 0].astype(complex)
+
+
 api(
     "eigvals",
     "f64[3,3]",
     complex_pair="f64[2,2]{1,-2,0.5,1.5}",
     batch="f64[2,2,2]",
+    certain="f64[2,1,1]",
     inputs={"x": m.dominant},
     allows=[allow.because("Its documentation says that it has no gradient", constant=("x",))],
+    numpy=eigvals,
 )
 SYMMETRIC_GRADIENT = allow.because(
     "It reads one half, and both get a gradient", only_with="upper_half", other_gradient=True

@@ -11,6 +11,8 @@ from ..nn_functional.windows import per_axis
 
 api = Namespace("paddle.nn")
 
+_OWN_DTYPE = {"dtype": "The case gives the parameters its own dtype"}
+
 
 api("Linear", "(3, 4)(f32[2,3])", no_bias="(3, 4, bias_attr=False)(f32[2,2,3])", numpy=linear)
 api(
@@ -27,6 +29,8 @@ api(
     max_norm="(3, 3, max_norm=0.25, norm_type=1.0)(i64[3]{0,2,2})",
     sparse="(3, 2, sparse=True)(i64[3]{0,2,2})",
     allows=[RENORMS],
+    inert=_OWN_DTYPE
+    | dict.fromkeys(["_weight", "_freeze"], "A run draws the parameters, and chooses what is trainable"),
     numpy=embedding,
 )
 api(
@@ -55,6 +59,7 @@ api(
     ),
     no_bias="(1, 2, 2, bias=False)(f32[1,1,3])",
     aliases="Conv1d",
+    inert=_OWN_DTYPE,
     numpy=_conv,
 )
 api(
@@ -74,6 +79,7 @@ api(
     depthwise='(2, 2, 2, stride=2, groups=2, data_format="NHWC")(f32[1,4,4,2])',
     options="(1, 2, 2, padding=[1,0], dilation=[1,2], bias=False)(f32[1,1,3,4])",
     aliases="Conv2d",
+    inert=_OWN_DTYPE,
     numpy=_conv,
 )
 api(
@@ -93,6 +99,7 @@ api(
     ),
     no_bias="(1, 1, 2, bias=False)(f32[1,1,2,2,3])",
     aliases="Conv3d",
+    inert=_OWN_DTYPE,
     numpy=_conv,
 )
 api(

@@ -81,7 +81,7 @@ api(
 api(
     "AdaptiveAvgPool3D",
     "(2)(f32[1,1,3,4,4])",
-    channels_last='(2, data_format="NDHWC")(f32[1,2,4,3,2])',
+    channels_last='(2, data_format="NDHWC")(f32[1,2,4,3,3])',
     numpy=pools.adaptive_avg_pool,
 )
 api(

@@ -198,12 +198,24 @@ api(
     numpy=lambda x, threshold=1.0, value=0.0: _by_threshold(x, x > threshold, x, value),
     torch=lambda x, threshold, value=0.0: F.threshold(x, threshold, value),
 )
+
+
+def _gumbel_softmax(x: Any, temperature: float = 1.0, axis: int = -1) -> Any:
+    """The noise cannot close a gap of hundreds."""
+    is_largest = x == x.max(axis, keepdims=True)
+    is_far = x < x.max(axis, keepdims=True) - 200 * max(temperature, 1)
+    only_if(np.isfinite(x).all() and (is_largest | is_far).all() and (is_largest.sum(axis) == 1).all(), "a random draw")
+    return is_largest.astype(x.dtype)
+
+
 api(
     "gumbel_softmax",
     "f32[2,4]",
     hard="f32[2,4], temperature=0.5, hard=True",
     axis="f32[3,2], temperature=2.0, axis=0",
+    certain="f32[2,2]{0,300,300,0}",
     allows=[allow.because("With `hard`, its gradient is that of the soft sample", surrogate_gradient=True)],
+    numpy=_gumbel_softmax,
 )
 
 

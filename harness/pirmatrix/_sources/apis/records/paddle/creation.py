@@ -8,7 +8,7 @@ import numpy as np
 from ... import allowances as allow
 from ... import makers as m
 from ...counterparts import Typed, only_if
-from ...formulas import cast, full_like
+from ...formulas import cast, full_like, nearly
 from ...record import Namespace
 from ...torch_adapters import tensors, torch
 
@@ -47,6 +47,13 @@ api(
     inputs={"shape": m.small},
     allows=[allow.UNSET],
 )
+NARROW_RANGE = allow.because("It may draw any number of the range", "no_spread", least_tolerance=1e-5)
+
+
+def uniform(shape: Any, low: Any, high: Any) -> Any:
+    return nearly(np.full(shape, low), (low, high) == (2.0, 2.000001))
+
+
 api("rand", "[2,3]", tensor_shape="i32[2]", dtype='[3], dtype="float64"', inputs={"shape": m.small})
 api("randn", "[2,3]", tensor_shape="i32[2]", dtype='[3], dtype="float64"', inputs={"shape": m.small})
 api("standard_normal", "[2,3]", dtype='[3], dtype="float64"', inputs={"shape": m.small})
@@ -55,7 +62,10 @@ api(
     "[2,3]",
     seed="[2,3], min=-2.0, max=3.0, seed=7",
     dtype='[3], dtype="float64"',
+    no_spread="[3], min=2.0, max=2.000001",
     inputs={"shape": m.small, "dtype": None, "min": m.zeros, "max": m.ONE},
+    allows=[NARROW_RANGE],
+    numpy=lambda shape, dtype=None, min=-1.0, max=1.0: Typed(uniform(shape, min, max), dtype or "float32"),
 )
 api(
     "full",

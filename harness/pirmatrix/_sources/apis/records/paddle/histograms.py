@@ -18,6 +18,7 @@ api(
     "bincount",
     "i64[8]",
     weights="i64[8], weights=f32[8], minlength=12",
+    narrow="i32[4]",
     tensor_minlength="i64[2], minlength=i64[1]{11}",
     inputs={"x": m.digits, "weights": None, "minlength": m.digits},
     allows=[COUNTS_DATA],

@@ -6,8 +6,8 @@ import numpy as np
 
 from ... import allowances as allow
 from ... import makers as m
-from ...counterparts import only_if
-from ...formulas import full_like
+from ...counterparts import Typed, only_if
+from ...formulas import full_like, nearly
 from ...record import Namespace
 
 api = Namespace("paddle")
@@ -38,8 +38,21 @@ api(
     inputs={"x": m.PROBABILITY, "p": m.PROBABILITY},
     numpy=_bernoulli,
 )
-api("cauchy_", "f32[4,4]", options="f32[4,4], 3.0, 0.5", inputs={"x": None, "loc": None, "scale": m.POSITIVE})
-api("log_normal_", "f32[4,4]", options="f32[4,4], 0.5, 0.25")
+api(
+    "cauchy_",
+    "f32[4,4]",
+    options="f32[4,4], 3.0, 0.5",
+    no_spread="f32[3], 3.0, 1e-30",
+    inputs={"x": None, "loc": None, "scale": m.POSITIVE},
+    numpy=lambda x, loc=0, scale=1: nearly(loc + np.zeros_like(x), np.all(scale < 1e-29)),
+)
+api(
+    "log_normal_",
+    "f32[4,4]",
+    options="f32[4,4], 0.5, 0.25",
+    no_spread="f32[3], 0.5, 0.0",
+    numpy=lambda x, mean=1.0, std=2.0: np.exp(_normal(mean, std)) + np.zeros_like(x),
+)
 api(
     "normal_",
     "f32[4,4]",
@@ -47,19 +60,35 @@ api(
     no_spread="f32[2,3], 3.0, 0.0",
     numpy=lambda x, mean=0.0, std=1.0: _normal(mean, std) + np.zeros_like(x),
 )
-api("poisson", "f32[4,4]", inputs={"x": m.POSITIVE})
+api(
+    "poisson",
+    "f32[4,4]",
+    certain="f32[3]{0,1e9,1e9}",
+    inputs={"x": m.POSITIVE},
+    allows=[allow.because("A count near 1e9 has a spread of 3e-5 of itself", "certain", least_tolerance=1e-3)],
+    numpy=lambda x: nearly(x, np.isin(x, (0, 1e9)).all()),
+)
 
 
 _NOT_REPARAMETRISED = allow.because("No gradient passes through its draws", constant=("x", "probs"))
 
 
-api("standard_gamma", "f32[4,4]", inputs={"x": m.POSITIVE}, allows=[_NOT_REPARAMETRISED])
+api(
+    "standard_gamma",
+    "f32[4,4]",
+    certain="f32[2]{1e30,3e30}",
+    inputs={"x": m.POSITIVE},
+    allows=[_NOT_REPARAMETRISED],
+    numpy=lambda x: nearly(x, ((x > 1e29) & (x < 1e31)).all()),
+)
 api(
     "geometric_",
     "f32[4,4], 0.3",
     tensor="f32[4,4], f32[4,4]",
+    certain="f32[3], 1.0",
     inputs={"x": None, "probs": m.PROBABILITY},
     allows=[_NOT_REPARAMETRISED],
+    numpy=lambda x, probs: nearly(np.zeros_like(x), np.all(probs == 1)),  # failures, as in `distribution.Geometric`
 )
 api(
     "binomial",
@@ -123,4 +152,10 @@ api(
     certain='f32[2,3], 3, 4, "int32"',
     numpy=lambda x, low=0, high=None, dtype=None: full_like(x, _randint(low, high, []), dtype),
 )
-api("randperm", "6", dtype='6, dtype="int32"')
+api(
+    "randperm",
+    "6",
+    dtype='6, dtype="int32"',
+    certain="1",
+    numpy=lambda n, dtype="int64": nearly(Typed(np.zeros(1), dtype), n == 1),
+)

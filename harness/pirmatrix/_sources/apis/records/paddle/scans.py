@@ -32,6 +32,7 @@ api(
     "f32[2,3]",
     axis="f32[2,3], axis=1",
     dtype='i32[2,3], axis=0, dtype="float32"',
+    wider='f32[3], axis=0, dtype="float64"',
     # The sums need the int64 that the function promotes to.
     integer="i32[3]{2147483647,1,-5}",
     short_integer="i8[3]{127,1,-5}",

@@ -119,3 +119,16 @@ api(
     inert=ONE_LAYOUT,
     numpy=max_pool3d,
 )
+
+
+def under_causal_pattern(paddle: Any, attention: Any, operands: Any) -> Any:
+    """Of two positions, the first sees only itself."""
+    return attention(*operands, paddle.sparse.sparse_csr_tensor([0, 1, 3], [0, 0, 1], [1.0, 1.0, 1.0], [1, 2, 2]))
+
+
+api(
+    "attention",
+    "[f32[1,1,2,4], f32[1,1,2,4], f32[1,1,2,4]]",
+    usage=under_causal_pattern,
+    allows=[allow.because("The pattern has two positions", linked_sizes=True)],
+)

@@ -8,9 +8,10 @@ import numpy as np
 from ... import allowances as allow
 from ... import makers as m
 from ...counterparts import only_if
-from ...formulas import full_like
+from ...formulas import full_like, nearly
 from ...record import Namespace
 from ...torch_adapters import tensors
+from ..paddle.creation import NARROW_RANGE, uniform
 
 api = Namespace("paddle.Tensor")
 
@@ -99,8 +100,8 @@ api("set_value", "f32[2,3], f32[2,3]", allows=[allow.DYNAMIC_ONLY], numpy=_copy)
 api(
     "resize_",
     "f32[2,3], [2,2]",
-    fill_zero="f32[2,3], [2,4], fill_zero=True",
-    allows=[allow.UNSET],
+    zeroed="f32[2,3], [2,4], fill_zero=True",
+    allows=[allow.UNSET, allow.because("With `fill_zero` every element is set", "zeroed", unset=())],
     numpy=_resize,
 )
 api(
@@ -124,8 +125,21 @@ def _random(x: Any, from_: int = 0, to: int | None = None) -> Any:
     return full_like(x, from_)
 
 
-api("uniform_", "f32[4,4]", options="f32[4,4], min=2.0, max=5.0, seed=7")
-api("exponential_", "f32[4,4]", lam="f32[4,4], lam=4.0")
+api(
+    "uniform_",
+    "f32[4,4]",
+    options="f32[4,4], min=2.0, max=5.0, seed=7",
+    no_spread="f32[3], min=2.0, max=2.000001",
+    allows=[NARROW_RANGE],
+    numpy=lambda x, min=-1.0, max=1.0: uniform(x.shape, min, max),
+)
+api(
+    "exponential_",
+    "f32[4,4]",
+    lam="f32[4,4], lam=4.0",
+    certain="f32[3], lam=1e30",
+    numpy=lambda x, lam=1.0: nearly(np.zeros_like(x), lam >= 1e30),
+)
 api(
     "random_",
     "f32[4,4], 2, 9",
