@@ -33,7 +33,7 @@ def _each(x: Any, offsets: list[int]) -> list[Any]:
 
 
 def _pool(x: Any, pool_type: str, offsets: list[int], pad_value: float = 0.0) -> Any:
-    pool = {"sum": lambda it: it.sum(0), "first": lambda it: it[0], "last": lambda it: it[-1]}[pool_type]
+    pool: Any = {"sum": lambda it: it.sum(0), "first": lambda it: it[0], "last": lambda it: it[-1]}[pool_type]
     return np.stack([pool(it) if len(it) else np.full(x.shape[1:], pad_value) for it in _each(x, offsets)])
 
 
