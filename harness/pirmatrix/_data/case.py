@@ -128,6 +128,7 @@ class CaseInfo:
     parts: Literal["", "layers", "operators"] = ""  # among which the start of a fault can be looked for
     has_counterpart: bool = False
     has_plain_form: bool = False
+    is_one_layer: bool = False  # with no sublayers
 
 
 @dataclass(frozen=True)
@@ -204,6 +205,7 @@ class Case:
             "operators" if program else "layers" if self.callee.layer else "",
             self.callee.counterpart is not None,
             self.callee.plain_form is not None,
+            self.callee.layer is not None and not self.callee.layer.layer.sublayers(),
         )
 
     def rng(self, purpose: str) -> np.random.Generator:

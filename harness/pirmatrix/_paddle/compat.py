@@ -1,6 +1,7 @@
 """Paddle's private APIs, and everything that differs between its releases. Each difference is probed, not looked up."""
 
 import contextlib
+import ctypes
 import functools
 import gc
 import itertools
@@ -28,6 +29,7 @@ _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16"
 _SHORT_DTYPES |= {"fp8_e4m3fn": "float8_e4m3fn", "fp8_e5m2": "float8_e5m2"}
 _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
 _EAGER_RUNNER = f"{__package__}.runners.eager"
+_SET_GLOG_FILE_OPENER = "_ZN6google38InstallSymbolizeOpenObjectFileCallbackEPFimRmS0_PciE"
 _FLAG_NAMES = core.globals().keys()
 _frame_summary = functools.lru_cache(maxsize=2**12)(traceback.FrameSummary)
 _all_flags = operator.itemgetter(*_FLAG_NAMES)
@@ -263,6 +265,13 @@ def executors_used() -> Iterator[set[str]]:
         yield seen
     finally:
         core.Plan = real_plan
+
+
+def skip_unused_symbols() -> None:
+    """On a crash glog looks up each frame in the library's file, for 40 ms, and Paddle prints none of what it finds."""
+    with contextlib.suppress(AttributeError, OSError):
+        install = ctypes.CDLL(paddle.base.libpaddle.__file__)[_SET_GLOG_FILE_OPENER]
+        install(ctypes.CDLL(None).fsync)  # given an address, it fails and does nothing else
 
 
 def all_flags() -> Any:

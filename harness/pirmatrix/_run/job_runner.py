@@ -101,7 +101,8 @@ class JobRunner:
             return self.observe_again(_request(seen.job, mode, seen.case))
 
         judged = _judged(seen, Confirmer(observe_again, self._retire_workers, self._repeated_crashes))
-        for found in judged:
+        # Looking inside takes longer than the case, and a single layer has many variations and little to find.
+        for found in [] if job.variation and seen.case.is_one_layer else judged:
             if isinstance(found, Judgement) and (location := locate(found)) and location.is_known:
                 found.cell.first_difference = location.difference
         if any(cell.outcome == "crash" for cell in _cells(judged)):

@@ -168,6 +168,7 @@ def _prepare(converts: bool) -> None:
     from .._paddle import compat
 
     bfloat16_library()
+    compat.skip_unused_symbols()
     inspect.stack()  # legacy operators ask for it, and the first time Python looks up the file of every module
     if converts:
         compat.prepare_to_static()

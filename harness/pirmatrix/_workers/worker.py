@@ -74,7 +74,9 @@ class Worker:
         for count, (request, ends_batch) in enumerate(self._requests(), start=1):
             if failure := self._answer(request):
                 self.outbox.append(failure)
-            has_changed = _state() != clean[0] or (ends_batch and _slow_state() != clean[1])
+            # Without an op file, a judge only makes the call again that the modes have made.
+            may_be_new = ends_batch and (isinstance(request, Observe) or bool(self.ops))
+            has_changed = _state() != clean[0] or (may_be_new and _slow_state() != clean[1])
             is_used_up = count >= most or growth.kib() > self._room_kib()
             # After a failure, the requests that follow would run a broken op.
             spent = bool(failure or self.runner.device_fault) or has_changed or is_used_up
