@@ -42,6 +42,17 @@ def test_a_wrong_number_is_tried_again_with_its_judge_alone(done):
     assert [len(set(workers(done, "wrong", mode))) for mode in ("dynamic", "legacy", "pir")] == [2, 1, 2]
 
 
+def test_the_same_wrong_numbers_are_tried_again_in_one_mode(done):
+    assert done.outcomes("wrong_in_every_mode") == ["mismatch"] * 3
+    assert [len(set(workers(done, "wrong_in_every_mode", mode))) for mode in ("dynamic", "legacy", "pir")] == [2, 1, 1]
+    assert done.cell("wrong_in_every_mode")["findings"][0]["error"] > 0.1
+
+
+def test_a_worker_that_is_left_with_many_threads_is_replaced(done):
+    assert done.outcomes("leaves_threads") == ["pass"] * 3
+    assert workers(done, "leaves_threads", "legacy") != workers(done, "leaves_threads", "pir")
+
+
 def test_only_a_wrong_number_that_comes_again_keeps_its_size(done):
     assert done.verdict("wrong") == ("diverged", [])
     assert done.cell("wrong")["findings"][0]["error"] > 0.1

@@ -180,6 +180,20 @@ def test_a_case_that_damages_memory_may_fail_in_any_way_and_mode(stored, now):
     assert stored.changes(now, now | {"mode": "legacy"}) == [Change.CHANGED] * 2
 
 
+@pytest.mark.parametrize(
+    ("beside", "change"),
+    [
+        (finding("value"), Change.CHANGED),
+        (finding("value", error=0.1), Change.REGRESSED),
+        (grad(error=None), Change.REGRESSED),
+    ],
+)
+def test_a_case_that_crashes_and_whose_outputs_vary_damages_memory(stored, beside, change):
+    varying = judged("mismatch", beside, mode="legacy")
+    stored.update(crashing("with y frozen"), varying)
+    assert stored.changes(crashing(), varying) == [Change.KNOWN, change]
+
+
 def test_a_case_that_damages_memory_must_still_run(stored):
     stored.update(DAMAGING, judged(mode="legacy"))
     blocked = judged("blocked", mode="legacy", causes=["no-kernel"])

@@ -2,6 +2,7 @@
 
 import operator
 import os
+import threading
 from pathlib import Path
 
 from pirmatrix import Op
@@ -9,13 +10,13 @@ from pirmatrix import Op
 from ._common import mode_of
 
 
-def noted(name, call, grad=()):
+def noted(name, call, grad=(), **more):
     def noting(paddle, x, y):
         with Path(f"{name}.calls").open("a") as file:
             print(mode_of(x), os.getpid(), file=file)
         return call(paddle, x, y)
 
-    return Op(name, lambda rng: {"x": rng.normal(size=3), "y": rng.normal(size=3)}, noting, grad=grad)
+    return Op(name, lambda rng: {"x": rng.normal(size=3), "y": rng.normal(size=3)}, noting, grad=grad, **more)
 
 
 def crashing(when):
@@ -38,10 +39,18 @@ def wrong_once(paddle, x, y):
     return paddle.scale(x, 3.0 if is_first else 2.0)
 
 
+def leaves_threads(paddle, x, y):
+    for _ in range(700 * (mode_of(x) == "legacy")):
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+    return paddle.add(x, y)
+
+
 ops = [
     noted("a_crash_with_any_frozen", crashing(operator.ne), ("x", "y")),
     noted("b_crash_with_y_frozen", crashing(lambda x, y: y and not x), ("x", "y")),
     noted("wrong", lambda paddle, x, y: paddle.scale(x, 3.0 if mode_of(x) == "pir" else 2.0)),
+    noted("wrong_in_every_mode", lambda paddle, x, y: paddle.scale(x, 3.0), reference=lambda x, y: 2 * x),
+    noted("leaves_threads", leaves_threads),
     noted("wrong_once", wrong_once),
     noted("rare_coin", rare_coin),
 ]

@@ -10,7 +10,7 @@ def may_be_chance(cell: Cell, baseline: Baseline) -> bool:
     key = key_of(cell)
     if not cell.failed and cell.outcome != "pass":
         return False
-    if any(MEMORY_DAMAGE in it.causes for mode in MODES for it in _records(key._replace(mode=mode), baseline)):
+    if _damages_memory([it for mode in MODES for it in _records(key._replace(mode=mode), baseline)]):
         return True
     is_known_failure = any(it.failed for it in _records(key, baseline))
     if "flaky" not in cell.causes and not (is_known_failure and MEMORY_DAMAGE in cell.causes):
@@ -23,6 +23,15 @@ def _records(key: CellKey, baseline: Baseline) -> list[CellRecord]:
     return list(baseline.cells.get(key, {}).values())
 
 
+def _damages_memory(of_case: list[CellRecord]) -> bool:
+    crashes = any(it.outcome == "crash" for it in of_case)
+    return any(MEMORY_DAMAGE in it.causes or (crashes and _varies(it, "value")) for it in of_case)
+
+
 def _is_memory_fault(record: CellRecord) -> bool:
+    return MEMORY_DAMAGE in record.causes or _varies(record, "value", "grad")
+
+
+def _varies(record: CellRecord, *kinds: str) -> bool:
     """Wrong numbers have no size if they differed between two tries."""
-    return MEMORY_DAMAGE in record.causes or any(it.kind in ("value", "grad") and not it.error for it in record.faults)
+    return any(it.kind in kinds and not it.error for it in record.faults)

@@ -5,12 +5,13 @@ import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from .._data.results import Cell
+from .._data.results import Cell, Finding
 from .._data.trials import Death, Trial, Variant
 from .._judging.cells import Judgement, judge_mode
 from .._judging.findings import NUMERIC_KINDS
 
 Crash = tuple[str, Variant, str | None]  # its mode, variant and signal
+Sign = tuple[str, str, str, float | None]  # of a finding: its kind, subject, value and error
 
 
 @dataclass
@@ -21,24 +22,28 @@ class Confirmer:
     retire_workers: Callable[[], object]
     repeated: set[Crash]  # those of the op's earlier jobs that came twice
     by_mode: dict[str, list[Trial]] = field(default_factory=dict)
+    confirmed: list[set[Sign]] = field(default_factory=list)  # the findings of each cell that repeated exactly
 
     def confirm(self, first: Judgement) -> None:
         """Marks a cell whose fault does not repeat, and drops the size of an error that does not."""
         cell, seen = first.cell, first.seen
         if not _has_wrong_numbers(cell) and (cell.outcome != "crash" or self._crashes_again(first)):
             return
+        if _signs(cell) in self.confirmed:
+            return  # chance does not give two modes the same wrong numbers
         # A mode that judges may be the one that varies. The others only help to word the finding.
         involved = {first.mode, *(finding.judge for finding in cell.findings)}
         if all(_have_same_bits(self._trials(it), seen.trials(it)) for it in seen.by_mode if it in involved):
+            self.confirmed.append(_signs(cell))
             return  # judging them again would find the same, and is slow for a large model
         again = replace(seen, observe=lambda it: self._trials(it) if it in involved else seen.trials(it), by_mode={})
         self.retire_workers()  # a result that varies may come from damaged memory, which must not reach the next job
         second = judge_mode(again, first.mode).cell
         if second.outcome != "crash" and not _has_wrong_numbers(second):
             cell.causes.append("flaky")
-        repeated = {(it.kind, it.subject, it.got, it.error) for it in second.findings}
+        repeated = _signs(second)
         for finding in cell.findings:
-            if (finding.kind, finding.subject, finding.got, finding.error) not in repeated:
+            if _sign(finding) not in repeated:
                 finding.error = None
 
     def _trials(self, mode: str) -> list[Trial]:
@@ -62,6 +67,14 @@ class Confirmer:
             trials.append(trial)
         self.by_mode[mode] = trials
         return False
+
+
+def _sign(finding: Finding) -> Sign:
+    return finding.kind, finding.subject, finding.got, finding.error
+
+
+def _signs(cell: Cell) -> set[Sign]:
+    return set(map(_sign, cell.findings))
 
 
 def _have_same_bits(trials: list[Trial], others: list[Trial]) -> bool:

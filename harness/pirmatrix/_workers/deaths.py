@@ -3,6 +3,7 @@
 import contextlib
 import re
 import signal
+from collections.abc import Iterator
 from pathlib import Path
 
 from .._data.trials import Death
@@ -37,12 +38,18 @@ def death_by(code: int | None, printed: bytes = b"", is_stuck: bool = False) -> 
 
 def fatal_signal_in_hand(pid: int) -> int | None:
     """Paddle's handler calls malloc, so after a crash inside malloc it waits for ever, with its signal blocked."""
+    masks = (int(mask, 16) for status in _thread_statuses(pid) for mask in _BLOCKED.findall(status))
+    return next(filter(None, map(_FATAL_MASKS.get, masks)), None)
+
+
+def is_asleep(pid: int) -> bool:
+    return all("\nState:\tS" in status for status in _thread_statuses(pid))
+
+
+def _thread_statuses(pid: int) -> Iterator[str]:
     for status in Path(f"/proc/{pid}/task").glob("*/status"):
         with contextlib.suppress(OSError):  # the thread has ended
-            blocked = _BLOCKED.search(status.read_text(errors="replace"))
-            if blocked and (number := _FATAL_MASKS.get(int(blocked[1], 16))):
-                return number
-    return None
+            yield status.read_text(errors="replace")
 
 
 def useful_output(printed: bytes) -> str:

@@ -20,13 +20,14 @@ from .._data.host import Host
 from .._data.modes import MODES
 from .._data.plan import Settings
 from .._data.trials import Death
-from .deaths import DAMAGED_HEAP, death_by, fatal_signal_in_hand, useful_output
+from .deaths import DAMAGED_HEAP, death_by, fatal_signal_in_hand, is_asleep, useful_output
 from .fork_server import Fork, command
 from .requests import Done, Observe, Request
 
 STARTUP_SECONDS = 300
 SETUP_SECONDS = 1800
 ABORT_SECONDS = 5
+POLL_SECONDS = 0.5
 TAIL_BYTES = 2**14
 _DEFAULT_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
@@ -245,9 +246,10 @@ class Supervisor:
         for descriptor in (connection.fileno(), output):
             sources.register(descriptor, select.POLLIN)
         while (remaining := deadline - time.monotonic()) > 0:
-            ready = dict(sources.poll(1000 * min(remaining, 1)))
+            ready = dict(sources.poll(1000 * min(remaining, POLL_SECONDS)))
             if not ready and connection is self._worker and fatal_signal_in_hand(self._worker_pid):
-                deadline = min(deadline, time.monotonic() + ABORT_SECONDS)
+                patience = POLL_SECONDS if is_asleep(self._worker_pid) else ABORT_SECONDS
+                deadline = min(deadline, time.monotonic() + patience)
             if output in ready:
                 chunk = os.read(output, 2**20)
                 self._tail = (self._tail + chunk)[-TAIL_BYTES:]

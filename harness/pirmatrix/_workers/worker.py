@@ -44,8 +44,11 @@ MIN_JUMP_KIB, MAX_JUMPS = 2**14, 4
 MODEL_COPIES = 32
 MAX_REQUESTS_ON_CPU = 4000  # 1,000 jobs in three modes. Elsewhere a new worker may cost an import
 MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during a case of limited size
+# A converted function's executors keep their threads, whose stacks count toward MAX_MEMORY although they are not used.
+MAX_NEW_THREADS = 600
 _INHERITED = ("pirmatrix", "numpy", "scipy")  # importing their modules runs nothing of Paddle or of the user
 _M_PERTURB = -6
+_TASKS = Path("/proc/self/task")
 _HANDLED_SIGNALS = (signal.SIGSEGV, signal.SIGILL, signal.SIGFPE, signal.SIGABRT, signal.SIGBUS, signal.SIGTERM)
 
 
@@ -71,13 +74,14 @@ class Worker:
         self._set_up()
         clean, growth, imports = (_state(), _slow_state()), _Growth(), _Imports()
         most = math.inf if self.is_on_card else MAX_REQUESTS_ON_CPU
+        most_threads = math.inf if self.is_on_card else _threads() + MAX_NEW_THREADS
         for count, (request, ends_batch) in enumerate(self._requests(), start=1):
             if failure := self._answer(request):
                 self.outbox.append(failure)
             # Without an op file, a judge only makes the call again that the modes have made.
             may_be_new = ends_batch and (isinstance(request, Observe) or bool(self.ops))
             has_changed = _state() != clean[0] or (may_be_new and _slow_state() != clean[1])
-            is_used_up = count >= most or growth.kib() > self._room_kib()
+            is_used_up = count >= most or growth.kib() > self._room_kib() or _threads() > most_threads
             # After a failure, the requests that follow would run a broken op.
             spent = bool(failure or self.runner.device_fault) or has_changed or is_used_up
             self._tell(Done(spent, imports.latest()))
@@ -222,3 +226,7 @@ def _slow_state() -> tuple[Any, ...]:
 
 def _peak_kib() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def _threads() -> int:
+    return _TASKS.stat().st_nlink - 2

@@ -137,8 +137,9 @@ for name, formula in {"RoIPool": roi_pool, "PSRoIPool": psroi_pool}.items():
     )
 api(
     "RoIAlign",
-    "(2)(f32[1,8,5,5], f32[2,4], i32[1])",
-    unaligned="((2,1), spatial_scale=0.5)(f32[2,1,5,4], f32[3,4], i32[2], aligned=False)",
+    # First, since at a scale of 1 large boxes take millions of samples.
+    unaligned="((2,1), spatial_scale=0.0625)(f32[2,1,5,4], f32[3,4], i32[2], aligned=False)",
+    default="(2)(f32[1,8,5,5], f32[2,4], i32[1])",
     inputs=REGIONS,
     allows=[BOXES_ARE_DATA, COUNTED],
     numpy=roi_align,
