@@ -119,9 +119,11 @@ def explain(
         has_parts = rerun.seen is not None and rerun.seen.case.parts
         if rerun.location and has_parts:
             output.print_location(console, rerun.location)
-        if rerun.cell.failed and has_parts:
-            if alone := _reduced(console, rerun):
-                _write_script(console, alone, script)
+        if rerun.cell.failed and rerun.seen and has_parts:
+            is_of_a_pass = rerun.location and rerun.location.difference.pass_ and rerun.seen.case.parts == "layers"
+            _write_script(console, (None if is_of_a_pass else _reduced(console, rerun)) or rerun, script)
+        elif rerun.cell.failed and rerun.judged and rerun.job.source.listing(rerun.job.key(settings.seed)):
+            _write_script(console, Rerun(runner, runner.smallest(rerun.judged).seen.job, found.mode), script)
         elif rerun.cell.failed:
             _write_script(console, _shrunk(console, rerun, shrink) if shrink else rerun, script)
         elif out:
@@ -138,7 +140,7 @@ def _reduced(console: Console, rerun: Rerun) -> Rerun | None:
     heading(console, "One operator")
     alone = reduced(rerun, rerun.location) if rerun.location and rerun.location.suspects else None
     if alone is None or alone.fault is None:
-        say(console, "No single operator was found that shows the fault by itself, so no script is written.")
+        say(console, "No single operator was found that shows the fault by itself.")
         return None
     say(console, f"{alone.job.op} shows a fault by itself, on the inputs that it has in the model:")
     for line in alone.fault.finding.message.splitlines():

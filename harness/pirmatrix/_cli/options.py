@@ -21,7 +21,8 @@ OpNames = Annotated[
     ),
 ]
 WholeApi = Annotated[
-    bool, typer.Option("--all", help="The built-in ops and the catalogue of public APIs, beside any of your own.")
+    bool,
+    typer.Option("--all", help="The built-in ops, the catalogue of public APIs and the programs, beside your own."),
 ]
 OpsPaths = Annotated[
     list[Path] | None,

@@ -50,6 +50,9 @@ def run(
     model: SavedModels = None,
     input_shapes: InputShapes = None,
     inputs: RealInputs = None,
+    generate: Annotated[
+        int, typer.Option(metavar="N", min=0, help="N random programs from --seed, in place of the built-in ops.")
+    ] = 0,
     case: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these cases, by name or glob.")] = None,
     dtype: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these dtypes.")] = None,
     modes: Annotated[
@@ -119,6 +122,7 @@ def run(
     selection = Selection(
         ops=names or [],
         all=whole_api,
+        generate=generate,
         cases=split(case),
         dtypes=split(dtype),
         ops_paths=list(map(str, ops or ())),

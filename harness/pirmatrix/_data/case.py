@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import uuid
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -20,7 +21,6 @@ from .text import listed
 from .trials import Variant
 
 MAX_ALONE = 16  # inputs or outputs tried alone, so that a call with hundreds of them stays linear
-ONEDNN, ALL_PASSES = "oneDNN", "all passes"  # beside the names of single passes, what the Predictor can do without
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,13 @@ class Layer(Protocol):
     state: dict[str, Any]  # its own parameters and buffers, by the path of the argument that holds their values
     computed: tuple[str, ...]  # those of them that it computes or loads, and does not draw
     training: bool
+
+    @property
+    def build(self) -> Callable[[Any], Any]:
+        """`build(paddle)` makes another."""
+
+    def holding(self, paddle: Any, /, **arguments: Any) -> AbstractContextManager[None]:
+        """Around a call of `layer` itself, which does not take the state among these arguments."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +112,7 @@ class Form:
     order: int = 1  # 2 if its outputs are gradients
     unknown_axis: int | None = None  # one that programs declare as -1
     strided: Literal["", "inputs", "cotangents"] = ""  # which tensors are not contiguous in dynamic mode
+    is_thawed: bool = False  # a converted layer is first called with its parameters frozen
     stated: tuple[str, ...] = ()  # the inputs whose values the user gave in a file
     guessed: tuple[str, ...] = ()  # the inputs whose shapes nobody gave
 

@@ -75,6 +75,11 @@ CAUSES = {
         "Run it in to_static mode.",
         is_by_design=True,
     ),
+    "conversion-refused": Cause(
+        "Under PIR, to_static refuses on purpose to convert this code",
+        "Write it as the finding says.",
+        blocks=True,
+    ),
     "flat-output": Cause(
         "The model's outputs are empty, all but constant, or the same for other inputs, so they say little",
         "Give inputs on which its outputs vary. For a saved model, use --inputs.",

@@ -7,7 +7,7 @@ from typing import Literal
 from .errors import UsageError, suggestion
 
 DYNAMIC, LEGACY, PIR = DEFAULT_MODES = "dynamic", "legacy", "pir"
-TRANSLATED, TO_STATIC, SAVED, PREDICTOR = "translated", "to_static", "saved", "predictor"
+TRANSLATED, TO_STATIC, SOT, SAVED, PREDICTOR = "translated", "to_static", "sot", "saved", "predictor"
 
 Ir = Literal["legacy", "pir"]
 
@@ -17,7 +17,8 @@ class Mode:
     runner: str  # the module of `_paddle.runners` that makes the call
     ir: Ir | None = None  # what the Python function builds
     executor: Ir | None = None  # for a mode that builds a program and hands it to an executor itself
-    has_backward: bool = True  # a deployed model has none, and does not hand back its inputs either
+    has_backward: bool = True
+    is_deployed: bool = False  # it runs a saved program, which gives a flat list and does not hand back its inputs
     converts: bool = False  # with `to_static`, in the IR that the build's users get
     decomposes: bool = False
 
@@ -29,8 +30,9 @@ MODES = {
     # The PIR executor translates a legacy program first. Old saved models run this way.
     TRANSLATED: Mode("program", ir="legacy", executor="pir"),
     TO_STATIC: Mode("to_static", converts=True),
-    SAVED: Mode("saved", has_backward=False, converts=True),
-    PREDICTOR: Mode("predictor", has_backward=False, converts=True),
+    SOT: Mode("sot", converts=True),
+    SAVED: Mode("saved", is_deployed=True, converts=True),
+    PREDICTOR: Mode("predictor", has_backward=False, is_deployed=True, converts=True),
     "prim": Mode("program", ir="pir", executor="pir", decomposes=True),
 }
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -19,12 +19,25 @@ if TYPE_CHECKING:  # they load NumPy, which a run does only after it has started
 UNKNOWN_DTYPE = "none"
 
 
+class Listing(NamedTuple):
+    lines: list[str]
+    operators: list[str]
+
+
 class CaseSource(msgspec.Struct, frozen=True):
     """What a job's case is made from. Its subclasses are in `_sources`, and nothing else tells them apart."""
 
     def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
         """This runs in a worker. `definitions` are the ops and models of the worker's op file."""
         raise NotImplementedError
+
+    def listing(self, key: str) -> Listing | None:
+        """Of a program that nobody has read, and that can be made smaller."""
+        return None
+
+    def smaller(self, key: str) -> Iterator[tuple[str, CaseSource]]:
+        """That program with an operator or an output less. A label names the same cut in any smaller one."""
+        yield from ()
 
     @property
     def modes(self) -> ModeRoles:
@@ -75,6 +88,10 @@ class Job(msgspec.Struct, frozen=True):
     @property
     def id(self) -> str:
         return f"{self.op}[{self.case}-{self.dtype}]"
+
+    def key(self, seed: int) -> str:
+        """All that is random about its case follows from this."""
+        return f"{seed} {self.plain.id}"
 
     def cell(self, mode: str, outcome: Outcome, evidence: Evidence, **fields: Any) -> Cell:
         return Cell(self.op, self.case, self.dtype, mode, outcome, evidence, **self.source.shown_as, **fields)

@@ -15,6 +15,7 @@ MAX_SHARDS = 10_000
 VARIATION_MARK = "+"  # in the name of a case, between that of the plain case and what is varied
 REFERENCE = "reference"  # as a cell's `against`
 TORCH = "torch"  # as a value of --against
+ONEDNN, ALL_PASSES = "oneDNN", "all passes"  # beside the names of single passes, what the Predictor can do without
 NOT_FINITE = 1e99  # the error of a finding in which a NaN or an infinity is on one side only
 
 Outcome = Literal["crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass"]
@@ -80,6 +81,7 @@ class Finding(Struct, omit_defaults=True):
     is_unsettled: bool = False  # that judge is another mode, and no third one says which of the two is right
     wrong: int = 0  # how many elements
     error: float | None = None  # the largest, relative to the expected size. None unless two runs gave the same
+    origin: str = ""  # the pass without which it goes away, or else the operators of the smallest program that has it
 
 
 class Compared(Struct, frozen=True):
@@ -103,7 +105,9 @@ class FirstDifference(Struct, omit_defaults=True):
 
     layer: str = ""  # its dotted name in the model
     op: str = ""
-    pass_: str = msgspec.field(default="", name="pass")  # without which the Predictor is right
+    pass_: str = msgspec.field(default="", name="pass")  # without which the result is right
+    flag: str = ""  # the setting that switches that pass off, unless it is one of the Predictor's
+    program: list[str] = []  # the smallest that has the fault: its inputs, its statements and what it returns
     phase: Phase = "forward"
     note: str = ""  # for people: what else was seen
     errors: list[tuple[str, float]] = []  # over the tolerance, from the model's inputs to its outputs
@@ -112,10 +116,17 @@ class FirstDifference(Struct, omit_defaults=True):
         where = ", ".join(f"{noun} {name}" for noun, name in (("layer", self.layer), ("operator", self.op)) if name)
         parts = [
             where and f"It starts in {'the backward of ' * (self.phase == 'backward')}{where}.",
-            self.pass_ and f"The Predictor is right with {self.pass_} off.",
+            self.pass_ and f"{'It' if self.flag else 'The Predictor'} is right with {self.pass_} off.",
+            self.pass_ and f"To get round it: {self.workaround}.",
             self.note,
+            "; ".join(self.program) and f"The smallest program: {'; '.join(self.program)}",
         ]
         return " ".join(filter(None, parts))
+
+    @property
+    def workaround(self) -> str:
+        calls = {ONEDNN: "disable_mkldnn()", ALL_PASSES: "switch_ir_optim(False)"}
+        return self.flag or "config." + calls.get(self.pass_, f'delete_pass("{self.pass_}")')
 
 
 class Cell(Struct, omit_defaults=True):
@@ -146,6 +157,8 @@ class Cell(Struct, omit_defaults=True):
     left_out: list[str] = []  # the modes of its case that would count toward the status, and were not asked for
     first_difference: FirstDifference | None = None
     ran: list[tuple[str, str]] = []  # kernels, each with its dtype. Only until the run adds them to its `KernelsRun`
+    passes: dict[str, bool] = {}  # likewise, until the run adds them to its own
+    graph_breaks: int = 0  # in sot mode, how often it fell back to Python
 
     @property
     def job_id(self) -> str:
@@ -218,7 +231,8 @@ class Selection(Struct, omit_defaults=True):
     models: list[str] = []
     input_shapes: list[str] = []
     inputs: str = ""
-    all: bool = False  # the built-in ops and the catalogue
+    all: bool = False  # the built-in ops, the catalogue and the shipped programs
+    generate: int = 0  # how many random programs
 
     @property
     def recordings(self) -> list[Path]:
@@ -296,6 +310,7 @@ class Results(Struct, kw_only=True):
     uncovered: list[str] = []  # the build's public fused functions that no op in the registry tests
     namespaces: list[Namespace] = []  # only of a run that asked for the whole API
     kernels: KernelsRun | None = None  # likewise, unless it is a dry run
+    passes: dict[str, bool] = {}  # the Predictor's, each with whether it changed some program
     refused: list[Refusal] = []
     source: Source | None = None
     ops: list[OpVerdict]

@@ -1,5 +1,6 @@
 """Small helpers for messages."""
 
+import keyword
 import re
 from collections.abc import Iterable
 
@@ -26,6 +27,10 @@ class Verbatim(str):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def keyword_argument(name: str, text: str) -> str:
+    return f"{name}={text}" if name.isidentifier() and not keyword.iskeyword(name) else f"**{{{name!r}: {text}}}"
 
 
 def listed(words: Iterable[str]) -> str:

@@ -118,7 +118,9 @@ class Trial:
     translated: list[Node] | Failure | None = None  # in a dry run, a legacy program's after translation to PIR
     broken_properties: list[str] = field(default_factory=list)
     ir: Ir | None = None  # in a mode that leaves it to the build: the one that ran
-    passes: list[str] = field(default_factory=list)  # the Predictor's
+    passes: dict[str, bool] = field(default_factory=dict)  # the Predictor's, each with whether it changed the program
+    graph_breaks: int = 0  # how often SOT fell back to Python
+    trains_otherwise: bool = False  # with a backward it would compute another function, so none is tried
     decomposed_ops: list[str] = field(default_factory=list)
     lacking: Lacking | None = None  # if a saved program failed
     executed: bool = False

@@ -62,7 +62,7 @@ def check(repro: Reproduction) -> list[str]:
 def _form(repro: Reproduction, tensor: str, array: str) -> tuple[str, str, str]:
     kind, expected, same = repro.fault.finding.kind, repro.fault.finding.expected, "got == expected"
     has_run = repro.fault.trial.executed
-    if kind == "structure" and not MODES[repro.cell.mode].has_backward:  # a saved model gives a flat list
+    if kind == "structure" and MODES[repro.cell.mode].is_deployed:
         return f"len({tensor})", str(sum(not it.is_python for it in repro.fault.trial.outputs.values())), same
     if kind == "structure":
         return f"outline({tensor})", repr(expected), same

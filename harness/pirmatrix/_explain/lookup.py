@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from .._data.errors import UsageError, suggestion
 from .._data.modes import MODES
 from .._data.plan import Job
@@ -69,7 +71,7 @@ class Found(NamedTuple):
 
 def find_job(cell_id: str, selection: Selection, stored: Stored | None, default: Path) -> Found:
     """Among all that the selection offers. Ids are compared whole, since a case's name may hold '-'."""
-    op = _op_of(cell_id)
+    op, selection = _op_of(cell_id), replace(selection, cases=[cell_id.partition("[")[2].partition("-")[0]])
     try:
         jobs, op_files, known = jobs_named(op, selection, stored.cell if stored else None)
     except BadCall as why:

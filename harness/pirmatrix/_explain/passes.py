@@ -5,25 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._data.text import listed
+from .._locating.switches import SWITCHES, Switch
 
 CONFIRMATIONS = 5  # each way, so that a fault which shows every other time is blamed once in a thousand
 
-
-@dataclass(frozen=True)
-class Switch:
-    name: str
-    flag: str
-    off: Any
-
-
-SWITCHES = (
-    Switch("the inplace pass", "FLAGS_pir_apply_inplace_pass", False),
-    Switch("CINN", "FLAGS_use_cinn", False),
-    Switch("oneDNN", "FLAGS_use_onednn", False),
-    Switch("MKL-DNN", "FLAGS_use_mkldnn", False),
-    Switch("garbage collection", "FLAGS_eager_delete_tensor_gb", -1.0),
-    Switch("multi-threaded scheduling", "FLAGS_enable_pir_in_executor_trace_run", True),
-)
 FLAKY = "The fault does not show in every fresh worker, so no pass can be blamed."
 
 
@@ -31,13 +16,6 @@ FLAKY = "The fault does not show in every fresh worker, so no pass can be blamed
 class Search:
     text: str
     cure: dict[str, Any] = field(default_factory=dict)
-
-
-def flags_of_build(*_: object) -> dict[str, Any]:
-    """This runs in a worker."""
-    from .._paddle.compat import known_flags
-
-    return known_flags([switch.flag for switch in SWITCHES])
 
 
 def isolate(flags: Mapping[str, Any], is_gone: Callable[[dict[str, Any]], bool], is_slow: bool) -> Search:
@@ -62,5 +40,5 @@ def _off(switches: Sequence[Switch]) -> dict[str, Any]:
 
 
 def _described(switches: Sequence[Switch]) -> str:
-    settings = " ".join(f"{switch.flag}={switch.off:g}" for switch in switches)
+    settings = " ".join(switch.setting for switch in switches)
     return f"with {listed(switch.name for switch in switches)} off{' together' * (len(switches) > 1)} ({settings})"

@@ -1,7 +1,7 @@
 """A trial written down as statements. This runs in a worker, as an op's own code does."""
 
 import builtins
-import keyword
+import itertools
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from .._data import dtypes, tree
 from .._data.case import Case, CaseInfo
 from .._data.dtypes import Array
+from .._data.modes import Mode
 from .._data.results import Cell
-from .._data.text import Verbatim
+from .._data.text import Verbatim, keyword_argument
 from .._data.trials import Subject, Trial, Variant
 from .._judging.findings import Fault
 from .inlining import inlined, local_names
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from .._paddle.runners import Results
     from .._paddle.trials import TrialRunner
 
+MAX_STATE = 2**16
 _OF_CHECKS = ("absent", "direction", "expected", "got", "other", "outline")
 _ANY_RESULTS = """\
 def results(out):
@@ -63,19 +65,23 @@ def recipe_of(
     from .._paddle.runners.setup import setup_of
 
     request = replace(runner.request(case, mode, forward, variant), dry_run=not runs)
+    if case.callee.program:
+        return "it is a saved model, whose files are its own example"
     code, setup = runner_of(request.mode), vars(setup_of(request, variant))
     setup |= dict.fromkeys(("call", "results", "prefix"), object())  # each is a variable of the script
     reserved = [*_OF_CHECKS, *HELPERS, *vars(builtins), *sys.stdlib_module_names]
-    namespace = Namespace([*reserved, *setup, *local_names(code.steps)])
+    namespace = Namespace([*reserved, *setup, "own", *local_names(code.steps)])
     try:
+        built = _layer_statements(case, request.mode, variant, namespace) if case.callee.layer else []
         call = _call_text(case, namespace)
         steps, needed = inlined(code.steps, setup, namespace)
     except Unquotable as reason:
         return str(reason)
     results = _results_text(forward, variant, subject)
     variables = list(_variables({name: setup[name] for name in setup if name in needed}, case, request.cotangents))
+    steps = "\n".join([*built, steps])
     seed = case.paddle_seed if case.allowed.draw or case.reference is None else None
-    tensor, array = _expressions(code.RESULTS, forward, case, subject)
+    tensor, array = _expressions(code.RESULTS, forward, case, request.mode, subject)
     definitions = [*namespace.definitions, call, results]
     return Recipe(namespace.imports, definitions, variables, steps, tensor, array, case.arrays, seed)
 
@@ -83,23 +89,46 @@ def recipe_of(
 def _variables(setup: Mapping[str, Any], case: Case, cotangents: Mapping[str, Array]) -> Iterator[str]:
     """The script makes `place` itself, and `call` and `results` are functions."""
     for name, value in setup.items():
-        if arrays := {"arrays": case.arrays, "cotangents": cotangents}.get(name):
+        if arrays := {"arrays": case.inputs, "cotangents": cotangents}.get(name):
             rows = (f"    {path!r}: {array_text(array, indent=4)}," for path, array in arrays.items())
             yield "\n".join([f"{name} = {{", *rows, "}"])
         elif name == "prefix":
             yield "prefix = tempfile.mkdtemp() + '/model'"
-        elif name not in ("place", "call", "results"):
+        elif name not in ("place", "call", "results", "layer"):
             yield f"{name} = {value!r}"
+
+
+def _layer_statements(case: Case, mode: Mode, variant: Variant, namespace: Namespace) -> list[str]:
+    """They make `layer`, with the case's parameters and buffers in `own`."""
+    assert case.callee.layer is not None
+    if case.state and mode.executor:
+        raise Unquotable("the layer's parameters are inputs of the program in this mode")
+    if sum(case.arrays[path].size for path in case.state) > MAX_STATE or case.precision != "float32":
+        raise Unquotable(f"the layer is not in float32, or its state has over {MAX_STATE:,} elements")
+    statements = [f"layer = {namespace.expression(case.callee.layer.build, 'build')}(paddle)"]
+    statements.append("layer.train()" if case.callee.layer.training else "layer.eval()")
+    statements += ["own = dict([*layer.named_parameters(), *layer.named_buffers()])"] * bool(case.state)
+    for path in case.state:
+        statements.append(f"{_own(path)}.set_value({array_text(case.arrays[path])})")
+        statements.append(f"{_own(path)}.stop_gradient = {path not in variant.trainable}")
+    return statements
+
+
+def _own(path: str) -> str:
+    return f"own[{path.removeprefix('self.')!r}]"
 
 
 def _call_text(case: Case, namespace: Namespace) -> str:
     """A function that takes a tensor for each array. What it needs goes into `namespace`."""
-    names = {path: Verbatim(namespace.fresh(path)) for path in case.arrays}
+    names = {path: Verbatim(namespace.fresh(path)) for path in case.inputs}
     arguments, function = tree.substitute(case.arguments, names), case.callee.function
-    if case.callee.text:
-        expression = case.callee.text(arguments, namespace.expression, _keyword)
+    if case.callee.layer:
+        given = {name: namespace.expression(it, name) for name, it in arguments.items() if name not in case.state}
+        expression = f"layer({', '.join(itertools.starmap(keyword_argument, given.items()))})"
+    elif case.callee.text:
+        expression = case.callee.text(arguments, namespace.expression, keyword_argument)
     else:
-        passed = [_keyword(name, namespace.expression(value, name)) for name, value in arguments.items()]
+        passed = [keyword_argument(name, namespace.expression(value, name)) for name, value in arguments.items()]
         if (
             isinstance(function, FunctionType)
             and function.__code__.co_varnames[:1] == ("paddle",)
@@ -125,12 +154,17 @@ def _results_text(forward: Trial, variant: Variant, subject: Subject | None) -> 
     return f"def results(out):\n    return {{{', '.join(items)}}}"
 
 
-def _expressions(results: "Results", forward: Trial, case: Case, subject: Subject | None) -> tuple[str, str]:
+def _expressions(
+    results: "Results", forward: Trial, case: Case, mode: Mode, subject: Subject | None
+) -> tuple[str, str]:
     if subject is None:
         return ("out" if results.gradient else "values"), ""
     role, path = subject
     if role == "output" and forward.outputs[path].is_python:
         return path, f"np.asarray({path})"
+    if role != "output" and path in case.state and not mode.is_deployed:
+        tensor = _own(path) + ".grad" * (role == "gradient")
+        return tensor, f"{tensor}.numpy()"
     tensors = [name for name, tensor in forward.outputs.items() if not tensor.is_python]
     names = {"path": path, "gradient": f"d({path})", "input": f"input {path}"}
     if role == "output":
@@ -143,7 +177,3 @@ def _expressions(results: "Results", forward: Trial, case: Case, subject: Subjec
 
 def _is_float8(array: Array | None) -> bool:
     return array is not None and dtypes.is_float8(array)
-
-
-def _keyword(name: str, text: str) -> str:
-    return f"{name}={text}" if name.isidentifier() and not keyword.iskeyword(name) else f"**{{{name!r}: {text}}}"

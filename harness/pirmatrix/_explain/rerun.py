@@ -12,7 +12,8 @@ from .._judging.cells import Judgement, judge_mode
 from .._judging.findings import NUMERIC_KINDS, Fault
 from .._judging.observations import OpBug, WorkerDied
 from .._judging.status import is_fault
-from .._locating import locate
+from .._locating import locate, obeys_switches
+from .._locating.switches import flags_of_build
 from .._run.job_runner import JobRunner
 from .._workers.requests import Observe
 from . import passes
@@ -39,7 +40,8 @@ class Rerun:
         self.trials = self.seen.by_mode if self.seen else {}
         # The finding that gave the cell its outcome. For a blocked cell, that is the one that blocks it.
         faults = own.faults if isinstance(own := judged[mode], Judgement) else []
-        self.location = locate(own) if isinstance(own, Judgement) else None
+        self.judged = own if isinstance(own, Judgement) else None
+        self.location = self.judged and locate(self.judged)
         self.fault = min(faults, key=lambda fault: _rank(fault.finding), default=None)
 
     @property
@@ -56,13 +58,15 @@ class Rerun:
     def pass_search(self) -> passes.Search | None:
         """None unless the fault is under PIR alone."""
         fault, cell = self.fault, self.cell
-        if self.seen is None or fault is None or cell.mode != PIR or not is_fault(cell) or self.settings.dry_run:
+        if self.seen is None or fault is None or not is_fault(cell) or self.settings.dry_run:
             return None
-        if any(_identity(fault.finding) in faults_of(other) for other in self.others):
+        if not obeys_switches(self.seen, cell.mode):
+            return None
+        if any(_identity(fault.finding) in faults_of(other) for other in self.others if not other.is_pir):
             return None
         if "flaky" in cell.causes:
             return passes.Search(passes.FLAKY)
-        flags, is_slow = self.seen.in_worker(passes.flags_of_build), fault.finding.kind == "timeout"
+        flags, is_slow = self.seen.in_worker(flags_of_build), fault.finding.kind == "timeout"
         return passes.isolate(flags, lambda flags: self._is_gone(fault, flags=flags), is_slow)
 
     def script(self) -> str:

@@ -71,6 +71,8 @@ def judge_mode(seen: Observations, mode: str) -> Judgement:
         without_gradient=without_gradient,
         runs_in=[it for it in seen.default_modes if is_blocked_on_pir and validity.can_run(seen, it)],
         ran=sorted({kernel for trial in seen.trials(mode) if trial.finished for kernel in trial.kernels}),
+        passes=forward.passes,
+        graph_breaks=max(trial.graph_breaks for trial in trials),
         on_pir=decides and mode != PIR,
         left_out=[
             it for it in seen.job.source.modes.default if decides and it not in seen.reported and seen.decides(it)

@@ -1,4 +1,4 @@
-"""What only a model can meet: control flow, loaders and missing operators."""
+"""What only a model can meet: control flow, code that is refused, loaders and missing operators."""
 
 import re
 
@@ -14,6 +14,17 @@ _READS_VALUES = re.compile(
     r"|only can be called by `paddle.Tensor` in dynamic|only support '\w+\(\)' in dynamic|__\w+__ returned non-"
     r"|argument must be a string.*not 'Variable'|can not convert to numpy"
 )
+# What Paddle says, with what to write instead.
+_REFUSED_CONVERSIONS = {
+    "Does not support rank inconsistency": (
+        "its branches give a variable different ranks. Reshape it to one rank in both, or use it inside each branch"
+    ),
+    "use other API to replace 'register_hook'": "it registers a hook on a tensor. Use a PyLayer in its place",
+    "in mark_non_differentiable": "a PyLayer calls mark_non_differentiable. Detach that result after the call instead",
+    "output variable is a viewed Tensor in dygraph": (
+        "it writes in place to a view. Copy the view with paddle.assign() first, or do not write in place"
+    ),
+}
 
 
 def diagnose(failed: FailedTrial) -> Diagnosis | None:
@@ -22,6 +33,9 @@ def diagnose(failed: FailedTrial) -> Diagnosis | None:
         return _refused(failed)
     if failed.trial.lacking:
         return _lacking_operators(failed, failed.trial.lacking)
+    for words, advice in _REFUSED_CONVERSIONS.items():
+        if words in failure.text and MODES[failed.mode].converts and seen.ir_of(failed.mode) == "pir":
+            return Diagnosis("blocked", "conversion-refused", f"to_static refuses the code, since {advice}")
     is_program = (
         seen.case.allowed.conversion_only and MODES[failed.mode].executor and not failed.trial.variant.trainable
     )

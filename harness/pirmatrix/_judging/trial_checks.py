@@ -112,7 +112,7 @@ def check_trial(it: ExpectedTrial) -> Iterator[Found]:
         yield from _output(it, Subject("output", path), tensor)
     for path in trial.grads if trial.finished else ():
         yield from _gradient(it, Subject("gradient", path))
-    if trial.finished and trial.executed and not trial.variant.trainable and MODES[it.mode].has_backward:
+    if trial.finished and trial.executed and not trial.variant.trainable and not MODES[it.mode].is_deployed:
         for path in it.seen.case.inputs:
             yield from _input(it, Subject("input", path))
     for expectation in it.expectations:

@@ -2,33 +2,71 @@
 
 import contextlib
 
-from .._data.modes import PREDICTOR
-from .._data.results import FirstDifference
+from .._data.modes import MODES, PREDICTOR, SOT
+from .._data.results import ALL_PASSES, ONEDNN, Cell, FirstDifference
 from .._data.traces import Trace
-from .._judging.cells import Judgement
+from .._judging.cells import Judgement, judge_mode
+from .._judging.findings import Fault
 from .._judging.observations import Observations, OpBug
 from .._judging.status import is_fault
-from . import in_files, in_layers, predictor
+from . import in_files, in_layers, predictor, switches
 from .search import Location, Search
+
+NO_OPERATOR = "a returned input"
 
 
 def locate(judged: Judgement) -> Location | None:
-    """None unless the cell fails, and is a model's or the Predictor's."""
-    seen, mode = judged.seen, judged.mode
-    faults = [
-        fault for fault in judged.faults if not fault.finding.blocks and fault.finding.kind not in ("timeout", "state")
-    ]
-    if not (faults and is_fault(judged.cell)) or seen.dry_run or not (seen.case.parts or mode == PREDICTOR):
+    """None unless the cell fails, and is a model's, a program's or the Predictor's."""
+    seen, mode, fault = judged.seen, judged.mode, fault_to_locate(judged)
+    if fault is None or not (judged.cell.is_model or mode == PREDICTOR):
         return None
-    search, found = Search(seen, mode, faults[0]), Location(FirstDifference(phase=faults[0].finding.phase))
+    search, found = Search(seen, mode, fault), Location(FirstDifference(phase=fault.finding.phase))
     with contextlib.suppress(OpBug):  # looking inside crashed, and what was found until then stands
         if mode == PREDICTOR:
             predictor.find_cure(search, found)
-        if seen.case.parts == "operators" or found.difference.pass_:
+        elif obeys_switches(seen, mode) and _may_be_a_pass(judged, fault):
+            switches.find_cure(search, found)
+        if seen.case.parts == "operators" or (found.difference.pass_ and mode == PREDICTOR):
             in_files.find(search, found)
-        elif seen.case.parts:
+        elif seen.case.parts and mode != SOT:  # which would have to read our probes' code
             in_layers.find(search, found)
     return found
+
+
+def note_location(cell: Cell, smallest: Judgement) -> None:
+    """`smallest` is the cell's own judgement, or that of a smaller program with the same fault."""
+    if (location := locate(smallest)) is None:
+        return
+    difference, job = location.difference, smallest.seen.job
+    origin = difference.pass_
+    if listing := job.source.listing(job.key(smallest.seen.settings.seed)):
+        difference.program = listing.lines
+        # Switching all passes or oneDNN off says less than the operators do.
+        is_vague = origin in ("", ONEDNN, ALL_PASSES)
+        origin = ", ".join(sorted(set(listing.operators))) or NO_OPERATOR if is_vague else origin
+    cell.first_difference = difference if location.is_known else None
+    # A larger program may have another fault as well.
+    located = {(it.kind, it.phase) for it in smallest.cell.findings if not it.blocks}
+    for finding in cell.findings:
+        finding.origin = origin if (finding.kind, finding.phase) in located else ""
+
+
+def fault_to_locate(judged: Judgement) -> Fault | None:
+    faults = (it for it in judged.faults if not it.finding.blocks and it.finding.kind not in ("timeout", "state"))
+    return next(faults, None) if is_fault(judged.cell) and not judged.seen.dry_run else None
+
+
+def obeys_switches(seen: Observations, mode: str) -> bool:
+    return mode != PREDICTOR and "pir" in (MODES[mode].executor, seen.ir_of(mode))
+
+
+def _may_be_a_pass(judged: Judgement, fault: Fault) -> bool:
+    """A program ran or was about to, its fault repeats, and the first mode does not have it."""
+    seen, trial = judged.seen, fault.trial
+    if "flaky" in judged.cell.causes or (trial.failure and trial.failure.is_check):
+        return False
+    others = judge_mode(seen, seen.first_mode).cell.findings if judged.mode != seen.first_mode else []
+    return all((it.kind, it.subject) != (fault.finding.kind, fault.finding.subject) for it in others)
 
 
 def trace_to_record(seen: Observations) -> Trace | None:

@@ -96,7 +96,7 @@ def _first_with_all_fetched(search: Search, files: SavedFiles, expected: Trace, 
     found.difference.errors = plotted((graph.operators[it.steps[0]].name, error) for it, error in errors)
     if any(error > 1 for point, error in errors if point.key in graph.outputs):
         return next(point.steps[0] for point, error in errors if error > 1)
-    if errors and search.fault.finding.kind == "value":
+    if errors and search.fault.finding.kind == "value" and not found.difference.pass_:
         found.note(VANISHES)
     return None
 

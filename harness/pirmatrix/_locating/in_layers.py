@@ -22,7 +22,7 @@ def find(search: Search, found: Location) -> None:
     if trial.death:
         return
     # A saved layer is the program that `to_static` makes.
-    mode = search.mode if MODES[search.mode].has_backward else TO_STATIC
+    mode = TO_STATIC if MODES[search.mode].is_deployed else search.mode
     is_backward = search.fault.finding.phase == "backward"
     got = _trace(seen, mode, trial.variant if is_backward else FORWARD)
     if trial.failure:
@@ -40,7 +40,7 @@ def find(search: Search, found: Location) -> None:
             _blame(search, mode, got, expected, wrong[-1] if is_backward else wrong[0], found)
         elif search.fault.subject and search.fault.subject.role == "input":
             difference.layer = search.fault.subject.path.removeprefix("self.").rpartition(".")[0]
-        elif search.fault.finding.kind in ("value", "grad"):
+        elif search.fault.finding.kind in ("value", "grad") and not difference.pass_:
             found.note(VANISHES if mode == search.mode else "The program is right before it is saved.")
 
 

@@ -50,7 +50,7 @@ def failure_of(error: Exception) -> Failure:
     if hint or not (_file(frame).startswith(_PADDLE) or (frame is frames[-1][0] and _is_from_paddle(error, frame))):
         where = "" if _package(frame) in ("paddle", "pirmatrix") else f" ({Path(_file(frame)).name}:{line})"
         return Failure(kind, text + where + f". Did you mean {hint}?" * bool(hint), "op-bug")
-    is_direct = len(frames) > 1 and _package(frames[-2][0]) not in ("paddle", "pirmatrix")
+    is_direct = any(_package(it) not in ("paddle", "pirmatrix") for it, _ in frames[-2:])
     return Failure(kind, text, is_check=_is_raise_statement(error), is_direct=is_direct)
 
 

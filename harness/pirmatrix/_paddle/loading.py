@@ -43,8 +43,11 @@ def refusal_by(loader: str, files: SavedFiles, ir: Ir) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def lacking_operators_noted(files: SavedFiles, trial: Trial) -> Iterator[None]:
-    """Paddle stops at the first operator that it lacks, so on a failure all are looked up."""
+def lacking_operators_noted(files: SavedFiles, trial: Trial, is_own: bool = False) -> Iterator[None]:
+    """Paddle stops at the first operator that it lacks, so on a failure all are looked up.
+
+    `is_own` says that this build has just saved the files.
+    """
     try:
         yield
     except LoadRefused:
@@ -52,7 +55,7 @@ def lacking_operators_noted(files: SavedFiles, trial: Trial) -> Iterator[None]:
     except Exception as error:
         graph = read_graph(files.program)
         names = dict.fromkeys(it.name for it in (*graph.operators, *graph.nested) if "." not in it.name)
-        known = set(core.get_all_op_names()) if graph.ir == "legacy" else pir_operators()
+        known = names if is_own else set(core.get_all_op_names()) if graph.ir == "legacy" else pir_operators()
         unknown = [name for name in names if name not in known and name.rstrip("_") not in known]
         untranslated = _untranslated(graph) if isinstance(graph, LegacyFile) and _NO_PIR_OP.search(str(error)) else ()
         trial.ops = list(names)

@@ -40,7 +40,7 @@ class TrialRunner:
         else:
             device.spoil_free_memory(junk)
             yield (forward := self._forward_with_draws(case, mode))
-        if forward.finished and MODES[mode].has_backward:
+        if forward.finished and MODES[mode].has_backward and not forward.trains_otherwise:
             variants = case.variants(list(differentiable_outputs(forward)))
             for variant in variants[len(tried[1:]) :]:
                 if self.device_loss:

@@ -177,6 +177,7 @@ def _joined_selection(selections: Sequence[Selection]) -> Selection:
         lines=[line for lines in dict.fromkeys(tuple(it.lines) for it in selections) for line in lines],
         inputs=next(filter(None, (selection.inputs for selection in selections)), ""),
         order=max(selection.order for selection in selections),
+        generate=max(selection.generate for selection in selections),
         all=any(selection.all for selection in selections),
     )
 

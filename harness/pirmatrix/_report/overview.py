@@ -9,7 +9,7 @@ from enum import IntEnum
 from .._data.causes import CAUSES
 from .._data.results import STATUSES
 from .._data.text import counted
-from . import details, source, summary, topics
+from . import details, programs, source, summary, topics
 from .coverage import (
     COVERAGE_COLUMNS,
     COVERAGE_LEGEND,
@@ -27,6 +27,7 @@ MAX_EXTRA_LINES = 35  # beside the line of each op or namespace
 FEW_OPS = 12  # a larger run shows no findings under its ops, as it has room for too few of them
 MAX_SENTENCE_LINES = 3
 TOP_BLOCKERS = 5
+MAX_CAUSES = 5
 STATUS_WIDTH = len("migrated")
 MIN_WORDS = 10  # columns, below which an op's line ends with its status
 STAND_IN_NOTE = "* Paddle's kernel is missing here, so a stand-in kernel from pirmatrix ran."
@@ -52,10 +53,11 @@ def overview(report: Report, by_topic: dict[Topic, list[Entry]], width: int, roo
         blocks = [*_op_blocks(report, by_topic, by_topic, width, is_large=False, verbose=True)]
         blocks.append(_Block(list(details.everything(report, width))))
         blocks += [block for run in report.runs for block in _coverage(report, run, width)]
+        blocks += _programs(report.runs[-1], width, None)
         return [line for block in blocks for line in block.lines]
     run, shown, is_large = report.runs[-1], by_topic, len(report.op_names) > summary.MANY_OPS
     ending = _coverage(report, run, width) or (_namespaces(run, width) if is_large else [])
-    ending += _notes(run, width)
+    ending += [*_programs(run, width, MAX_CAUSES), *_notes(run, width)]
     if is_large:
         by_topic = {topic: members for topic, members in by_topic.items() if topic.is_news}
         # Each topic has a heading, and a line for the rest of its ops. A space and the note on stand-ins take two more.
@@ -189,6 +191,22 @@ def _under_op(
     for step in (it for it in steps if it not in steps_said):
         steps_said.add(step)
         yield _Block(sentence(f"To do: {step}"), Rank.BLOCKER)
+
+
+def _programs(run: Run, width: int, most: int | None) -> list[_Block]:
+    """A run of the whole API has no room for them, and one cause is said under its op already."""
+    if most and run.coverage:
+        return []
+    causes, lines = list(programs.causes(run.results)), list[Line]()
+    if len(causes) > 1:
+        lines += [[], [span("Faults by cause", "bold"), span(f" ({len(causes)})")]]
+        for cause in causes[:most]:
+            lines.append([span(f"  {cause.origin}", "red"), span(f"  {cause.words}")])
+            lines.append([span(f"    {cause.example.id}", "dim")])
+        lines += [[span(f"  and {len(causes) - most} more")]] if most and len(causes) > most else []
+    sentence = programs.passes_sentence(run.results)
+    passes = paragraph(sentence, width, hang=0, most=most and 2) if sentence else []
+    return [_Block(lines), _Block(passes, Rank.SUMMARY)]
 
 
 def _notes(run: Run, width: int) -> list[_Block]:

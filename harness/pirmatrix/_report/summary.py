@@ -18,7 +18,7 @@ from .._data.results import (
     Phase,
     Results,
 )
-from .._data.text import listed, shortened, without_numbers
+from .._data.text import counted, listed, shortened, without_numbers
 from .._judging.exceptions import lacking
 from .._judging.judges import judge_named
 from .._judging.judges.recording import why_uncompared
@@ -180,7 +180,12 @@ def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
             said.append("PIR alone")
     elif op.faulty_modes:
         said.append(f"faults: {', '.join(map(mode_title, op.faulty_modes))}")
-    return said + check_notes(op)
+    return [*said, *filter(None, [sot_note(cells)]), *check_notes(op)]
+
+
+def sot_note(cells: Sequence[Cell]) -> str:
+    breaks = max((cell.graph_breaks for cell in cells), default=0)
+    return f"sot fell back to Python {counted(breaks, 'time')}" if breaks else ""
 
 
 def uncompared_note(cells: Sequence[Cell]) -> str:
@@ -256,8 +261,15 @@ def failure_groups(cells: Iterable[Cell]) -> list[Group]:
                     if finding.kind in ("exception", "op-bug")
                     else ""
                 )
-                members[cell.op, finding.kind, case, text].append((cell, finding))
+                key = fault_key(cell, finding) if finding.origin else (cell.op, finding.kind, case, text)
+                members[key].append((cell, finding))
     return sorted(map(_group, members.values()), key=rank)
+
+
+def fault_key(cell: Cell, finding: Finding) -> tuple[str, ...]:
+    """A pass is one fault however it shows. Operators may have several."""
+    is_pass = cell.first_difference and cell.first_difference.pass_ == finding.origin
+    return (finding.origin,) if is_pass else (finding.origin, finding.kind, finding.phase)
 
 
 def blocked_groups(cells: Iterable[Cell]) -> list[Group]:
@@ -276,6 +288,10 @@ def _blocker(cell: Cell) -> Finding | None:
     return finding
 
 
+def _program_size(cell: Cell) -> int:
+    return len(cell.first_difference.program) if cell.first_difference else 0
+
+
 def _group(members: Sequence[tuple[Cell, Finding]]) -> Group:
-    cell, finding = min(members, key=lambda member: not member[0].is_pir)
+    cell, finding = min(members, key=lambda member: (not member[0].is_pir, _program_size(member[0])))
     return Group(cell, finding, list({member.id: member for member, _ in members}.values()))

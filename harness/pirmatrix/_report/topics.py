@@ -162,7 +162,7 @@ def _parts(report: Report, entry: Entry) -> list[str]:
             causes = [_passes(cells), *(text for text in causes if text != _NO_KERNEL)]
         return [source.op_note(op), *causes, summary.uncompared_note(cells)]
     if op.status == "migrated":
-        return [*summary.check_notes(op), _passes(cells)]
+        return [summary.sot_note(cells), *summary.check_notes(op), _passes(cells)]
     causes = [summary.uncompared_note(cells) if it == "not-compared" else _meaning(it) for it in op.causes]
     return [*causes, summary.gradient_note(op)] if causes else summary.check_notes(op)
 
@@ -172,11 +172,21 @@ def place(difference: FirstDifference) -> str:
     return ", ".join(filter(None, [difference.layer, difference.op, difference.pass_]))
 
 
+def kind_words(finding: Finding) -> str:
+    return _KINDS.get(finding.kind, finding.kind) + _phase_words(finding)
+
+
+def _phase_words(finding: Finding) -> str:
+    if finding.phase == "forward" or finding.kind in ("grad", "missing-grad"):
+        return ""
+    return " with gradients on" if finding.kind == "value" else " in backward"
+
+
 def _fault(cell: Cell) -> list[str]:
     mode = "" if cell.mode == PIR else f"{mode_title(cell.mode)}: "
     if (finding := worst_finding(cell)) is None:
         return [mode + cell.outcome]
-    phase = " in backward" * (finding.phase == "backward" and finding.kind != "grad")
+    phase = _phase_words(finding)
     name, colon, text = finding.got.partition(": ")
     if finding.kind == "exception" and colon and name.isidentifier():
         return [f"{mode}{name}{phase}: {_ERROR_CODE.sub('', text)}"]

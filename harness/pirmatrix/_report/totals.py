@@ -19,7 +19,7 @@ def totals(run: Run, lead: str, width: int, *, is_brief: bool = False) -> list[L
     del counts["migrated"]
     # The functions that no built-in op covers matter only to a run of those ops. `--all` counts the whole API.
     if not counts["not covered"] or any(
-        [asked.all, asked.ops_paths, asked.ops, asked.calls, asked.lines, asked.models]
+        [asked.all, asked.ops_paths, asked.ops, asked.calls, asked.lines, asked.models, asked.generate]
     ):
         del counts["not covered"]
     lines = paragraph(", ".join([lead, *(f"{count:,} {name}" for name, count in counts.items())]) + ".", width, "bold")

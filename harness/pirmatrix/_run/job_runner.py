@@ -21,11 +21,12 @@ from .._judging.cells import Judgement, internal_error_cell, judge_mode, op_bug_
 from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, WITHOUT_VIEWS, DeviceLost, Observations, OpBug, Recorded, WorkerDied
 from .._judging.recorded_inputs import format_1_digest, given_to, shapes_of, taken_over
-from .._locating import locate
+from .._locating import note_location
 from .._sources.selection import to_run
 from .._workers.card_lock import CardLock
 from .._workers.requests import Compute, Observe, Request, described, info_of
 from .._workers.supervisor import Supervisor
+from . import shrinking
 from .confirming import Confirmer, Crash
 from .entries import entry_of
 from .surveying import InstalledBuild
@@ -102,12 +103,35 @@ class JobRunner:
 
         judged = _judged(seen, Confirmer(observe_again, self._retire_workers, self._repeated_crashes))
         # Looking inside takes longer than the case, and a single layer has many variations and little to find.
-        for found in [] if job.variation and seen.case.is_one_layer else judged:
-            if isinstance(found, Judgement) and (location := locate(found)) and location.is_known:
-                found.cell.first_difference = location.difference
+        if not (job.variation and seen.case.is_one_layer):
+            self._locate([found for found in judged if isinstance(found, Judgement)])
         if any(cell.outcome == "crash" for cell in _cells(judged)):
             self._retire_workers()  # a mode that did not crash on this case may still have damaged the heap
         return judged
+
+    def smallest(self, found: Judgement) -> Judgement:
+        """Itself, unless it is of a program that has its fault with fewer operators."""
+        is_plain_fault = shrinking.signature(found) and not found.seen.job.variation
+        return shrinking.smallest(found, self._judged_alone) if is_plain_fault else found
+
+    def _judged_alone(self, job: Job, mode: str) -> Judgement | None:
+        with contextlib.suppress(OpBug):
+            return judge_mode(self._observations(job, (mode,), is_recorded=False), mode)
+        return None
+
+    def _locate(self, judged: list[Judgement]) -> None:
+        shrunk: dict[tuple[str, ...], Judgement] = {}  # several modes often have one fault
+        for found in judged:
+            small = self._smallest_in_mode(found, shrunk.get(signature := shrinking.signature(found)))
+            shrunk.setdefault(signature, small)
+            note_location(found.cell, small)
+
+    def _smallest_in_mode(self, found: Judgement, of_other_mode: Judgement | None) -> Judgement:
+        if of_other_mode and of_other_mode.seen.job != found.seen.job:
+            other = self._judged_alone(of_other_mode.seen.job, found.mode)
+            if other and shrinking.signature(other) == shrinking.signature(found):
+                return other
+        return self.smallest(found)
 
     def _retire_workers(self) -> None:
         self.supervisor.retire_worker()
@@ -122,9 +146,9 @@ class JobRunner:
         tensors = {path: value for path, value in forward.values.items() if not forward.outputs[path].is_python}
         return shapes_of({path: value for path, value in tensors.items() if dtypes.is_inexact(value)})
 
-    def _observations(self, job: Job, reported: tuple[str, ...]) -> Observations:
+    def _observations(self, job: Job, reported: tuple[str, ...], is_recorded: bool = True) -> Observations:
         """What nearly every job needs is asked for at once, so that the worker need not wait."""
-        recorded, job = self._as_recorded(job)
+        recorded, job = self._as_recorded(job) if is_recorded else (None, job)
         modes = [] if self.settings.dry_run else list(dict.fromkeys([job.source.modes.peers[0], *reported]))
         case, expected = self._compute(Compute(job, described), [Observe(job, mode) for mode in modes])
 

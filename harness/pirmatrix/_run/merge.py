@@ -8,7 +8,7 @@ import msgspec
 from .._data.results import Results, all_libraries
 from .._data.source import SourceKernel
 from .._judging.status import verdicts
-from . import kernel_counts
+from . import kernel_counts, pass_counts
 from .messages import common
 
 
@@ -69,6 +69,7 @@ def _joined(parts: Sequence[Results]) -> Results:
         uncovered=[name for name in first.uncovered if all(name in part.uncovered for part in parts)],
         namespaces=next((part.namespaces for part in parts if part.namespaces), []),
         kernels=kernel_counts.joined(part.kernels for part in parts),
+        passes=pass_counts.joined(part.passes for part in parts),
         ops=sorted(ops, key=lambda op: op.name),
         cells=cells,
     )

@@ -17,7 +17,7 @@ from .._data.plan import Settings
 from .._data.results import Refusal, Results, Selection
 from .._data.results_file import write_results
 from .._workers import require_paddle
-from . import kernel_counts
+from . import kernel_counts, pass_counts
 from .checkpoint import Checkpoint, digest, terms_of
 from .cluster import Cluster
 from .machines import Machine, machines_of
@@ -144,6 +144,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             uncovered=[name for name in info.fused_functions if name not in selected.apis],
             namespaces=namespaces(info.public, info.options, selected.apis) if plan.selection.is_whole_api else [],
             kernels=kernel_counts.taken_from(cells, info.device_kernels) if notes_kernels else None,
+            passes=pass_counts.taken_from(cells),
             refused=refused,
             ops=verdicts(cells, info.device, shards, selected.dotted_names),
             cells=cells,

@@ -10,5 +10,5 @@ from .variations import varied
 
 def make_case(job: Job, seed: int, definitions: Mapping[str, Any]) -> Case:
     """With its own inputs, and not yet those of `job.replacement`."""
-    case = job.source.case(job, f"{seed} {job.plain.id}", definitions)
+    case = job.source.case(job, job.key(seed), definitions)
     return varied(case, job.variation) if job.variation else case

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._data import dtypes, tree
 from .._data.case import Callee, Case, Form, generator
-from .._data.modes import DEFAULT_MODES, MODES, PREDICTOR, SAVED, TO_STATIC, ModeRoles
+from .._data.modes import DEFAULT_MODES, MODES, PREDICTOR, SAVED, SOT, TO_STATIC, ModeRoles
 from .._data.plan import CaseSource, Job
 from .apis.lookup import allowed_for
 from .case_files import CaseTable
@@ -80,7 +80,7 @@ class ModelCase(_Defined, frozen=True):
     @property
     def modes(self) -> ModeRoles:
         deployed = () if self.table.training else (SAVED, PREDICTOR)
-        return ModeRoles((*DEFAULT_MODES, TO_STATIC, *deployed), deciding=tuple(MODES))
+        return ModeRoles((*DEFAULT_MODES, TO_STATIC, SOT, *deployed), deciding=tuple(MODES))
 
     @property
     def shown_as(self) -> dict[str, Any]:

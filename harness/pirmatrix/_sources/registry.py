@@ -12,12 +12,14 @@ from .._data.results import Refusal, Selection
 from .calls.lists import jobs_in
 from .catalogue.entries import catalogue, catalogue_jobs, forms_of, why_left_out
 from .op_files import FoundOp, find_ops
+from .programs.generated import GENERATED, generated_jobs
+from .programs.shipped import shipped_jobs
 from .saved.cases import saved_jobs
 
 
 class Named(NamedTuple):
     ops: dict[str, FoundOp]
-    jobs: list[Job]  # of calls, saved models and the catalogue
+    jobs: list[Job]  # of calls, saved models, programs and the catalogue
     apis: dict[str, list[str]]  # those that some op or call on offer tests, each with the ops that name it
 
 
@@ -35,17 +37,17 @@ def matching(patterns: Sequence[str], names: Iterable[str], what: str) -> list[s
 def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: None) -> Named:
     """The user's own ops replace the built-in ones, but for `--all`. A name that is not on offer is looked for in all
     that ships with pirmatrix."""
-    is_own = bool(selection.ops_paths or selection.calls or selection.lines or selection.models)
+    is_own = bool(selection.ops_paths or selection.calls or selection.lines or selection.models or selection.generate)
     found = find_ops(selection.ops_paths) if selection.ops_paths else {}
     calls = list(jobs_in(selection.calls, refuse, selection.lines))
     if selection.calls and not calls:
         raise UsageError(f"--calls {selection.calls[0]}: there is no call to run")
-    saved = saved_jobs(selection.models, selection.input_shapes, selection.inputs)
+    saved = [*saved_jobs(selection.models, selection.input_shapes, selection.inputs), *generated_jobs(selection)]
     found = find_ops() | found if selection.all or not is_own else found
     if twice := [job.op for job in saved if job.op in found]:
         raise UsageError(f"a saved model and an op are both named {twice[0]}. Rename one.")
-    entries = set(catalogue() if selection.all else ())
-    tested = {*entries, *(job.op for job in calls)}
+    entries = {*catalogue(), *shipped_jobs()} if selection.all else set()
+    tested = {*entries.intersection(catalogue()), *(job.op for job in calls)}
     offered = list(dict.fromkeys([*found, *(job.op for job in (*calls, *saved)), *sorted(entries)]))
     names, named_apis = set() if selection.ops else set(offered), _by_api(found)
     for pattern in selection.ops:
@@ -62,9 +64,14 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
         names.update(matches, shipped)
     chosen = {name: it for name, it in found.items() if name in names}
     rows = {it.op.api: name for name, it in chosen.items() if it.is_built_in}
-    listed = [job for api in sorted(entries & names - found.keys()) for job in catalogue_jobs(api)]
+    listed = [job for api in sorted(entries & names - found.keys()) for job in jobs_of_row(api)]
     own = [replace(job, op=rows.get(job.op, job.op)) for job in (*calls, *saved) if job.op in names or job.op in rows]
     return Named(chosen, own + listed, {api: [] for api in tested} | _by_api(chosen) | named_apis)
+
+
+def jobs_of_row(name: str) -> Sequence[Job]:
+    """Of an API of the catalogue, or a shipped program."""
+    return shipped_jobs()[name] if name.startswith("program.") and name in shipped_jobs() else catalogue_jobs(name)
 
 
 def _related(name: str) -> list[str]:
@@ -83,12 +90,16 @@ def _by_api(ops: dict[str, FoundOp]) -> dict[str, list[str]]:
 
 def _shipped(pattern: str, ops: dict[str, FoundOp], offered: list[str], *, may_be_glob: bool) -> list[str]:
     """The API that a built-in op tests is not in the catalogue, and stands for that op."""
-    stands_for = {it.op.api: name for name, it in ops.items() if it.op.api} | {it: it for it in (*ops, *catalogue())}
+    stands_for = {it.op.api: name for name, it in ops.items() if it.op.api} | {
+        it: it for it in (*ops, *catalogue(), *shipped_jobs())
+    }
     matches = _matches(pattern, list(stands_for))
     if matches and (may_be_glob or pattern in matches):
         return [stands_for[name] for name in matches]
     if matches:
         hint = " Add --all to take the built-in ops and the catalogue too."
+    elif pattern == GENERATED:
+        hint = " Say how many with --generate, or which with --case."
     elif why := why_left_out(pattern):
         hint = f" The catalogue leaves it out. {why}."
     elif same_name := [api for api in catalogue() if api.endswith(f".{pattern}")]:
@@ -96,7 +107,7 @@ def _shipped(pattern: str, ops: dict[str, FoundOp], offered: list[str], *, may_b
     elif pattern.startswith("paddle."):
         hint = f"{suggestion(pattern, [*offered, *catalogue()])} To test an API that the catalogue lacks, use --call."
     else:
-        hint = suggestion(pattern, offered)
+        hint = suggestion(pattern, [*offered, *shipped_jobs()])
     raise UsageError(f"no op matches {pattern!r}.{hint}")
 
 

@@ -16,11 +16,12 @@ from .._data.tree import arrays
 from .calls.lists import job_of, jobs_in
 from .case_files import CaseTable
 from .catalogue.derivation import Build, derived_from, is_sample
-from .catalogue.entries import catalogue_jobs, retyped
+from .catalogue.entries import retyped
 from .models.model import Model
 from .op_cases import ModelCase, OpCase
 from .op_files import Definition, FoundOp, find_ops
-from .registry import matching, named_ops
+from .programs.generated import generated_jobs
+from .registry import jobs_of_row, matching, named_ops
 from .saved.cases import saved_jobs
 from .variations import ITSELF, axes_named, variations_of, varied_job
 
@@ -88,7 +89,8 @@ def jobs_named(op: str, selection: Selection, stored: Cell | None) -> tuple[list
     name = next((name for name, it in built_in.items() if it.is_built_in and it.op.api == op), op)
     entry = found.get(op) or built_in.get(name)
     calls = list(jobs_in(selection.calls, lambda _: None, selection.lines))
-    jobs = [*saved_jobs(selection.models, selection.input_shapes, selection.inputs), *catalogue_jobs(op), *calls]
+    jobs = [*saved_jobs(selection.models, selection.input_shapes, selection.inputs), *jobs_of_row(op), *calls]
+    jobs += generated_jobs(replace(selection, ops=[op]))
     # A line that was typed is worth suggesting, whatever its API.
     jobs = [job for job in jobs if job.op in (op, entry and entry.op.api)] or calls[: len(selection.lines)]
     jobs = [replace(job, op=op) if entry and job.op == entry.op.api else job for job in jobs]

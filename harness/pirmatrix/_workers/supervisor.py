@@ -37,6 +37,7 @@ _DEFAULT_ENVIRONMENT = {
     "MALLOC_PERTURB_": "165",
     # Each executor has threads of its own, and each of them would get a heap whose pages are not mapped yet.
     "MALLOC_ARENA_MAX": "1",
+    "MIN_GRAPH_SIZE": "0",  # as sot mode would set it
 }
 # Each mode sets these itself, and Paddle's Python side would let the environment overrule it.
 _MODE_FLAGS = ("FLAGS_enable_pir_api", "FLAGS_enable_pir_in_executor")

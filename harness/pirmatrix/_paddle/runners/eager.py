@@ -69,14 +69,18 @@ def differentiate(setup: Setup, watch: Watch, leaves: dict[str, Any], inputs: di
     outputs = setup.results(out)
     watch.returned(leaves, inputs, outputs)
     if setup.cotangents:
-        used = [name for name in setup.cotangents if name in outputs and not outputs[name].stop_gradient]
-        # Before 3.3 the engine fails if one root lies upstream of another, so each gets a node of its own.
-        roots = [outputs[name].clone() if len(used) > 1 else outputs[name] for name in used]
-        if setup.strided_cotangents:  # the engine makes those that it is given contiguous
-            for name in used:
-                outputs[name].register_hook(lambda cotangent: strided(paddle, cotangent.numpy()))
-        if used:
-            paddle.autograd.backward(roots, [paddle.to_tensor(setup.cotangents[name]) for name in used])
+        backward(setup, outputs)
+
+
+def backward(setup: Setup, outputs: dict[str, Any]) -> None:
+    used = [name for name in setup.cotangents if name in outputs and not outputs[name].stop_gradient]
+    # Before 3.3 the engine fails if one root lies upstream of another, so each gets a node of its own.
+    roots = [outputs[name].clone() if len(used) > 1 else outputs[name] for name in used]
+    if setup.strided_cotangents:  # the engine makes those that it is given contiguous
+        for name in used:
+            outputs[name].register_hook(lambda cotangent: strided(paddle, cotangent.numpy()))
+    if used:
+        paddle.autograd.backward(roots, [paddle.to_tensor(setup.cotangents[name]) for name in used])
 
 
 def run(request: Request, trial: Trial) -> None:
@@ -91,20 +95,25 @@ def run(request: Request, trial: Trial) -> None:
     run_eagerly(attempt, request, trial)
 
 
-def run_eagerly(attempt: Callable[[Setup, Watch], None], request: Request, trial: Trial) -> None:
+def run_eagerly(
+    attempt: Callable[[Setup, Any], None], request: Request, trial: Trial, kind: type[Watch] = Watch
+) -> None:
     """`attempt` sets the call, and takes a mode's steps."""
 
     def watched() -> list[Any]:
         setup, trainable = setup_of(request, trial.variant), trial.variant.trainable
-        watch = Watch(request.case, trial, filled_state(request.case, request.place, set(trainable)))
+        watch = kind(request.case, trial, filled_state(request.case, request.place, set(trainable)))
         setup.results = watch.results
         attempt(setup, watch)
-        for path in trainable:
-            grad = watch.leaves[path].grad
-            trial.grads[path] = None if compat.is_absent(grad) else Tensor(compat.eager_array(grad))
+        trial.grads |= gradients_of({path: watch.leaves[path] for path in trainable})
         return list(watch.outputs.values())
 
     fallbacks.in_dynamic_mode(watched, trial)
+
+
+def gradients_of(leaves: dict[str, Any]) -> dict[str, Tensor | None]:
+    grads = {path: it.grad for path, it in leaves.items()}
+    return {path: None if compat.is_absent(it) else Tensor(compat.eager_array(it)) for path, it in grads.items()}
 
 
 def filled_state(case: Case, place: Any, trainable: Collection[str]) -> dict[str, Any]:

@@ -39,7 +39,9 @@ class Exported(paddle.nn.Layer):  # type: ignore[misc]
 def export(setup: Setup, watch: "Watch") -> dict[str, Any]:
     feed, specs = {}, []
     for index, (name, array) in enumerate(setup.arrays.items()):
-        specs.append(paddle.static.InputSpec(setup.shapes[name], array.dtype.name, f"x{index}", True))
+        specs.append(
+            paddle.static.InputSpec(setup.shapes[name], array.dtype.name, f"x{index}", name not in setup.trainable)
+        )
         feed[f"x{index}"] = array
     with watch.exporting(setup):
         paddle.jit.save(Exported(setup.call, setup.results, setup.layer, setup.unused), setup.prefix, [specs])
@@ -61,6 +63,9 @@ class Watch:
         assert files is not None
         return files
 
+    def lacking_operators_noted(self) -> contextlib.AbstractContextManager[None]:
+        return loading.lacking_operators_noted(self.files, self.trial, is_own=self.exported is not None)
+
     @contextlib.contextmanager
     def exporting(self, setup: Setup) -> Iterator[None]:
         case = self.request.case
@@ -68,8 +73,7 @@ class Watch:
             raise Unsuited("a model is saved in eval mode, and this case asks for training mode")
         if setup.float8:
             raise Unsuited("a saved model cannot be fed float8")
-        setup.call = call = ConvertedCall(case, filled_state(case, setup.place, ()))
-        setup.layer = case.callee.layer and case.callee.layer.layer
+        setup.call = call = ConvertedCall(case, filled_state(case, setup.place, self.trial.variant.trainable))
         setup.results = lambda out: self._noted(out, call)  # `to_static` rewrites all that it calls, lambdas apart
         try:
             with call.conversion(self.trial), compat.training_flags_kept():
@@ -92,7 +96,8 @@ class Watch:
 
 def run_deployed(steps: Callable[[Setup, Any], object], watch: Watch, folder: Path | None = None) -> None:
     """A mode's steps on the user's own files, or on the case as it is saved in `folder`."""
-    setup, program = setup_of(watch.request, FORWARD), watch.request.case.callee.program
+    setup, program = setup_of(watch.request, watch.trial.variant), watch.request.case.callee.program
+    watch.trial.unused_inputs = setup.unused
     with loading.linked(program) if program else tempfile.TemporaryDirectory() as place:
         setup.prefix = place if program else str(Path(folder or place, "model"))
         try:

@@ -17,7 +17,8 @@ from .exporting import RESULTS as RESULTS
 from .exporting import export
 from .setup import Setup
 
-_PASS = re.compile(r"--- Running (PIR|IR) pass \[(\w+)\]")
+_PASS = re.compile(r"--- Running (PIR|IR) pass \[(\w+)\]((?:(?!--- Running).)*)", re.DOTALL)
+_CHANGED = re.compile(r"(?:detected|fused) \[?[1-9]")
 
 
 class Watch(exporting.Watch):
@@ -29,7 +30,7 @@ class Watch(exporting.Watch):
             raise Unsuited("the Predictor's Python API cannot copy a complex tensor in or out")
         on_pir = fallbacks.in_pir_executor(self.trial) if paddle.framework.use_pir_api() else contextlib.nullcontext()
         # The first Predictor on a GPU sets flags for the whole process.
-        with loading.lacking_operators_noted(self.files, self.trial), compat.all_flags_kept(), on_pir:
+        with self.lacking_operators_noted(), compat.all_flags_kept(), on_pir:
             yield
 
     @contextlib.contextmanager
@@ -45,8 +46,9 @@ class Watch(exporting.Watch):
         finally:
             # Only its log says which IR it chose, and which passes.
             passes = _PASS.findall("".join(log))
-            self.trial.ir = "pir" if any(kind == "PIR" for kind, _ in passes) else "legacy" if passes else None
-            self.trial.passes = list(dict.fromkeys(name for _, name in passes))
+            self.trial.ir = "pir" if any(kind == "PIR" for kind, _, _ in passes) else "legacy" if passes else None
+            changing = {name for _, name, said in passes if _CHANGED.search(said)}
+            self.trial.passes = {name: name in changing for _, name, _ in passes}
 
 
 def steps(setup: Setup, watch: Watch) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..._data import dtypes
-from ..._data.case import ALL_PASSES, ONEDNN
 from ..._data.dtypes import Array
+from ..._data.results import ALL_PASSES, ONEDNN
 from ..._data.trials import Variant
 from .. import compat, device
 from . import Request
@@ -37,12 +37,15 @@ class Setup:
     without_onednn: bool
     without_passes: bool
     deleted_passes: list[str]
+    output_paths: list[str]  # of the tensors that the forward trial returned
+    layer: Any  # which the call calls, if any
+    thawed: bool  # it is first called with its parameters frozen
+    rebatched: bool  # under SOT, it is first called with another batch size
 
     # The runner fills these in.
     call: Callable[..., Any] = field(init=False)  # takes a tensor for each of `arrays`
     results: Callable[[Any], dict[str, Any]] = field(init=False)  # the tensors of what `call` returned, by path
     prefix: str = ""  # of a saved model's files
-    layer: Any = None  # whose parameters are saved
     unused: list[int] = field(default_factory=list)  # the places of the inputs that no result depends on
 
 
@@ -75,5 +78,11 @@ def setup_of(request: Request, variant: Variant) -> Setup:
         without_onednn=ONEDNN in request.switched_off,
         without_passes=ALL_PASSES in request.switched_off,
         deleted_passes=[name for name in request.switched_off if name not in (ONEDNN, ALL_PASSES)],
+        output_paths=[path for path, it in request.forward.outputs.items() if not it.is_python]
+        if request.forward
+        else [],
+        layer=case.callee.layer and case.callee.layer.layer,
+        thawed=case.form.is_thawed and not trainable.isdisjoint(case.state),
+        rebatched=case.callee.layer is not None and not variant.label,
         unused=request.forward.unused_inputs if request.forward else [],
     )

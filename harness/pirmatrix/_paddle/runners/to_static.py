@@ -13,6 +13,7 @@ from .. import compat, fallbacks
 from . import Request, WrongExecutor
 from .eager import RESULTS as RESULTS
 from .eager import Watch, bound, differentiate, make_tensors, run_eagerly
+from .earlier_calls import call_while_frozen
 from .kept import KeptPrograms
 from .setup import Setup
 
@@ -25,6 +26,8 @@ def steps(setup: Setup, watch: Watch) -> None:
     # On a build that has CINN, the default backend would run generated code in place of Paddle's kernels.
     function = paddle.jit.to_static(converted, [specs], backend=None, full_graph=True)
     watch.converted(function)
+    if setup.thawed:
+        call_while_frozen(setup.layer, lambda: function(list(inputs.values()), setup.call))
     out = function(list(inputs.values()), setup.call)
     differentiate(setup, watch, leaves, inputs, out)
 

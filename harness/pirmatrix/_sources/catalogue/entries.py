@@ -54,7 +54,7 @@ def catalogue_jobs(name: str) -> tuple[Job, ...]:
     """Its sample calls, as they are written. `derivation` adds the others."""
     if (api := catalogue().get(name)) is None:
         return ()
-    texts = {case: _written_out(text) for case, text in api.record.calls.items()}
+    texts = {case: written_out(text) for case, text in api.record.calls.items()}
     if name.rpartition(".")[2][:1].isupper() and not api.record.usage:
         return tuple(Job(name, case, parse_layer(name + it).dtype, LayerLine(name + it)) for case, it in texts.items())
     lines = {case: line for case, text in texts.items() if (line := as_form(api, text))}
@@ -102,7 +102,7 @@ def _left_out() -> dict[str, dict[str, str]]:
     return tomli.loads(Path(__file__).with_name("left_out.toml").read_text(encoding="utf-8"))
 
 
-def _written_out(text: str) -> str:
+def written_out(text: str) -> str:
     def tensor(match: re.Match[str]) -> str:
         values = f", values=[{match[4]}]" if match[4] else ""
         return f'Tensor({match[3]},"{_FAMILIES[match[1]]}{match[2]}"{values})'

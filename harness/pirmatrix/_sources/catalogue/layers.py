@@ -38,6 +38,10 @@ def parse_layer(line: str) -> LayerCall:
     return LayerCall(constructor, Call(constructor.api, *parser.items(0)), _TRAINING in line)
 
 
+def parse_with_layers(line: str) -> Call:
+    return _LayerParser(line).call()
+
+
 class LayerLine(CaseSource, frozen=True):
     line: str
     is_retyped: bool = False
@@ -85,7 +89,7 @@ class _LayerParser(Parser):
     """Only here may a value be a layer. A user's call list cannot make one."""
 
     def constructed(self, name: str, depth: int) -> Any:
-        if name.startswith("paddle."):
+        if name.startswith(("paddle.", "nn.")):
             return Call(self.peek(-1), *self.items(depth + 1))
         return super().constructed(name, depth)
 

@@ -37,7 +37,7 @@ def case_of_model(
     own, paths = tensors_of(layer), {name: f"self.{name}" if name in inputs else name for name in arrays}
     state = {paths[name]: array for name, array in _in_dtype(layer, arrays, dtype).items()}
     tensors = {paths[name]: tensor for name, tensor in own.items()}
-    held = HeldLayer(layer, tensors, tuple(paths[name] for name in computed), training, drops)
+    held = HeldLayer(layer, tensors, tuple(paths[name] for name in computed), training, drops, model.build)
     trained = [paths[name] for name, it in layer.named_parameters() if name in own and not it.stop_gradient]
     floats = [name for name, it in inputs.items() if any(map(dtypes.is_inexact, tree.arrays({name: it}).values()))]
     arguments = {**inputs, **state}

@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,14 +23,22 @@ class HeldLayer:
     computed: tuple[str, ...]
     training: bool
     drops: bool  # whether its dropout works in training
+    build: Callable[[Any], Any]
 
     def __call__(self, paddle: Any, /, **arguments: Any) -> Any:
         """`arguments` are those of `forward`, and a tensor for each path of `state`."""
-        given = {path: arguments.pop(path) for path in self.state}
+        is_converting = paddle.base.dygraph.base.in_to_static_mode()
+        with self.holding(paddle, **arguments):
+            inputs = {name: it for name, it in arguments.items() if name not in self.state}
+            return (paddle.jit.dy2static.Call(self.layer) if is_converting else self.layer)(**inputs)
+
+    @contextlib.contextmanager
+    def holding(self, paddle: Any, /, **arguments: Any) -> Iterator[None]:
+        given = {path: arguments[path] for path in self.state}
         is_converting = paddle.base.dygraph.base.in_to_static_mode()
         tensors = {id(self.state[path]): tensor for path, tensor in given.items()}
         is_program = not paddle.in_dynamic_mode() and not is_converting
-        has_backward = not all(getattr(it, "stop_gradient", True) for _, it in tree.leaves([given, arguments], ""))
+        has_backward = not all(getattr(it, "stop_gradient", True) for _, it in tree.leaves(arguments, ""))
         stops_dropout = self.training and not self.drops
         with (
             self._changes_undone(),
@@ -49,13 +57,12 @@ class HeldLayer:
                 # In eval mode an RNN's kernel keeps nothing for a backward. Without dropout it is the same function.
                 if (stops_dropout or (has_backward and not self.training)) and hasattr(part, "could_use_cudnn"):
                     part.training, part.dropout = True, 0.0
-            result = (paddle.jit.dy2static.Call(self.layer) if is_converting else self.layer)(**arguments)
+            yield
             for (holder, key), old in zip(places, before, strict=True):
                 # A buffer that `forward` replaces is updated state too. Conversion sees to that itself.
                 if holder[key] is not old and any(old is it for it in given.values()) and not is_converting:
                     with paddle.no_grad():
                         paddle.assign(holder[key], old)
-            return result
 
     def _places(self) -> Iterator[tuple[Any, Any]]:
         """Each container and key under which a sublayer may hold a tensor. Some keep theirs in a list as well."""

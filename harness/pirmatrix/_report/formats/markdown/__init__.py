@@ -7,7 +7,7 @@ from typing import TextIO
 
 from ...._data.modes import mode_title
 from ...._data.text import listed, without_numbers
-from ... import source, summary
+from ... import programs, source, summary
 from ...blockers import Blocker
 from ...changes import DIRECTIONS, CellChange
 from ...coverage import (
@@ -27,6 +27,7 @@ from .parts import (
     BLOCKERS,
     CHANGES,
     COVERAGE,
+    FINDINGS,
     LEFT_OUT,
     SOURCE,
     UNTESTED,
@@ -54,6 +55,7 @@ def _sections(report: Report) -> Iterator[Section]:
     yield Section(WARNINGS, "warning", "> [!WARNING]", warnings)
     yield _answer(runs)
     yield from _coverage(runs)
+    yield from _programs(runs[-1])
     if is_large:
         yield from ops.faults(report)
     for earlier, run in itertools.pairwise(runs):
@@ -98,6 +100,15 @@ def _coverage(runs: Sequence[Run]) -> Iterator[Section]:
     for run in runs:
         if run.coverage and (kernels := kernels_sentence(run.results)):
             yield Section(COVERAGE, "note", "", [f"{text(run.label)}: " * (len(runs) > 1) + kernels])
+
+
+def _programs(run: Run) -> Iterator[Section]:
+    rows = [
+        row([code(it.origin), text(it.words), code(it.example.id), text(str(it.example.first_difference or ""))])
+        for it in programs.causes(run.results)
+    ]
+    yield Section(FINDINGS, "cause", f"### Faults by cause\n\n{head(['Cause', 'Fault', 'Example', 'Where'])}", rows)
+    yield Section(COVERAGE, "note", "", list(filter(None, [text(programs.passes_sentence(run.results))])))
 
 
 def _untested(runs: Sequence[Run]) -> Iterator[Section]:

@@ -64,6 +64,7 @@ api(
     "histogram_bin_edges",
     "f32[12], bins=4",
     range="f32[12], bins=4, min=-1, max=1",
+    allows=[allow.because("Its edges are made by linspace, which has no backward", constant=("input",))],
     numpy=lambda x, bins=100, min=0, max=0: Typed(even_edges(x, bins, min, max), "float32"),
 )
 
