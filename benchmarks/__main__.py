@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-from . import commands, earlier, models, mutants, reports
+from . import commands, earlier, models, mutants, programs, reports
 from .figures import HEADING, Figure
 from .measuring import cpu_below
 from .options import figures as option_figures
@@ -33,6 +33,7 @@ def main() -> int:
         "warm-case": lambda _: _warm_case(options.op_test),
         "calls": lambda folder: earlier.figures(folder, options.earlier, options.calls),
         "models": models.figures,
+        "programs": programs.figures,
         "reports": reports.figures,
         "start-up": commands.start_up,
         "workers": commands.workers,
