@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import RELEASE, SPECIMENS, pirmatrix, run
+from support import RELEASE, SPECIMENS, judged, pirmatrix, run
 
 OPS = SPECIMENS / "further_modes.py"
 
@@ -24,6 +24,16 @@ def test_right_code_passes_and_wrong_code_does_not(done, mode):
 def test_translated_is_neither_legacy_nor_pir(done):
     assert [cell["forward"] for cell in done.cells("wrong_when_translated")] == ["pass", "pass", "mismatch", "pass"]
     assert "translated" in done.ops["wrong_when_translated"]["faulty_modes"]
+
+
+@pytest.mark.per_build
+def test_sot_passes_only_if_a_graph_ran():
+    done = judged(
+        'paddle.tanh(Tensor([2, 3],"float32"), )', 'paddle.Tensor.numpy(Tensor([2],"float32"), )', modes=("sot",)
+    )
+    cell = done.cell("paddle.tanh", "sot")
+    assert (cell["forward"], cell["backward"], "tanh" in cell["graph"]) == ("pass", "pass", True)
+    assert done.outcomes("paddle.Tensor.numpy") == ["not-run"]
 
 
 @pytest.mark.skipif(RELEASE != "3.3.1", reason="earlier releases differ in their control flow")
@@ -62,8 +72,13 @@ def test_a_deployed_call_has_its_forward_judged(deployed, mode):
         return
     for op in ("right", "paddle.argmax"):
         cell = deployed.cell(op, mode)
-        assert (cell["outcome"], cell["evidence"], cell.get("backward")) == ("pass", "kernel", None)
-    assert deployed.kinds("wrong_in_a_graph", mode) == {"value"}
+        assert (cell["forward"], cell["evidence"]) == ("pass", "kernel")
+    assert deployed.kinds("wrong_in_a_graph", mode) - {"grad"} == {"value"}
+
+
+def test_a_saved_call_has_a_backward_and_the_predictor_has_none(deployed):
+    assert [deployed.cell("right", mode).get("backward") for mode in ("saved", "predictor")] == ["pass", None]
+    assert "grad" in deployed.kinds("wrong_in_a_graph", "saved")
 
 
 @pytest.mark.parametrize("op", ["paddle.real", "paddle.fft.rfft"])

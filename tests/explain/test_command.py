@@ -39,7 +39,7 @@ def test_a_near_miss_gets_a_suggestion(tmp_path, cell, hint):
 @pytest.mark.skipif(RELEASE.startswith("2."), reason="a PIR value has no detach() yet")
 def test_the_inplace_pass_is_named(tmp_path):
     text = explain(tmp_path, "shared_buffer[default-float64-pir]", "--ops", RELEASED)
-    assert "The fault goes away with the inplace pass off (FLAGS_pir_apply_inplace_pass=0)." in text
+    assert "The fault goes away with inplace_pass off (FLAGS_pir_apply_inplace_pass=0)." in text
     assert "it shows the fault" in text
     script = (tmp_path / "repro_shared_buffer_default_float64_pir.py").read_text()
     assert '# paddle.set_flags({"FLAGS_pir_apply_inplace_pass": False})' in script

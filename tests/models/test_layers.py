@@ -5,7 +5,7 @@ import pytest
 from support import RELEASE, SPECIMENS, pirmatrix, run, write
 
 MODELS = SPECIMENS / "models.py"
-ON_PIR = ("pir", "to_static")
+ON_PIR, AS_USED = ("pir", "to_static"), ("sot", "saved", "predictor")
 
 
 @pytest.fixture(scope="module")
@@ -22,9 +22,9 @@ def place(done, model, mode):
 
 def test_a_right_model_is_migrated_though_a_trace_raised_before_it(done):
     assert done.verdict("right") == ("migrated", [])
-    assert [cell["mode"] for cell in done.cells("right")] == ["dynamic", "legacy", *ON_PIR, "saved", "predictor"]
+    assert [cell["mode"] for cell in done.cells("right")] == ["dynamic", "legacy", *ON_PIR, *AS_USED]
     # The input, and a weight and a bias for each block.
-    assert {done.cell("right", mode)["compared"]["gradients"] for mode in ON_PIR} == {9}
+    assert {done.cell("right", mode)["compared"]["gradients"] for mode in (*ON_PIR, "sot", "saved")} == {9}
 
 
 @pytest.mark.parametrize("mode", ON_PIR)
@@ -44,9 +44,23 @@ def test_a_wrong_gradient_and_an_exception_are_placed_too(done, mode):
 
 
 def test_control_flow_is_not_blamed_on_modes_that_cannot_express_it(done):
-    assert done.outcomes("branching") == ["pass", "not-run", "not-run", "pass", "pass", "pass"]
+    assert done.outcomes("branching") == ["pass", "not-run", "not-run", "pass", "not-run", "pass", "pass"]
     assert done.cell("branching")["causes"] == ["control-flow"]
     assert done.verdict("branching") == ("migrated", [])
+
+
+def test_sot_says_how_often_it_fell_back_to_python(done):
+    branching = done.cell("branching", "sot")  # SOT cannot break a graph inside a closure, so none runs
+    assert (branching["graph_breaks"] >= 1, branching["causes"]) == (True, ["unsuited-mode"])
+    assert "graph_breaks" not in done.cell("right", "sot")
+    assert "tanh" in done.cell("right", "sot")["graph"]
+
+
+def test_the_backward_of_a_loaded_layer_is_judged(done):
+    assert (done.cell("wrong_gradient", "saved")["forward"], done.kinds("wrong_gradient", "saved")) == (
+        "pass",
+        {"grad"},
+    )
 
 
 @pytest.mark.per_build
@@ -81,6 +95,7 @@ def test_a_fault_of_the_predictor_shows_with_no_option(done):
         "diverged",
         ["predictor"],
     )
+    assert done.cell("grouped_upsampling", "predictor")["findings"][0]["origin"] == "conv2d_transpose_bn_fuse_pass"
 
 
 def test_leaving_out_the_mode_that_fails_does_not_make_a_model_migrated(done, tmp_path):
