@@ -17,6 +17,7 @@ from .listing import list_ops
 from .operators import kernels
 from .report import report
 from .run import RunCommand, run
+from .trace import trace
 
 app = typer.Typer(
     help="Which PaddlePaddle ops work under PIR, which don't, why, and on what evidence.",
@@ -32,6 +33,7 @@ app.command()(report)
 app.command()(gate)
 app.command()(explain)
 app.command()(kernels)
+app.command(context_settings={"allow_interspersed_args": False})(trace)
 
 
 def _print_version(is_asked: bool) -> None:

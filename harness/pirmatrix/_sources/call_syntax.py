@@ -30,7 +30,8 @@ _CONSTANTS |= {
 _CLOSING = {"(": ")", "[": "]"}
 _PYTHON_TYPES = {"int": int, "float": float, "complex": complex}  # `bool` is a dtype's name too, and means the same
 _DTYPE_ALIASES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "bool_": "bool"}
-_TENSOR_OPTIONS = {"values", "place", "is_contiguous", "strides"}  # the run decides on the last three
+_TENSOR_OPTIONS = {"values", "range", "stop_gradient"} | {"place", "is_contiguous", "strides"}  # the last are ignored
+PLACE_MARK = "  # at "  # between a call, and where a script made it
 
 
 class BadCall(Exception):
@@ -52,6 +53,14 @@ class StatedTensor(TensorSpec):
     """A class of its own, since a case is named by the `repr` of its call and baselines hold those names."""
 
     values: tuple[Any, ...]  # flat
+
+
+@dataclass(frozen=True)
+class RangedTensor(TensorSpec):
+    """As a script had it. A class of its own for the same reason."""
+
+    range: tuple[float, float] | None
+    stop_gradient: bool
 
 
 @dataclass(frozen=True)
@@ -92,6 +101,11 @@ class Call:
 
 def parse(line: str) -> Call:
     return Parser(line).call()
+
+
+def place_in(line: str) -> str:
+    """Where a traced script made the call, if the line says."""
+    return line.rpartition(f"){PLACE_MARK}")[2] if f"){PLACE_MARK}" in line else ""
 
 
 class Parser:
@@ -236,7 +250,22 @@ def _tensor(values: tuple[Any, ...], options: dict[str, Any]) -> TensorSpec:
     if len(shape) > MAX_RANK:
         raise BadCall(f"a tensor has more dimensions than the limit of {MAX_RANK}")
     spec = TensorSpec(tuple(shape), _dtype(dtype))
-    return _with_values(spec, options["values"]) if "values" in options else spec
+    if options.keys().isdisjoint({"range", "stop_gradient"}):
+        return _with_values(spec, options["values"]) if "values" in options else spec
+    if "values" in options:
+        raise BadCall("a tensor with values takes neither range nor stop_gradient")
+    return _with_range(spec, options.get("range"), options.get("stop_gradient", False))
+
+
+def _with_range(spec: TensorSpec, ends: Any, stop_gradient: Any) -> RangedTensor:
+    if not isinstance(stop_gradient, bool):
+        raise BadCall("stop_gradient is True or False")
+    if ends is not None:
+        is_pair = isinstance(ends, list | tuple) and len(ends) == 2 and all(type(it) in (int, float) for it in ends)
+        if not (is_pair and math.isfinite(ends[1] - ends[0]) and ends[0] <= ends[1]):
+            raise BadCall("a range is two finite numbers, the smaller first, as in range=list[-1,1,]")
+        ends = _held(ends[0], spec.dtype).real, _held(ends[1], spec.dtype).real
+    return RangedTensor(spec.shape, spec.dtype, ends, stop_gradient)
 
 
 def _with_values(spec: TensorSpec, given: Any) -> StatedTensor:

@@ -13,7 +13,7 @@ from ..._data.plan import CaseSource, Job
 from ..._data.text import Verbatim
 from ..apis.counterparts import call_numpy, only_if
 from ..apis.lookup import Api, allowed_for, api_named
-from ..call_syntax import Call, DtypeSpec, StatedTensor, parse
+from ..call_syntax import Call, DtypeSpec, RangedTensor, StatedTensor, parse
 from .inputs import make_inputs
 from .policy import MAX_ELEMENTS, NotCalled, is_tensor_function
 from .sparse import coo_tensor, densified, has_sparse_result, is_sparse, sparse_operands
@@ -60,10 +60,19 @@ def case_of_line(line: str, key: str, usage: Callable[..., Any] | None = None) -
             counterpart=functools.partial(caller.in_numpy, api) if api and has_counterpart else None,
             plain_form=functools.partial(caller.as_function, api) if api and api.is_form else None,
         ),
-        grad=() if allowed.forward_only else tuple(arguments),
+        grad=() if allowed.forward_only else tuple(name for name, it in call.arguments.items() if not _is_frozen(it)),
         allowed=allowed,
-        form=Form(is_ordinary=not any(isinstance(tensor, StatedTensor) for tensor in call.tensors)),
+        form=Form(is_ordinary=not any(map(_has_chosen_values, call.tensors))),
     )
+
+
+def _is_frozen(argument: Any) -> bool:
+    leaves = [leaf for _, leaf in tree.leaves(argument, "")]
+    return bool(leaves) and all(isinstance(it, RangedTensor) and it.stop_gradient for it in leaves)
+
+
+def _has_chosen_values(tensor: Any) -> bool:
+    return isinstance(tensor, StatedTensor) or (isinstance(tensor, RangedTensor) and tensor.range is not None)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ..._data import dtypes, tree
 from ..._data.dtypes import Array
 from ..apis.lookup import valid_inputs
 from ..apis.makers import Maker, Slot, axes, coin, digits, signed, zeros
-from ..call_syntax import Call, StatedTensor, TensorSpec
+from ..call_syntax import Call, RangedTensor, StatedTensor, TensorSpec
 from .sparse import sparse_operands, thinned
 
 # What a keyword of a call may be called in a record's `inputs`.
@@ -92,6 +92,8 @@ class _Inputs:
             return _filled(slot, signed if slot.is_inexact else zeros)
 
     def _default(self, slot: Slot) -> Maker:
+        if isinstance(slot.spec, RangedTensor) and slot.spec.range:
+            return _in_range
         if slot.is_inexact:
             return signed
         # Beside floats, an integer tensor is likely to be an index.
@@ -103,3 +105,12 @@ def _filled(slot: Slot, maker: Maker) -> Array:
     values = np.asarray(maker(slot))
     array[...] = values.reshape(slot.shape) if values.size == slot.size else values
     return array
+
+
+def _in_range(slot: Slot) -> Array:
+    assert isinstance(slot.spec, RangedTensor) and slot.spec.range
+    low, high = slot.spec.range
+    if not slot.is_inexact:
+        return slot.rng.integers(int(low), int(high), slot.shape, slot.spec.dtype, endpoint=True)
+    real, imaginary = slot.rng.uniform(low, high, (2, *slot.shape))
+    return np.asarray(real + 1j * imaginary if slot.spec.dtype in dtypes.COMPLEX else real)

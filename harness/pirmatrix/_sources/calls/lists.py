@@ -29,7 +29,7 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iter
 
     def jobs(line: str) -> list[Job]:
         logged = _LOG_PREFIX.match(line[:200]) if len(line) <= MAX_LINE else None
-        call = _admitted(line := line[logged.end() :] if logged else line)
+        call = admitted(line := line[logged.end() :] if logged else line)
         case = hashlib.sha256(repr(call).encode()).hexdigest()[:10]
         if logged and repeats[case]:  # a log names a call as it begins, and again as it ends
             return []
@@ -52,7 +52,7 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iter
 
 def job_of(cell: Cell) -> Job:
     """For a line that a results file holds, which is checked as one from a list is. Raises `BadCall`."""
-    call = _admitted(cell.call)
+    call = admitted(cell.call)
     return Job(cell.op, cell.case, dtype_of(call), CallLine(cell.call, cell.occurrence)).plain
 
 
@@ -69,7 +69,7 @@ def _lines(path: Path) -> Iterator[str]:
         raise UsageError(f"--calls {path}: {error.strerror}") from None
 
 
-def _admitted(line: str) -> Call:
+def admitted(line: str) -> Call:
     if len(line) > MAX_LINE:
         raise BadCall(f"longer than the limit of {MAX_LINE:,} characters")
     if re.search("[\0\ufffd\udc80-\udcff]", line):

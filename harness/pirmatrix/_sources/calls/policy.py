@@ -11,9 +11,12 @@ from .sparse import sparse_operands
 
 MAX_ELEMENTS = 2**24  # in a call's inputs together, and likewise in its results
 
-_NAMESPACE = re.compile(
-    r"paddle(\.(Tensor|linalg|fft|signal|special|geometric|autograd|text|vision\.ops|audio\.functional|nn\.(utils|quant)"
-    r"|(compat|incubate|sparse)(\.nn\.functional)?|nn\.functional(\.flash_attention)?))?"
+OPTIMIZERS = "paddle.optimizer"
+FUNCTION_NAMESPACES = (
+    *("paddle", "paddle.nn.functional", "paddle.nn.functional.flash_attention", "paddle.nn.utils", "paddle.nn.quant"),
+    *(f"paddle.{name}" for name in ("linalg", "fft", "signal", "special", "geometric", "autograd", "text")),
+    *("paddle.vision.ops", "paddle.audio.functional"),
+    *(f"paddle.{name}{part}" for name in ("incubate", "sparse", "compat") for part in ("", ".nn.functional")),
 )
 _OPERATOR = re.compile(
     r"__([ri]?(add|sub|mul|div|truediv|floordiv|mod|pow|matmul|and|or|xor|lshift|rshift)"
@@ -44,9 +47,7 @@ class NotCalled(Exception):
 
 def admit(call: Call) -> None:
     """Raises `BadCall` unless the line may be run."""
-    namespace, name = call.namespace, call.name
-    is_operator = call.is_method and _OPERATOR.fullmatch(name)
-    if not _NAMESPACE.fullmatch(namespace) or not name or (_NOT_A_TENSOR_API.fullmatch(name) and not is_operator):
+    if not is_admitted(call.api):
         raise BadCall(
             f"{shortened(call.api, 80)} is not among the public tensor APIs under paddle, so it is not called"
         )
@@ -55,10 +56,22 @@ def admit(call: Call) -> None:
     for operand in map(call.arguments.__getitem__, sparse_operands(call)):
         if isinstance(operand, StatedTensor) or operand.dtype in FLOAT8:
             raise BadCall("a sparse tensor can neither state its values nor be float8")
+    if elements_of(call) > MAX_ELEMENTS:
+        raise BadCall(f"its tensors have more elements than the limit of {MAX_ELEMENTS:,}")
+
+
+def is_admitted(api: str) -> bool:
+    namespace, _, name = api.rpartition(".")
+    if namespace == "paddle.Tensor" and _OPERATOR.fullmatch(name):
+        return True
+    return namespace in (*FUNCTION_NAMESPACES, "paddle.Tensor") and bool(name) and not _NOT_A_TENSOR_API.fullmatch(name)
+
+
+def elements_of(call: Call) -> float:
+    """In its inputs, or in its result if that is larger and the line says so."""
     # An empty tensor may not hide a size that no array can have.
     elements = sum(math.prod(filter(None, tensor.shape)) for tensor in call.tensors)
-    if max(elements, _elements_asked_for(name, list(call.arguments.values()), elements)) > MAX_ELEMENTS:
-        raise BadCall(f"its tensors have more elements than the limit of {MAX_ELEMENTS:,}")
+    return max(elements, _elements_asked_for(call.name, list(call.arguments.values()), elements))
 
 
 def is_public_method(name: str) -> bool:

@@ -1,0 +1,1 @@
+"""From a script to a call list. `hooks`, `describing` and `tracer` run inside the script's own processes."""
