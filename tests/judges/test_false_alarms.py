@@ -91,3 +91,9 @@ def test_pir_is_not_blamed_for_a_view_that_dynamic_mode_misreads_and_is_for_a_wr
     if RELEASE.startswith("2."):
         assert "(by contiguous tensors)" in done.message("as_complex", "dynamic")
     assert (done.cell("through_a_view", "dynamic")["outcome"], done.kinds("through_a_view")) == ("pass", {"value"})
+
+
+def test_a_gradient_that_is_truly_zero_is_checked_whatever_the_processor_rounds():
+    done = judged("paddle.nn.MultiHeadAttention", cases=["masked"], dtypes=["float32", "float64"], modes=("dynamic",))
+    cells = done.cells("paddle.nn.MultiHeadAttention")
+    assert {(cell["compared"]["gradients"], *cell.get("causes", ())) for cell in cells} == {(12,)}

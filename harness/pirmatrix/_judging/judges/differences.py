@@ -28,6 +28,7 @@ MAX_GROUPS = 256  # of equal elements. An input with more is differenced along r
 MAX_ELEMENTS = 2**20
 MAX_PARAMETERS = 2**16  # elements. Differences take some 150 forward passes of a model
 TOLERANCE = {"float64": 2e-5, "float32": 5e-4}
+MAX_ROUNDING = 1e-6  # in a slope that is truly zero, as for attention's key bias. Its size depends on the processor
 SAME_RESULT = 2**-5  # how far a mode's outputs may be from those in float64, if they are of the same function
 
 
@@ -134,6 +135,7 @@ def _target(seen: Observations, slopes: _Slopes, weights: Array, path: str) -> T
         # At a kink, a jump or the edge of the domain, there is no slope to compare with.
         size = finite_size(value)
         is_known = np.isfinite(value) & ((error <= 1e-3 * (size + np.median(size))) | (error <= 1e-8))
+        is_known |= np.all((np.abs(value) <= error) & (error <= MAX_ROUNDING))
     value, error = np.where(is_known & (size > error), value, 0), np.where(is_known, 2 * error, np.inf)
     tolerance = TOLERANCE.get(seen.case.precision or "", 0.0)
     # A complex input on the real axis is moved along that axis only, which says nothing of the imaginary part.
