@@ -17,10 +17,10 @@ import paddle
 from paddle.autograd import ir_backward
 
 from pirmatrix._data.case import Case
-from pirmatrix._data.results import Selection
+from pirmatrix._data.results import GENERATED, Selection
 from pirmatrix._data.trials import FORWARD, Variant
 from pirmatrix._sources.cases import make_case
-from pirmatrix._sources.programs.generated import GENERATED, generated_jobs
+from pirmatrix._sources.programs.generated import generated_jobs
 
 
 def run(case: Case) -> None:

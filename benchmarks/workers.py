@@ -18,6 +18,7 @@ from pirmatrix._data.results import Cell
 from pirmatrix._data.trials import Failure, Trial
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._sources.catalogue.entries import catalogue_jobs
+from pirmatrix._workers.fork_server import Preload
 from pirmatrix._workers.requests import Compute, Observe
 from pirmatrix._workers.supervisor import STARTUP_SECONDS, Supervisor
 
@@ -33,8 +34,8 @@ class PlantingSupervisor(Supervisor):
         if self._worker and self.ask(self._planting) != ([None], None):
             self.retire_worker()
 
-    def _set_up_worker(self, op_file: str) -> Connection:
-        worker = super()._set_up_worker(op_file)
+    def _set_up_worker(self, op_file: str, preload: Preload | None) -> Connection:
+        worker = super()._set_up_worker(op_file, preload)
         if self._planting:
             worker.send([self._planting])
             if failure := self._receive(worker, time.monotonic() + STARTUP_SECONDS)[0]:

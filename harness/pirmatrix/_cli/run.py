@@ -68,6 +68,10 @@ def run(
         list[str] | None, typer.Option(metavar="LIST", help="Also run variations: values, shapes, layout or all.")
     ] = None,
     order: Annotated[int, typer.Option(metavar="N", min=1, max=2, help="2 also checks second derivatives.")] = 1,
+    variants: Annotated[
+        bool,
+        typer.Option("--variants/--no-variants", help="Also take each backward with inputs frozen or outputs unused."),
+    ] = True,
     against: Annotated[
         list[str] | None, typer.Option(metavar="JUDGE", help="Another judge: torch, or a file that --record wrote.")
     ] = None,
@@ -132,13 +136,21 @@ def run(
         lines=call or [],
         vary=split(vary),
         order=order,
+        variants=variants,
         against=against or [],
         models=list(map(str, model or ())),
         input_shapes=input_shapes or [],
         inputs=str(inputs or ""),
     )
     settings = Settings(
-        chosen_modes, seed, device.strip(), timeout, dry_run, stand_ins, against=tuple(selection.against)
+        chosen_modes,
+        seed,
+        device.strip(),
+        timeout,
+        dry_run,
+        stand_ins,
+        against=tuple(selection.against),
+        variants=variants,
     )
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)

@@ -56,6 +56,14 @@ class Layer(Protocol):
 
 
 @dataclass(frozen=True)
+class Training:
+    optimizer: Callable[[Any, list[Any]], Any]  # optimizer(paddle, parameters)
+    steps: int
+    parameters: tuple[str, ...]  # by path
+    minimizes: bool = False  # dynamic mode calls `minimize`, as the static ones do, and not `step`
+
+
+@dataclass(frozen=True)
 class Callee:
     """What a case calls."""
 
@@ -64,6 +72,7 @@ class Callee:
     fused: tuple[str, ...] = ()
     stand_ins: tuple[StandIn, ...] = ()
     layer: Layer | None = None  # which the function calls
+    training: Training | None = None  # of that layer, in place of one call
     program: SavedFiles | None = None  # in place of the function; the arguments are its inputs
     counterpart: Callable[..., Any] | None = None  # counterpart(precision, **arguments), in NumPy
     plain_form: Callable[..., Any] | None = None  # like `function`, which is a method, operator or in-place form of it
@@ -112,6 +121,7 @@ class Form:
     order: int = 1  # 2 if its outputs are gradients
     unknown_axis: int | None = None  # one that programs declare as -1
     strided: Literal["", "inputs", "cotangents"] = ""  # which tensors are not contiguous in dynamic mode
+    has_variants: bool = True  # of its backward, with inputs frozen or outputs unused
     is_thawed: bool = False  # a converted layer is first called with its parameters frozen
     stated: tuple[str, ...] = ()  # the inputs whose values the user gave in a file
     guessed: tuple[str, ...] = ()  # the inputs whose shapes nobody gave
@@ -137,6 +147,7 @@ class CaseInfo:
     has_counterpart: bool = False
     has_plain_form: bool = False
     is_one_layer: bool = False  # with no sublayers
+    trains: bool = False
 
 
 @dataclass(frozen=True)
@@ -210,10 +221,11 @@ class Case:
             self.form,
             tuple(self.state),
             program.parameter_count if program else len(self.state),
-            "operators" if program else "layers" if self.callee.layer else "",
+            "operators" if program else "layers" if self.callee.layer and not self.callee.training else "",
             self.callee.counterpart is not None,
             self.callee.plain_form is not None,
             self.callee.layer is not None and not self.callee.layer.layer.sublayers(),
+            self.callee.training is not None,
         )
 
     def rng(self, purpose: str) -> np.random.Generator:
@@ -253,6 +265,8 @@ class Case:
         inputs = self.info.differentiable
         if not inputs or not outputs:
             return []
+        if not self.form.has_variants:
+            return [Variant(inputs)]
         if self.callee.layer:  # as it is trained, and as it is used inside another model
             given = tuple(path for path in inputs if path in self.inputs)
             parts = {"the parameters": given, "the inputs": tuple(path for path in inputs if path not in self.inputs)}

@@ -51,3 +51,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if close:
         return f" Did you mean {close[0]}?"
     return f" Choose from {', '.join(names)}." if 0 < len(names) <= 12 else ""
+
+
+class WrongResult(Exception):
+    """A function of the user's returned something else than it must."""

@@ -45,6 +45,7 @@ class ModeRoles:
     deciding: tuple[str, ...] = (PIR,)  # those that count toward the status, where they run on PIR
     peers: tuple[str, ...] = DEFAULT_MODES  # those that a rule may ask about. The first says what the call should do
     judging: tuple[str, ...] = (DYNAMIC, LEGACY)  # the first of these that has a result judges the others
+    is_for_upgrade: bool = False  # it is the user's own code, which did not run under PIR on Paddle 2
 
 
 def modes_named(given: Iterable[str]) -> tuple[str, ...]:

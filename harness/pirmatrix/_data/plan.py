@@ -44,6 +44,11 @@ class CaseSource(msgspec.Struct, frozen=True):
         return ModeRoles()
 
     @property
+    def is_slow_to_build(self) -> bool:
+        """Its definition is a model, which may need a large library."""
+        return False
+
+    @property
     def definition(self) -> str:
         """The name of the op or model that it needs from an op file."""
         return ""
@@ -106,6 +111,7 @@ class Settings(msgspec.Struct, frozen=True):
     stand_ins: bool = True
     op_files: dict[str, str] = {}  # where each op is defined: an absolute path, or an installed module's name
     against: tuple[str, ...] = ()  # further judges: "torch", or a recording's path
+    variants: bool = True  # of each backward
     notes_kernels: bool = False  # in each cell, those that ran
     reads_options: bool = False  # of every API, which takes too long for a short run
 

@@ -70,6 +70,17 @@ class Given(msgspec.Struct, frozen=True):
     computed: tuple[str, ...]  # the parameters and buffers that the layer computed or loaded itself
 
 
+class RecordedFault(msgspec.Struct, frozen=True, omit_defaults=True):
+    """As in a finding."""
+
+    kind: str
+    subject: str = ""
+    variants: list[str] = []
+
+
+Faults = dict[str, dict[str, list[RecordedFault]]]  # by mode and phase, for those that passed or failed
+
+
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     """One job."""
 
@@ -81,6 +92,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     lack: str = ""  # why it has no modes
     is_lost: bool = False  # and whether the recorded build had results all the same
     trace: Trace | None = None  # of a model
+    faults: Faults = {}  # earlier releases kept none
 
 
 def pack(entry: Entry) -> bytes:

@@ -14,10 +14,13 @@ SCHEMA = 1
 MAX_SHARDS = 10_000
 VARIATION_MARK = "+"  # in the name of a case, between that of the plain case and what is varied
 REFERENCE = "reference"  # as a cell's `against`
+FORWARD_NAME, WHOLE_NAME = "forward", "all trainable"  # of the trials that every case has
+GENERATED = "program.generated"  # the row of --generate
 TORCH = "torch"  # as a value of --against
 ONEDNN, ALL_PASSES = "oneDNN", "all passes"  # beside the names of single passes, what the Predictor can do without
 NOT_FINITE = 1e99  # the error of a finding in which a NaN or an infinity is on one side only
 
+Change = Literal["", "new", "same", "fixed"]  # of a fault, since a recording. Empty if that is not known
 Outcome = Literal["crash", "timeout", "error", "mismatch", "blocked", "absent", "not-run", "pass"]
 Evidence = Literal["kernel", "stand-in", "graph", "none"]
 Status = Literal["migrated", "diverged", "blocked", "unverified", "absent"]
@@ -82,6 +85,12 @@ class Finding(Struct, omit_defaults=True):
     wrong: int = 0  # how many elements
     error: float | None = None  # the largest, relative to the expected size. None unless two runs gave the same
     origin: str = ""  # the pass without which it goes away, or else the operators of the smallest program that has it
+    change: Change = ""
+
+
+def is_of_variants(names: list[str]) -> bool:
+    """Whether a fault with these `variants` shows only with an input frozen or an output unused."""
+    return bool(names) and {FORWARD_NAME, WHOLE_NAME}.isdisjoint(names)
 
 
 class Compared(Struct, frozen=True):
@@ -107,6 +116,8 @@ class FirstDifference(Struct, omit_defaults=True):
     op: str = ""
     pass_: str = msgspec.field(default="", name="pass")  # without which the result is right
     flag: str = ""  # the setting that switches that pass off, unless it is one of the Predictor's
+    step: int = 0  # of training, from 1
+    parameter: str = ""  # the first that this step changes otherwise
     program: list[str] = []  # the smallest that has the fault: its inputs, its statements and what it returns
     phase: Phase = "forward"
     note: str = ""  # for people: what else was seen
@@ -115,6 +126,7 @@ class FirstDifference(Struct, omit_defaults=True):
     def __str__(self) -> str:
         where = ", ".join(f"{noun} {name}" for noun, name in (("layer", self.layer), ("operator", self.op)) if name)
         parts = [
+            f"Training first differs at step {self.step}, in {self.parameter or 'the loss'}." if self.step else "",
             where and f"It starts in {'the backward of ' * (self.phase == 'backward')}{where}.",
             self.pass_ and f"{'It' if self.flag else 'The Predictor'} is right with {self.pass_} off.",
             self.pass_ and f"To get round it: {self.workaround}.",
@@ -159,6 +171,8 @@ class Cell(Struct, omit_defaults=True):
     ran: list[tuple[str, str]] = []  # kernels, each with its dtype. Only until the run adds them to its `KernelsRun`
     passes: dict[str, bool] = {}  # likewise, until the run adds them to its own
     graph_breaks: int = 0  # in sot mode, how often it fell back to Python
+    place: str = ""  # where a traced script made its call
+    change: Change = ""
 
     @property
     def job_id(self) -> str:
@@ -233,6 +247,7 @@ class Selection(Struct, omit_defaults=True):
     inputs: str = ""
     all: bool = False  # the built-in ops, the catalogue and the shipped programs
     generate: int = 0  # how many random programs
+    variants: bool = True  # of a backward, with inputs frozen or outputs unused
 
     @property
     def recordings(self) -> list[Path]:
@@ -311,6 +326,7 @@ class Results(Struct, kw_only=True):
     namespaces: list[Namespace] = []  # only of a run that asked for the whole API
     kernels: KernelsRun | None = None  # likewise, unless it is a dry run
     passes: dict[str, bool] = {}  # the Predictor's, each with whether it changed some program
+    recorded: Build | None = None  # the one whose recording judged the run
     refused: list[Refusal] = []
     source: Source | None = None
     ops: list[OpVerdict]

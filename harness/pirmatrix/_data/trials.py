@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from .dtypes import Array
 from .modes import Ir
 from .programs import Node
-from .results import Phase
+from .results import FORWARD_NAME, WHOLE_NAME, Phase
 
 Origin = Literal["paddle", "harness", "op-bug", "executor", "stand-in", "policy", "unsuited", "conversion", "loader"]
 
@@ -25,7 +25,7 @@ class Variant:
 
     @property
     def name(self) -> str:
-        return self.label or ("all trainable" if self.trainable else "forward")
+        return self.label or (WHOLE_NAME if self.trainable else FORWARD_NAME)
 
 
 FORWARD = Variant()
@@ -55,6 +55,7 @@ class Tensor:
     declared_shape: tuple[int, ...] | None = None
     declared_dtype: str | None = None
     is_python: bool = False  # a number or a NumPy array that the call returned in place of a tensor
+    noise: Array | None = None  # how far rounding alone may move each element. Infinite where it decides the value
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class Failure:
     is_check: bool = False  # Paddle's Python code raised it on purpose
     is_direct: bool = False  # it was raised by the very function that the user's code called
     is_device_lost: bool = False  # nothing more can run on it in this process
+    cause: "Failure | None" = None  # the exception that `to_static` has wrapped in a traceback
+    place: str = ""  # the last line of the user's code that led to it
 
     @property
     def is_opaque(self) -> bool:
@@ -121,6 +124,7 @@ class Trial:
     passes: dict[str, bool] = field(default_factory=dict)  # the Predictor's, each with whether it changed the program
     graph_breaks: int = 0  # how often SOT fell back to Python
     trains_otherwise: bool = False  # with a backward it would compute another function, so none is tried
+    spoils_worker: bool = False  # it has left a state that would change later trials
     decomposed_ops: list[str] = field(default_factory=list)
     lacking: Lacking | None = None  # if a saved program failed
     executed: bool = False

@@ -124,5 +124,6 @@ def _op_of(cell_id: str) -> str:
 
 
 def _nearest(cell_id: str, known: Iterable[str], cutoff: float = 0.0) -> str:
-    close = difflib.get_close_matches(cell_id, list(known), n=1, cutoff=cutoff)
-    return f" Did you mean {close[0]}?" if close else ""
+    lowered = {it.lower(): it for it in known}
+    close = difflib.get_close_matches(cell_id.lower(), lowered, n=1, cutoff=cutoff)
+    return f" Did you mean {lowered[close[0]]}?" if close else ""

@@ -65,6 +65,8 @@ def recipe_of(
     from .._paddle.runners.setup import setup_of
 
     request = replace(runner.request(case, mode, forward, variant), dry_run=not runs)
+    if case.callee.training:
+        return "it is a case that trains"
     if case.callee.program:
         return "it is a saved model, whose files are its own example"
     code, setup = runner_of(request.mode), vars(setup_of(request, variant))

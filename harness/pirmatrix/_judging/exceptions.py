@@ -89,7 +89,8 @@ class FailedTrial:
 
 
 def diagnose(failed: FailedTrial) -> Diagnosis:
-    return by_rule(failed) or Diagnosis("error", None, f"raised {summary(failed.failure)}")
+    where = f"\nIt was raised at {failed.failure.place}." * bool(failed.failure.place)
+    return by_rule(failed) or Diagnosis("error", None, f"raised {summary(failed.failure)}{where}")
 
 
 def by_rule(failed: FailedTrial) -> Diagnosis | None:
@@ -98,6 +99,7 @@ def by_rule(failed: FailedTrial) -> Diagnosis | None:
 
 def summary(failure: Failure) -> str:
     """The sentence that matters, without Paddle's Python and C++ tracebacks."""
+    failure = failure.cause or failure
     text = failure.text.rpartition("Error Message Summary:\n")[2].lstrip("-\n")
     if match := re.search(r"^\s*(?:\(\w+\) |\w*Error: ).*", text, re.MULTILINE | re.DOTALL):
         has_frames = "In user code" in text or "In transformed code" in text

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -129,13 +129,21 @@ def _structure(it: ExpectedTrial) -> Iterator[Fault]:
 
 
 def _output(it: ExpectedTrial, subject: Subject, tensor: Tensor) -> Iterator[Found]:
-    targets = it.targets(subject)
+    targets = [_beyond_noise(it, subject, target) for target in it.targets(subject)]
     yield from _declaration(it, subject, tensor, targets[0].value.shape if targets else None)
     for target in targets:
         if tensor.value is None and it.trial.executed:
             yield it.fault("value", subject, _UNWRITTEN, target)
         yield from _dtype_of_output(it, subject, tensor, target)
         yield from _numbers(it, subject, tensor.value, target)
+
+
+def _beyond_noise(it: ExpectedTrial, subject: Subject, target: Target) -> Target:
+    """The first mode says what is noise. A mode that has lost a gradient must not excuse itself."""
+    first = it.seen.trials(it.seen.first_mode)[0].outputs.get(subject.path) if it.seen.case.trains else None
+    if first is None or first.noise is None or first.value is None or first.value.shape != target.value.shape:
+        return target
+    return replace(target, error=np.broadcast_to(target.error + first.noise, target.value.shape))
 
 
 def _gradient(it: ExpectedTrial, subject: Subject) -> Iterator[Found]:

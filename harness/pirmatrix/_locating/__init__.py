@@ -9,7 +9,7 @@ from .._judging.cells import Judgement, judge_mode
 from .._judging.findings import Fault
 from .._judging.observations import Observations, OpBug
 from .._judging.status import is_fault
-from . import in_files, in_layers, predictor, switches
+from . import in_files, in_layers, in_training, predictor, switches
 from .search import Location, Search
 
 NO_OPERATOR = "a returned input"
@@ -26,7 +26,9 @@ def locate(judged: Judgement) -> Location | None:
             predictor.find_cure(search, found)
         elif obeys_switches(seen, mode) and _may_be_a_pass(judged, fault):
             switches.find_cure(search, found)
-        if seen.case.parts == "operators" or (found.difference.pass_ and mode == PREDICTOR):
+        if seen.case.trains:
+            in_training.find(search, judged.faults, found)
+        elif seen.case.parts == "operators" or (found.difference.pass_ and mode == PREDICTOR):
             in_files.find(search, found)
         elif seen.case.parts and mode != SOT:  # which would have to read our probes' code
             in_layers.find(search, found)

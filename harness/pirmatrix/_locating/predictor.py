@@ -2,7 +2,6 @@
 
 import bisect
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from .._data.case import Callee, Case
 from .._data.modes import PREDICTOR
 from .._data.results import ALL_PASSES, ONEDNN
 from .._data.trials import Trial
-from .._judging.cells import judge_mode
 from .._judging.observations import OpBug, Paddle
 from .search import Location, Search
 
@@ -24,7 +22,7 @@ def find_cure(search: Search, found: Location) -> None:
             trial = seen.in_worker(_without, tuple(names))
         except OpBug:
             return False
-        return judge_mode(replace(seen, by_mode=seen.by_mode | {PREDICTOR: [trial]}), PREDICTOR).cell.outcome == "pass"
+        return search.is_cured_in([trial])
 
     known = seen.in_worker(_usual_passes) if search.fault.trial.death else search.fault.trial.passes
     # Without the pass that places operators on oneDNN, none runs there.

@@ -1,10 +1,12 @@
 """What the ways to look inside a model share."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .._data.results import FirstDifference
 from .._data.traces import Point, Trace, distance
+from .._data.trials import Trial
+from .._judging.cells import judge_mode
 from .._judging.findings import Fault
 from .._judging.judges.recording import RECORDING
 from .._judging.observations import Observations
@@ -44,6 +46,15 @@ class Search:
         """If it is the recording that the fault is against."""
         recorded = self.seen.recorded
         return recorded.entry.trace if recorded and self.fault.finding.judge == RECORDING else None
+
+    def is_cured_in(self, trials: list[Trial]) -> bool:
+        """Whether the mode, had it given these, would be rid of the fault. It may keep another that it has now."""
+
+        def faults(seen: Observations) -> set[tuple[str, str, str]]:
+            return {(it.kind, it.phase, it.subject) for it in judge_mode(seen, self.mode).cell.findings}
+
+        own, left = self.fault.finding, faults(replace(self.seen, by_mode=self.seen.by_mode | {self.mode: trials}))
+        return not left or left <= {it for it in faults(self.seen) if it[0] != own.kind}
 
     def errors(self, got: Trace, expected: Trace, of_gradients: bool = False) -> list[tuple[Point, float]]:
         """Over the tolerance, at each point that both have."""

@@ -5,7 +5,6 @@ from typing import Any
 
 from .._data.case import Case
 from .._data.trials import Trial
-from .._judging.cells import judge_mode
 from .._judging.observations import OpBug
 from .search import Location, Search
 
@@ -45,7 +44,7 @@ def find_cure(search: Search, found: Location) -> None:
             trials = seen.in_worker(_without, mode, switch)
         except OpBug:
             continue
-        if judge_mode(replace(seen, by_mode=seen.by_mode | {mode: trials}), mode).cell.outcome == "pass":
+        if search.is_cured_in(trials):
             found.difference.pass_, found.difference.flag = switch.name, switch.setting
             return
 

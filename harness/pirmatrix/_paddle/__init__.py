@@ -1,1 +1,1 @@
-"""The only subpackage that touches Paddle. It is imported in workers alone."""
+"""Running trials on Paddle. This is imported only where Paddle is: in workers, and in a traced script."""

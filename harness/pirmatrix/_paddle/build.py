@@ -37,7 +37,12 @@ def describe_host(settings: Settings) -> Host:
 
 
 def _functions_and_layers(namespace: str) -> list[str]:
-    classes = paddle.nn.Layer, paddle.distribution.Distribution, paddle.distribution.Transform
+    classes = (
+        paddle.nn.Layer,
+        paddle.distribution.Distribution,
+        paddle.distribution.Transform,
+        paddle.optimizer.Optimizer,
+    )
 
     def counts(value: object) -> bool:
         return issubclass(value, classes) if isinstance(value, type) else inspect.isroutine(value)

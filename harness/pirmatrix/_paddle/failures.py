@@ -8,13 +8,15 @@ import re
 import sys
 import sysconfig
 import traceback
+from dataclasses import replace
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import paddle
+from paddle.jit.dy2static.error import ERROR_DATA
 
-from .._data.errors import LoadRefused, NeedsConversion, Unsuited, misspelt
+from .._data.errors import LoadRefused, NeedsConversion, Unsuited, WrongResult, misspelt
 from .._data.trials import Failure
 from .._sources.calls.policy import NotCalled
 from .runners import WrongExecutor
@@ -22,6 +24,10 @@ from .runners import WrongExecutor
 MAX_TEXT = 20_000
 _PADDLE, _OURS = str(Path(paddle.__file__).parent) + "/", str(Path(__file__).parent) + "/"
 _LIBRARIES = ("<", *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
+_NOT_THE_USERS = re.compile(
+    rf"^(?:<|{re.escape(_PADDLE)}|{re.escape(str(Path(__file__).parent.parent))}/)|/to_static_tmp/|/decorator\.py$"
+    rf"|^{re.escape(sysconfig.get_path('stdlib'))}/(?!site-packages)"
+)
 _BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got an unexpected keyword argument '(\w+)'|takes|missing|got multiple)")
 # Paddle's compiled functions leave no frame, so they are known by what they raise.
 _FROM_CPP = (RuntimeError, OSError, MemoryError, SystemError, NotImplementedError)
@@ -29,6 +35,30 @@ _PADDLES_WORDS = re.compile(r"paddle|Tensor|Value\b|Variable|::|^\([A-Z]\w+\) |i
 
 
 def failure_of(error: Exception) -> Failure:
+    return replace(_attributed(error), cause=_cause(error), place=_place(error))
+
+
+def _cause(error: BaseException | None) -> Failure | None:
+    """Each converted function on the way out wraps it again, and so does SOT."""
+    if error is not None and hasattr(error, ERROR_DATA):
+        inner = getattr(error, ERROR_DATA).error_value
+        deeper = _cause(inner.__context__)
+    elif error is not None and type(error).__name__ == "InnerError" and (inner := error.__cause__):
+        deeper = _cause(inner)
+    else:
+        return None
+    return deeper or Failure(type(inner).__name__, str(inner)[-MAX_TEXT:])
+
+
+def _place(error: Exception) -> str:
+    """A converted function's lines are only in the text."""
+    frames = [(_file(frame), str(line)) for frame, line in traceback.walk_tb(error.__traceback__)]
+    frames += re.findall(r'File "([^"]+)", line (\d+)', str(error))
+    own = [f"{Path(file).name}:{line}" for file, line in frames if not _NOT_THE_USERS.search(file)]
+    return own[-1] if own else ""
+
+
+def _attributed(error: Exception) -> Failure:
     kind, text = type(error).__name__, str(error)[-MAX_TEXT:]
     if isinstance(error, WrongExecutor):
         return Failure("wrong executor", text, "executor")
@@ -38,6 +68,8 @@ def failure_of(error: Exception) -> Failure:
         return Failure("", text, "loader")
     if isinstance(error, NeedsConversion):
         return Failure("", text, "conversion")
+    if isinstance(error, WrongResult):
+        return Failure("TypeError", text, "op-bug")
     if isinstance(error, Unsuited):
         return Failure("", text, "unsuited")
     frames = list(traceback.walk_tb(error.__traceback__))

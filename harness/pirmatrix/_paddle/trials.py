@@ -20,7 +20,7 @@ from . import compat, device, plain_calls
 from .failures import failure_of
 from .profiling import USES_MEMORY, noting_calls
 from .repeatability import repeatability_faults
-from .runners import Request, loaded, runner_of
+from .runners import Request, loaded, runner_of, training
 from .stand_ins import StandIns
 
 
@@ -115,10 +115,10 @@ class TrialRunner:
         try:
             if seed is not None:
                 paddle.seed(seed)
-            (loaded.run if is_loaded else runner_of(request.mode).run)(request, trial)
+            (loaded if is_loaded else training if case.callee.training else runner_of(request.mode)).run(request, trial)
         except Exception as error:
             trial.failure = replace(failure := failure_of(error), is_device_lost=device.is_lost(failure))
-            if trial.failure.is_device_lost or device.may_be_harmed(failure):
+            if trial.failure.is_device_lost or device.may_be_harmed(failure) or trial.spoils_worker:
                 self.device_fault = trial.failure
         self.stand_ins.account_for(trial)
         if (most := case.allowed.max_elements) and sum(value.size for value in trial.values.values()) > most:

@@ -33,8 +33,10 @@ def changes_between(earlier: Results, later: Results) -> dict[str, list[CellChan
     compared = compare_run(later, baseline_of(earlier))
     for kind, direction in _DIRECTION_OF.items():
         for one in compared:
-            if one.change is kind:
-                change = CellChange(one.cell, direction, one.why, cells.get(one.cell), one.finding)
+            cell = cells.get(one.cell)
+            is_old_fault = cell and cell.change == "same" and later.recorded == earlier.build
+            if one.change is kind and not is_old_fault:
+                change = CellChange(one.cell, direction, one.why, cell, one.finding)
                 found.setdefault(one.cell.op, []).append(change)
     return found
 

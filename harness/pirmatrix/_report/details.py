@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from rich.segment import Segment
 
 from .._data.modes import mode_title
-from .._data.results import FAILURES, Cell, Phase
+from .._data.results import FAILURES, Cell, Phase, is_of_variants
 from .._data.text import counted, shortened
+from .._sources.call_syntax import PLACE_MARK
+from .._sources.stored_cells import is_users_code
 from . import summary
 from .blockers import Blocker, by_sentence
 from .changes import CellChange
@@ -18,6 +20,7 @@ TALLY_WIDTH = 6
 MODE_WIDTH = 2 * (TALLY_WIDTH + 2)
 NAME_WIDTH = 30  # the modes go into a further table before a name has less
 _PHASES: tuple[Phase, ...] = ("forward", "backward")
+_VARIANT_NOTE = "It shows only {}. If your code never does that, leave it out with --no-variants."
 _CHANGE_STYLES = {"worse": "red", "better": "green"}
 
 
@@ -56,14 +59,21 @@ def finding(group: summary.Group, width: int, *, indent: int, most: int | None =
     """`most` is for each of its sentences."""
     cell, blocks = group.cell, group.finding.blocks
     first, *rest = group.finding.message.split("\n")
-    tags = "; ".join(filter(None, [*(it for it in cell.causes if blocks or it == "flaky"), group.extent]))
+    change = {"new": "new", "same": "as in the recording"}.get(group.finding.change)
+    tags = "; ".join(filter(None, [*(it for it in cell.causes if blocks or it == "flaky"), change, group.extent]))
     lines = paragraph(f"{cell.id}  {first}" + (f"  ({tags})" if tags else ""), width, indent=indent, most=most)
     head, mark, tail = lines[0][0].text.partition(cell.id)
     lines[0] = [span(head), span(mark, "yellow" if blocks else "red"), span(tail)]
     for text in rest[:most]:
         lines += paragraph(text, width, indent=indent + 2, hang=0, most=most)
+    if is_of_variants(group.finding.variants) and not blocks and is_users_code(cell):
+        lines += paragraph(_VARIANT_NOTE.format(group.finding.variants[0]), width, indent=indent + 2, hang=0)
+    if places := [it.place for it in group.cells if it.place]:
+        lines += paragraph(f"Called at {', '.join(dict.fromkeys(places))}", width, indent=indent + 2, most=most)
     if cell.call and not blocks:
-        lines += paragraph(shortened(cell.call, 300), width, "dim", indent=indent + 2, most=most)
+        lines += paragraph(
+            shortened(cell.call.partition(PLACE_MARK)[0], 300), width, "dim", indent=indent + 2, most=most
+        )
     return lines
 
 

@@ -12,7 +12,7 @@ from .._data.results import EVIDENCE, Cell, OpVerdict, Results, Selection
 from .._data.text import counted, listed, printable, shortened
 from .._judging.status import verdicts
 from .._run.merge import merge
-from . import source, summary
+from . import source, summary, upgrade
 from .blockers import NO_KERNEL_CAVEAT, Blocker, rank_blockers
 from .changes import DIRECTIONS, CellChange, changes_between, changes_text
 from .coverage import NamespaceCoverage, coverage
@@ -89,12 +89,17 @@ class Run:
                 *([f"{counted(len(chosen.lines), 'call')} from --call, with no reference"] if chosen.lines else []),
                 *([f"saved models {shortened(', '.join(chosen.models), 80)}"] if chosen.models else []),
                 *([f"varied {', '.join(chosen.vary)}"] if chosen.vary else []),
+                *([] if chosen.variants else ["no gradient variants"]),
                 *(["second derivatives"] if chosen.order == 2 else []),
                 *([f"against {shortened(', '.join(chosen.against), 80)}"] if chosen.against else []),
                 *([f"{counted(len(results.refused), 'line')} refused"] if results.refused else []),
                 *(f"only {what} {shortened(', '.join(names), 80)}" for what, names in narrowed.items() if names),
             ]
         )
+
+    @property
+    def upgrade(self) -> str:
+        return upgrade.sentence(self.results)
 
     @property
     def source_notes(self) -> list[str]:
@@ -177,6 +182,7 @@ def _joined_selection(selections: Sequence[Selection]) -> Selection:
         lines=[line for lines in dict.fromkeys(tuple(it.lines) for it in selections) for line in lines],
         inputs=next(filter(None, (selection.inputs for selection in selections)), ""),
         order=max(selection.order for selection in selections),
+        variants=any(selection.variants for selection in selections),
         generate=max(selection.generate for selection in selections),
         all=any(selection.all for selection in selections),
     )

@@ -49,8 +49,9 @@ class _Block:
 
 def overview(report: Report, by_topic: dict[Topic, list[Entry]], width: int, room: int, *, verbose: bool) -> list[Line]:
     """With at most `room` lines beside those of the ops or namespaces, unless it is `verbose`."""
+    lead = [_Block(paragraph(text, width, "bold", hang=0)) for text in [report.runs[-1].upgrade] if text]
     if verbose:
-        blocks = [*_op_blocks(report, by_topic, by_topic, width, is_large=False, verbose=True)]
+        blocks = [*lead, *_op_blocks(report, by_topic, by_topic, width, is_large=False, verbose=True)]
         blocks.append(_Block(list(details.everything(report, width))))
         blocks += [block for run in report.runs for block in _coverage(report, run, width)]
         blocks += _programs(report.runs[-1], width, None)
@@ -61,9 +62,10 @@ def overview(report: Report, by_topic: dict[Topic, list[Entry]], width: int, roo
     if is_large:
         by_topic = {topic: members for topic, members in by_topic.items() if topic.is_news}
         # Each topic has a heading, and a line for the rest of its ops. A space and the note on stand-ins take two more.
-        taken = sum(len(block.lines) for block in ending if block.is_extra) + 2 * len(by_topic) + 2
+        taken = sum(len(block.lines) for block in (*lead, *ending) if block.is_extra) + 2 * len(by_topic) + 2
         shown = _shares(by_topic, room - taken)
-    return _fitted([*_op_blocks(report, by_topic, shown, width, is_large=is_large, verbose=False), *ending], room)
+    ops = _op_blocks(report, by_topic, shown, width, is_large=is_large, verbose=False)
+    return _fitted([*lead, *ops, *ending], room)
 
 
 def _fitted(blocks: Sequence[_Block], room: int) -> list[Line]:
@@ -188,7 +190,7 @@ def _under_op(
         yield _Block(sentence(f"{kernel.name}: {source.sentence(kernel)}", "cyan"), Rank.SOURCE)
     steps = [blocker.next_step for blocker in run.blockers if entry.name in blocker.ops]
     steps += [CAUSES[cause].next_step for cause in op.causes if op.status == "unverified" and cause in CAUSES]
-    for step in (it for it in steps if it not in steps_said):
+    for step in (it for it in steps if it not in steps_said and it != "Nothing."):
         steps_said.add(step)
         yield _Block(sentence(f"To do: {step}"), Rank.BLOCKER)
 

@@ -245,10 +245,10 @@ def kind_rank(finding: Finding) -> int:
 
 
 def failure_groups(cells: Iterable[Cell]) -> list[Group]:
-    """Worst first: Paddle's faults before an op's own, PIR's before other modes', then by kind."""
+    """Worst first: Paddle's faults before an op's own, new before old, PIR's before other modes', then by kind."""
 
-    def rank(group: Group) -> tuple[bool, bool, int]:
-        return not is_fault(group.cell), not group.cell.is_pir, kind_rank(group.finding)
+    def rank(group: Group) -> tuple[bool, bool, bool, int]:
+        return not is_fault(group.cell), group.finding.change == "same", not group.cell.is_pir, kind_rank(group.finding)
 
     members: dict[tuple[str, ...], list[tuple[Cell, Finding]]] = defaultdict(list)
     for cell in cells:
@@ -261,7 +261,9 @@ def failure_groups(cells: Iterable[Cell]) -> list[Group]:
                     if finding.kind in ("exception", "op-bug")
                     else ""
                 )
-                key = fault_key(cell, finding) if finding.origin else (cell.op, finding.kind, case, text)
+                key = (
+                    fault_key(cell, finding) if finding.origin else (cell.op, finding.kind, case, text, finding.change)
+                )
                 members[key].append((cell, finding))
     return sorted(map(_group, members.values()), key=rank)
 
@@ -293,5 +295,5 @@ def _program_size(cell: Cell) -> int:
 
 
 def _group(members: Sequence[tuple[Cell, Finding]]) -> Group:
-    cell, finding = min(members, key=lambda member: (not member[0].is_pir, _program_size(member[0])))
+    cell, finding = min(members, key=lambda it: (it[1].change != "new", not it[0].is_pir, _program_size(it[0])))
     return Group(cell, finding, list({member.id: member for member, _ in members}.values()))

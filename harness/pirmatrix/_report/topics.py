@@ -18,6 +18,7 @@ from .terminal import length
 class Topic(Enum):
     """In the order in which they are printed."""
 
+    NEW = "New since the recording"
     WORSE = "Worse than in the run before"
     BETTER = "Better than in the run before"
     DIFFERENT = "Changed, and neither worse nor better"
@@ -26,7 +27,9 @@ class Topic(Enum):
     EVERY_MODE = "Wrong in every mode that ran"
     SOME_MODES = "Wrong under PIR and in another mode"
     OTHER_MODES = "Wrong only in other modes"
+    SAME = "Wrong in the recorded build too"
     BLOCKED = "Cannot run under PIR here"
+    SOME_LOADERS = "Runs under PIR, but not with every loader"
     CPU_WHEEL = "No kernel in this CPU wheel, and no fault found"
     UNVERIFIED = "Not fully checked"
     MIGRATED = "Works under PIR"
@@ -102,13 +105,19 @@ def _entry(report: Report, name: str, with_changes: bool) -> Entry:
     run = report.runs[-1]
     if name not in run.ops:
         return Entry(name, Topic.MISSING)
+    op, cells = run.ops[name], run.cells.get(name, ())
+    if new := [cell for cell in cells if cell.change == "new"]:
+        return Entry(name, Topic.NEW, sorted(new, key=_severity))
     directions = {change.direction for it in report.runs for change in it.changes.get(name, ())}
     if directions and with_changes:
         return Entry(name, next(topic for direction, topic in _OF_DIRECTION.items() if direction in directions))
-    op, cells = run.ops[name], run.cells.get(name, ())
+    if (failed := [cell for cell in cells if cell.failed]) and all(cell.change == "same" for cell in failed):
+        return Entry(name, Topic.SAME, sorted(failed, key=_severity))
     if faults := summary.faults_by_reach(cells):
         reach = min(faults, key=summary.REACHES.index)
         return Entry(name, Topic[reach.upper()], sorted(faults[reach], key=_severity))
+    if op.causes == ["load-refused"] and any(cell.is_pir and cell.outcome == "pass" for cell in cells):
+        return Entry(name, Topic.SOME_LOADERS)
     return Entry(name, Topic.CPU_WHEEL if is_blocked_by_cpu_wheel(run, op) else _OF_STATUS[op.status])
 
 
@@ -124,7 +133,8 @@ def is_blocked_by_cpu_wheel(run: Run, op: OpVerdict) -> bool:
 
 
 def worst_finding(cell: Cell) -> Finding | None:
-    return min((it for it in cell.findings if not it.blocks), key=summary.kind_rank, default=None)
+    faults = (it for it in cell.findings if not it.blocks)
+    return min(faults, key=lambda it: (it.change == "same", summary.kind_rank(it)), default=None)
 
 
 def _severity(cell: Cell) -> tuple[bool, int]:
@@ -155,6 +165,7 @@ def _parts(report: Report, entry: Entry) -> list[str]:
         others = [it for it in cells if it.job_id == cell.job_id and not it.is_pir]
         is_lone = entry.topic is Topic.PIR_ALONE and all(it.outcome != "pass" for it in others)
         what, *values = _fault(cell)
+        what = f"at {cell.place}: {what}" if cell.place else what
         return [what, "no other mode runs it" * is_lone, *values, cell.dtype]
     if op.status == "blocked":
         causes = [_blocker(cause, op, cells, run.results.device) for cause in op.causes]
@@ -169,7 +180,8 @@ def _parts(report: Report, entry: Entry) -> list[str]:
 
 def place(difference: FirstDifference) -> str:
     """A first difference, where there is no room for its sentences."""
-    return ", ".join(filter(None, [difference.layer, difference.op, difference.pass_]))
+    step = f"step {difference.step}" if difference.step else ""
+    return ", ".join(filter(None, [step, difference.parameter, difference.layer, difference.op, difference.pass_]))
 
 
 def kind_words(finding: Finding) -> str:

@@ -17,6 +17,7 @@ from .._judging.judges import INDEPENDENT
 from .._judging.judges.leeway import drawn_outputs
 from .._judging.observations import OpBug
 from .._judging.recorded_inputs import given_to, shapes_of
+from .._judging.since_recording import faults_to_record
 from .._locating import trace_to_record
 
 _OF_VALUES = (*NUMERIC_KINDS, "missing-grad", "shape", "dtype", "structure")
@@ -46,6 +47,7 @@ def entry_of(job: Job, judged: Sequence[Judgement]) -> Entry:
         random=list(drawn_outputs(seen, working[0].mode)) if working else [],
         modes={mode: list(_trials(it, is_disputed)) for mode, it in modes.items()},
         trace=trace_to_record(seen),
+        faults=faults_to_record(it.cell for it in modes.values()),
     )
 
 

@@ -12,7 +12,7 @@ from msgspec import structs
 from .._data import dtypes
 from .._data.case import CaseInfo
 from .._data.host import Host
-from .._data.modes import DYNAMIC
+from .._data.modes import DYNAMIC, PIR
 from .._data.plan import Job, Settings, Variation
 from .._data.recording import Recordings, pack, unpack
 from .._data.results import Cell, Selection
@@ -21,6 +21,7 @@ from .._judging.cells import Judgement, internal_error_cell, judge_mode, op_bug_
 from .._judging.judges import reference
 from .._judging.observations import CONTIGUOUS, WITHOUT_VIEWS, DeviceLost, Observations, OpBug, Recorded, WorkerDied
 from .._judging.recorded_inputs import format_1_digest, given_to, shapes_of, taken_over
+from .._judging.since_recording import note_change
 from .._locating import note_location
 from .._sources.selection import to_run
 from .._workers.card_lock import CardLock
@@ -32,6 +33,7 @@ from .entries import entry_of
 from .surveying import InstalledBuild
 
 OTHER_JUNK = 153  # for fresh memory in a second run, so that a result which comes from it changes
+_PIR_NOT_ASKED_FOR = Failure("", "a recording on this release has PIR only if --modes names it", "unsuited")
 Ask = Callable[[Request], tuple[list[Any], Death | None]]
 
 
@@ -43,6 +45,7 @@ class JobRunner:
         self._fetch = (fetch or self._recordings.read) if settings.recordings else None
         self.supervisor = Supervisor(settings)
         self._op, self._repeated_crashes = "", set[Crash]()
+        self._records = False
 
     def start(self) -> Host:
         self.host = self.supervisor.start()
@@ -61,6 +64,7 @@ class JobRunner:
 
     def record(self, job: Job) -> tuple[list[Cell], bytes]:
         """Its cells, and its packed entry for a recording."""
+        self._records = True
         judged = self.judge(job, self.settings.modes_of(job))
         return _cells(judged), pack(entry_of(job, [found for found in judged if isinstance(found, Judgement)]))
 
@@ -102,6 +106,9 @@ class JobRunner:
             return self.observe_again(_request(seen.job, mode, seen.case))
 
         judged = _judged(seen, Confirmer(observe_again, self._retire_workers, self._repeated_crashes))
+        if seen.recorded:
+            for cell in _cells(judged):
+                note_change(cell, seen.recorded, self.settings.variants)
         # Looking inside takes longer than the case, and a single layer has many variations and little to find.
         if not (job.variation and seen.case.is_one_layer):
             self._locate([found for found in judged if isinstance(found, Judgement)])
@@ -150,7 +157,9 @@ class JobRunner:
         """What nearly every job needs is asked for at once, so that the worker need not wait."""
         recorded, job = self._as_recorded(job) if is_recorded else (None, job)
         modes = [] if self.settings.dry_run else list(dict.fromkeys([job.source.modes.peers[0], *reported]))
-        case, expected = self._compute(Compute(job, described), [Observe(job, mode) for mode in modes])
+        left_out = {PIR: [Trial(FORWARD, failure=_PIR_NOT_ASKED_FOR)]} if self._leaves_out_pir(job) else {}
+        ahead = [Observe(job, mode) for mode in modes if mode not in left_out]
+        case, expected = self._compute(Compute(job, described), ahead)
 
         def observe(mode: str) -> list[Trial]:
             return list(self._observe(_request(job, mode, case)))
@@ -158,11 +167,16 @@ class JobRunner:
         def compute(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
             return self._compute(Compute(job, function, arguments, case.fingerprint))
 
-        seen = Observations(job, case, self.host, self.settings, reported, observe, compute, recorded=recorded)
+        seen = Observations(job, case, self.host, self.settings, reported, observe, compute, left_out, {}, recorded)
         seen.keep(reference.evaluate, expected)
         for mode in modes:
             seen.trials(mode)
         return seen
+
+    def _leaves_out_pir(self, job: Job) -> bool:
+        """Where PIR is not yet what users get, it often hangs, and a recording is made for the other modes."""
+        is_asked_for = PIR in self.settings.modes or (not self.settings.modes and not job.source.modes.is_for_upgrade)
+        return self._records and self.host.default_ir == "legacy" and not is_asked_for
 
     def _as_recorded(self, job: Job) -> tuple[Recorded | None, Job]:
         """The job's entry in the recording, and the job with the inputs that it had there."""

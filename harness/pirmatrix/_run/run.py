@@ -145,6 +145,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             namespaces=namespaces(info.public, info.options, selected.apis) if plan.selection.is_whole_api else [],
             kernels=kernel_counts.taken_from(cells, info.device_kernels) if notes_kernels else None,
             passes=pass_counts.taken_from(cells),
+            recorded=next((header.build for header in recordings.headers.values()), None),
             refused=refused,
             ops=verdicts(cells, info.device, shards, selected.dotted_names),
             cells=cells,

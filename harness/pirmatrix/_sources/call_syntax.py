@@ -13,6 +13,7 @@ from .._data.text import counted, shortened
 
 MAX_NESTING = 16
 MAX_RANK = 16
+OPTIMIZERS = "paddle.optimizer"  # a line of this namespace trains a small model
 
 _TOKEN = re.compile(
     r"""\s*(?:(?P<string>"[^"]*"|'[^']*')|(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?j?)"""

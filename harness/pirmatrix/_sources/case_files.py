@@ -17,6 +17,7 @@ from .op import Op
 SCHEMA = 2  # which reserves the key `grad`
 MAX_BYTES = 2**20
 MAX_NESTING = 16
+DEFAULT_STEPS, MAX_STEPS = 5, 1000
 CASE_NAME = re.compile(r"\w[\w.-]*")
 SWITCHES = ("extended", "unknown_dims")
 
@@ -30,9 +31,19 @@ class CaseTable:
     unknown_dims: bool = False
     grad: tuple[str, ...] | None = None  # in place of the op's
     training: bool = False
+    steps: int = 0  # that the model's optimizer takes
 
 
 DEFAULT_CASES = (CaseTable("default"),)
+
+
+def with_training(cases: tuple[CaseTable, ...], op: Op | Model) -> tuple[CaseTable, ...]:
+    """A model that has an optimizer gets a case that uses it, unless it has one."""
+    if not _trains(op) or any(case.steps for case in cases):
+        return cases
+    name = next(it for it in ("train", *(f"train{n}" for n in range(len(cases)))) if all(it != c.name for c in cases))
+    first = min(cases, key=lambda case: case.extended)
+    return *cases, CaseTable(name, first.parameters, first.dtypes[:1], first.extended, steps=DEFAULT_STEPS)
 
 
 def read_cases(path: Path, op: Op | Model) -> tuple[CaseTable, ...]:
@@ -81,10 +92,23 @@ class _CaseFile:
         grad = [grad] if isinstance(grad, str) else grad
         if grad is not None and not (isinstance(grad, list) and all(isinstance(it, str) for it in grad)):
             self.fail('grad must be a list of arguments\' names, such as ["x"]', name, "grad")
+        steps = self.steps(name, parameters)
         self.check_parameters(name, parameters)
         switches = {switch: table.get(switch, False) for switch in self.switches}
         dtypes = self.dtypes(table, (name,)) or default_dtypes
-        return CaseTable(name, parameters, dtypes, **switches, grad=None if grad is None else tuple(grad))
+        return CaseTable(name, parameters, dtypes, **switches, grad=None if grad is None else tuple(grad), steps=steps)
+
+    def steps(self, case: str, parameters: dict[str, Any]) -> int:
+        """Takes them out of `parameters`. Without an optimizer they may be a parameter of `inputs`."""
+        if "steps" not in parameters or not isinstance(self.op, Model):
+            return 0
+        if not _trains(self.op):
+            if not _takes(self.op, "steps"):
+                self.fail(f"steps needs an optimizer, and the model {self.op.name} has none", case, "steps")
+            return 0
+        if type(steps := parameters.pop("steps")) is not int or not 1 <= steps <= MAX_STEPS:
+            self.fail(f"steps must be a whole number from 1 to {MAX_STEPS:,}", case, "steps")
+        return int(steps)
 
     def dtypes(self, table: dict[str, Any], where: tuple[str, ...]) -> tuple[str, ...]:
         if "dtypes" not in table:
@@ -120,6 +144,10 @@ class _CaseFile:
                 position = match.start()
         line = self.text.count("\n", 0, position) + 1
         raise UsageError(f"{self.path}:{line}: {message}")
+
+
+def _trains(op: Op | Model) -> bool:
+    return isinstance(op, Model) and op.optimizer is not None
 
 
 def _takes(op: Op | Model, key: str) -> bool:

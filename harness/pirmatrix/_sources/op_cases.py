@@ -15,7 +15,7 @@ from .._data.modes import DEFAULT_MODES, MODES, PREDICTOR, SAVED, SOT, TO_STATIC
 from .._data.plan import CaseSource, Job
 from .apis.lookup import allowed_for
 from .case_files import CaseTable
-from .models.cases import case_of_model
+from .models.cases import case_of_model, case_of_training
 from .models.model import Model
 from .op import Op
 
@@ -74,13 +74,19 @@ class ModelCase(_Defined, frozen=True):
     def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
         model, table = definitions[self.name], self.table
         inputs = self.arguments(model, job.dtype, key)
+        if table.steps:
+            return case_of_training(model, inputs, key, job.dtype, table.steps)
         case = case_of_model(model, inputs, key, job.dtype, training=table.training, grad=table.grad, drops=False)
         return replace(case, allowed=replace(case.allowed, flat_result=False), form=self.form)
 
     @property
     def modes(self) -> ModeRoles:
-        deployed = () if self.table.training else (SAVED, PREDICTOR)
-        return ModeRoles((*DEFAULT_MODES, TO_STATIC, SOT, *deployed), deciding=tuple(MODES))
+        deployed = () if self.table.training or self.table.steps else (SAVED, PREDICTOR)
+        return ModeRoles((*DEFAULT_MODES, TO_STATIC, SOT, *deployed), deciding=tuple(MODES), is_for_upgrade=True)
+
+    @property
+    def is_slow_to_build(self) -> bool:
+        return True
 
     @property
     def shown_as(self) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from .._data.errors import UsageError, suggestion
-from .case_files import DEFAULT_CASES, CaseTable, read_cases
+from .case_files import DEFAULT_CASES, CaseTable, read_cases, with_training
 from .models.model import Model
 from .op import Op
 
@@ -46,7 +46,8 @@ def find_ops(paths: Sequence[str | Path] = ()) -> dict[str, FoundOp]:
     by_name: dict[str, FoundOp] = {}
     for op, file, op_file in found:
         if op.name not in by_name:
-            by_name[op.name] = FoundOp(op, _cases_of(op, [*_case_folders_of(file), *case_folders]), op_file)
+            cases = _cases_of(op, [*_case_folders_of(file), *case_folders])
+            by_name[op.name] = FoundOp(op, with_training(cases, op), op_file)
         elif (other := by_name[op.name]).op is not op:
             raise UsageError(f"two ops are named {op.name}: in {other.op_file} and in {op_file}")
     return dict(sorted(by_name.items()))

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from .._data.errors import UsageError, suggestion
 from .._data.plan import Job
-from .._data.results import Refusal, Selection
+from .._data.results import GENERATED, Refusal, Selection
 from .calls.lists import jobs_in
 from .catalogue.entries import catalogue, catalogue_jobs, forms_of, why_left_out
 from .op_files import FoundOp, find_ops
-from .programs.generated import GENERATED, generated_jobs
+from .optimizers.samples import optimizer_jobs
+from .programs.generated import generated_jobs
 from .programs.shipped import shipped_jobs
 from .saved.cases import saved_jobs
 
@@ -46,8 +47,8 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
     found = find_ops() | found if selection.all or not is_own else found
     if twice := [job.op for job in saved if job.op in found]:
         raise UsageError(f"a saved model and an op are both named {twice[0]}. Rename one.")
-    entries = {*catalogue(), *shipped_jobs()} if selection.all else set()
-    tested = {*entries.intersection(catalogue()), *(job.op for job in calls)}
+    entries = {*catalogue(), *_written_out_rows()} if selection.all else set()
+    tested = {*(it for it in entries if it.startswith("paddle.")), *(job.op for job in calls)}
     offered = list(dict.fromkeys([*found, *(job.op for job in (*calls, *saved)), *sorted(entries)]))
     names, named_apis = set() if selection.ops else set(offered), _by_api(found)
     for pattern in selection.ops:
@@ -71,7 +72,12 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
 
 def jobs_of_row(name: str) -> Sequence[Job]:
     """Of an API of the catalogue, or a shipped program."""
-    return shipped_jobs()[name] if name.startswith("program.") and name in shipped_jobs() else catalogue_jobs(name)
+    return catalogue_jobs(name) or _written_out_rows().get(name, ())
+
+
+def _written_out_rows() -> dict[str, list[Job]]:
+    """Those that have no record, so that no cases are derived from theirs."""
+    return optimizer_jobs() | shipped_jobs()
 
 
 def _related(name: str) -> list[str]:
@@ -91,7 +97,7 @@ def _by_api(ops: dict[str, FoundOp]) -> dict[str, list[str]]:
 def _shipped(pattern: str, ops: dict[str, FoundOp], offered: list[str], *, may_be_glob: bool) -> list[str]:
     """The API that a built-in op tests is not in the catalogue, and stands for that op."""
     stands_for = {it.op.api: name for name, it in ops.items() if it.op.api} | {
-        it: it for it in (*ops, *catalogue(), *shipped_jobs())
+        it: it for it in (*ops, *catalogue(), *_written_out_rows())
     }
     matches = _matches(pattern, list(stands_for))
     if matches and (may_be_glob or pattern in matches):

@@ -96,7 +96,7 @@ def jobs_named(op: str, selection: Selection, stored: Cell | None) -> tuple[list
     jobs = [replace(job, op=op) if entry and job.op == entry.op.api else job for job in jobs]
     jobs += [retyped(job, dtype) for job in jobs if is_sample(job) for dtype in NAMES if dtype != job.dtype]
     lines = [job.source.listed_as[0] for job in jobs]  # the catalogue has some that no call list may have
-    if stored and stored.call and not stored.is_model and (stored.occurrence or stored.call not in lines):
+    if stored and stored.call and (stored.occurrence or (not stored.is_model and stored.call not in lines)):
         jobs.append(job_of(stored))
     jobs += jobs_of(entry, extended=True) if entry else []
     return jobs, {entry.op.name: entry.op_file} if entry else {}, list(found)

@@ -1,15 +1,22 @@
 """What a cell in a results file says of its source."""
 
-from .._data.results import REFERENCE, Cell, Selection
+from .._data.results import GENERATED, REFERENCE, Cell, Selection
+from .call_syntax import OPTIMIZERS
 
 
 def lacks_reference(cell: Cell) -> bool:
-    """Only an op can have one, and its cell may have stopped before any judge spoke."""
-    return bool(cell.call) or cell.is_model or cell.against not in ("", REFERENCE)
+    """Only an op or an optimizer can have one, and its cell may have stopped before any judge spoke."""
+    is_op = cell.op.startswith(OPTIMIZERS) or not (cell.call or cell.is_model)
+    return not is_op or cell.against not in ("", REFERENCE)
 
 
 def is_of_catalogue(cell: Cell) -> bool:
     return bool(cell.call) and not cell.occurrence
+
+
+def is_users_code(cell: Cell) -> bool:
+    """A traced call, or a model that pirmatrix does not ship."""
+    return bool(cell.place) or (cell.is_model and not cell.call and cell.op != GENERATED)
 
 
 def selecting(selection: Selection, cell: Cell) -> list[str]:

@@ -3,7 +3,6 @@
 import decimal
 import math
 import re
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ class Unwritable(Exception):
     """Why a call cannot be a line."""
 
 
-def form_of(value: Any, numbers: list[Any], trains: bool, depth: int = 0) -> Hashable:
+def form_of(value: Any, numbers: list[Any], trains: bool, depth: int = 0) -> Any:
     """What tells calls apart, but for floats and small integer tensors, which go into `numbers`.
 
     This runs at every call, so it reads no large tensor.
@@ -65,13 +64,20 @@ def described(value: Any, trains: bool) -> Any:
         return None  # the run chooses the device
     if isinstance(value, str) and not _PLAIN_TEXT.fullmatch(value):
         raise Unwritable("an argument is a long or unusual text")
-    if value is None or value is ... or value in (int, float, complex) or type(value) in (bool, int, float, complex, str):
+    if (
+        value is None
+        or value is ...
+        or value in (int, float, complex)
+        or type(value) in (bool, int, float, complex, str)
+    ):
         return value
     raise Unwritable(f"an argument is a {type(value).__name__}")
 
 
 def _tensor(tensor: Any, trains: bool) -> TensorSpec:
-    if isinstance(tensor, paddle.Tensor) and not (tensor.is_dense() and tensor._is_initialized() or 0 in tensor.shape):
+    if isinstance(tensor, paddle.Tensor) and not (
+        (tensor.is_dense() and tensor._is_initialized()) or 0 in tensor.shape
+    ):
         raise Unwritable("a tensor is sparse, distributed or not initialised")
     shape, dtype = tuple(UNKNOWN_SIZE if size < 0 else size for size in tensor.shape), _dtype(_dtype_name(tensor))
     array = _array(tensor) if _has_values(tensor) and dtype not in dtypes.FLOAT8 else None

@@ -18,7 +18,8 @@ from typing import Any
 import numpy as np
 import paddle
 
-from .._sources.calls.policy import FUNCTION_NAMESPACES, OPTIMIZERS, is_admitted, is_tensor_function
+from .._sources.call_syntax import OPTIMIZERS
+from .._sources.calls.policy import FUNCTION_NAMESPACES, is_admitted, is_tensor_function
 from . import journal
 from .tracer import Tracer
 
@@ -31,7 +32,14 @@ _COMPUTES_NOTHING = re.compile(
 )
 _RUNS_PROGRAMS = ("data", "fetch", "run_program", "pir_run_program", "coalesce_tensor")
 _METHODS_WITHOUT_FUNCTION = ("astype", "contiguous", "detach", "fill_", "fill_diagonal_", "zero_")
-_TAKES_DATA = {"to_tensor": 0, "as_tensor": 0, "asarray": 0, "tensor": 0, "assign": 0, "__setitem__": 2}  # at this place
+_TAKES_DATA = {
+    "to_tensor": 0,
+    "as_tensor": 0,
+    "asarray": 0,
+    "tensor": 0,
+    "assign": 0,
+    "__setitem__": 2,
+}  # at this place
 _inside = threading.local()  # a call that is part of another is not noted
 
 
@@ -71,7 +79,7 @@ def _wrapped(function: Any, note: Noting, tracer: Tracer) -> Any:
         try:
             if is_outermost:
                 _inside.is_set = True
-                with contextlib.suppress(TypeError, ValueError, LookupError):  # arguments that do not fit, which Paddle will say
+                with contextlib.suppress(TypeError, ValueError, LookupError):  # Paddle will refuse them too
                     noted = note(positional, keywords)
             return function(*positional, **keywords)
         except Exception as error:

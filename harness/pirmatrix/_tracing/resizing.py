@@ -77,10 +77,14 @@ def _resized(call: Call, sizes: Mapping[int, int], cuts_batch: bool, changes_opt
             return _with_shape(value, tuple(shape_of(value.shape, is_batched)))
         if isinstance(value, list | tuple):
             items = list(map(changed, value))
-            return type(value)(shape_of(value, True) if changes_options and all(type(it) is int for it in value) else items)
+            return type(value)(
+                shape_of(value, True) if changes_options and all(type(it) is int for it in value) else items
+            )
         return sizes.get(value, value) if changes_options and type(value) is int else value
 
-    return Call(call.api, tuple(map(changed, call.positional)), {name: changed(it) for name, it in call.keywords.items()})
+    return Call(
+        call.api, tuple(map(changed, call.positional)), {name: changed(it) for name, it in call.keywords.items()}
+    )
 
 
 def _with_shape(tensor: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:

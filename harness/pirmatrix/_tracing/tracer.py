@@ -76,6 +76,8 @@ class Tracer:
             is_standard = name.startswith(sysconfig.get_path("stdlib")) and not name.startswith(_PACKAGES)
             if not (is_standard or name.startswith(_NOT_THE_USERS) or "to_static_tmp" in name):
                 file = Path(self._folder, name)
-                root = next((it for it in (*_PACKAGES, self._folder) if file.is_relative_to(it)), file.parent)
+                root = next(
+                    (it for it in (*map(Path, _PACKAGES), self._folder) if file.is_relative_to(it)), file.parent
+                )
                 return " ".join(printable(f"{file.relative_to(root)}:{number}").split())
         return ""

@@ -38,6 +38,14 @@ class Fork(NamedTuple):
     modules: tuple[str, ...]  # which they have imported. SciPy's take as long as twenty cases
 
 
+class Preload(NamedTuple):
+    """Asks to build a model for later workers. The answer says whether there can be any."""
+
+    op_file: str = ""
+    name: str = ""
+    selected: tuple[str, ...] = ()  # all that a worker for this file sets up
+
+
 def command(function: str, descriptor: int) -> list[str]:
     """The command line that calls a function of this module in a new interpreter."""
     # Without the current folder on the path, where a `paddle` source tree or a `random.py` may lie.
@@ -147,6 +155,11 @@ def _fork_workers(control: Connection, serve: Callable[[Connection], None]) -> N
                 pid, is_first = _forked(control, serve), False
                 statuses[pid] = None
                 control.send(pid)
+            elif isinstance(order, Preload):
+                from .preloading import preload
+
+                control.send(preload(*order))
+                gc.freeze()
             else:
                 control.send(exit_code(order))
     finally:

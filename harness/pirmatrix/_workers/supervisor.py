@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 from .._data.errors import UsageError
 from .._data.host import Host
 from .._data.modes import MODES
-from .._data.plan import Settings
+from .._data.plan import Job, Settings
 from .._data.trials import Death
 from .deaths import DAMAGED_HEAP, death_by, fatal_signal_in_hand, is_asleep, useful_output
-from .fork_server import Fork, command
+from .fork_server import Fork, Preload, command
 from .requests import Done, Observe, Request
 
 STARTUP_SECONDS = 300
@@ -62,6 +62,8 @@ class Supervisor:
         self._worker: Connection | None = None
         self._worker_pid = 0
         self._op_file = ""
+        self._preloaded = Preload()  # in the fork server, which then serves that file alone
+        self._not_to_preload: set[Preload] = set()
         self._waiting = _Waiting()
         self._tail = b""
         self._imported: tuple[str, ...] = ()  # by workers, since the last one was forked
@@ -76,14 +78,15 @@ class Supervisor:
         """
         # What an op file sets in a process, such as a default dtype, must not reach another file's ops.
         op_file = self._settings.op_file_of(request.job)
-        if op_file != self._op_file or (self._sent_ahead and self._sent_ahead[0] != request):
+        preload = self._still_to_preload(request.job)
+        if op_file != self._op_file or preload or (self._sent_ahead and self._sent_ahead[0] != request):
             self.retire_worker()
         self._op_file = op_file
         self._tail = self._tail if self._sent_ahead else b""  # which may be this request's output already
         answers: list[Any] = []
         limit: float = SETUP_SECONDS
         try:
-            worker = self._worker or self._set_up_worker(op_file)
+            worker = self._worker or self._set_up_worker(op_file, preload)
             self._converts |= isinstance(request, Observe) and MODES[request.mode].converts
             deadline = time.monotonic() + (limit := self._settings.timeout)
             if not self._sent_ahead:
@@ -187,7 +190,7 @@ class Supervisor:
         return host
 
     def _start_server(self) -> Host:
-        self._is_ready = False
+        self._is_ready, self._preloaded = False, Preload()
         with self._starting:
             if self._is_closed:  # a job that lost its worker to `close` would ask for another
                 raise UsageError("the run has ended")
@@ -215,7 +218,34 @@ class Supervisor:
         self._host, self._is_ready = host, True
         return host
 
-    def _set_up_worker(self, op_file: str) -> Connection:
+    def _still_to_preload(self, job: Job) -> Preload | None:
+        if not job.source.is_slow_to_build or (self._host and self._host.cards):
+            return None
+        wanted = Preload(self._settings.op_file_of(job), job.source.definition, tuple(self._settings.op_files))
+        return None if wanted == self._preloaded or wanted in self._not_to_preload else wanted
+
+    def _preload(self, wanted: Preload) -> None:
+        """If that spoils the fork server, a new one does without, and each worker builds the model itself."""
+        control = self._live_control()
+        self._preloaded = wanted
+        with contextlib.suppress(EOFError, OSError):
+            control.send(wanted)
+            if self._receive(control, time.monotonic() + STARTUP_SECONDS):
+                return
+        self._not_to_preload.add(wanted)
+        self._end_server()
+
+    def _live_control(self) -> Connection:
+        if self._control is None or self._server is None or self._server.poll() is not None:
+            self._start_server()
+        assert self._control is not None
+        return self._control
+
+    def _set_up_worker(self, op_file: str, preload: Preload | None) -> Connection:
+        if self._preloaded.op_file not in ("", op_file):
+            self._end_server()
+        if preload:
+            self._preload(preload)
         worker, _ = self._start_worker([op_file] if op_file else [])
         worker.send(None)
         self._receive(worker, time.monotonic() + SETUP_SECONDS)
@@ -223,18 +253,16 @@ class Supervisor:
 
     def _start_worker(self, op_files: list[str]) -> tuple[Connection, list[str]]:
         """Also returns the worker's notes on stand-ins. Its imports and opening a card are not a cell's time."""
-        if self._control is None or self._server is None or self._server.poll() is not None:
-            self._start_server()
-        assert self._control is not None
+        control = self._live_control()
         near, theirs = socket.socketpair()
         # With room for a trial's arrays, the worker goes on without waiting for them to be read.
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
         ours = Connection(near.detach())
         with theirs:
-            self._control.send(Fork(self._converts, self._imported))
+            control.send(Fork(self._converts, self._imported))
             self._imported = ()
-            send_handle(self._control, theirs.fileno(), 0)
-            self._worker_pid = self._receive(self._control, time.monotonic() + STARTUP_SECONDS)
+            send_handle(control, theirs.fileno(), 0)
+            self._worker_pid = self._receive(control, time.monotonic() + STARTUP_SECONDS)
         self._worker = ours
         ours.send((self._settings, self._host, self.seat, op_files))
         return ours, self._receive(ours, time.monotonic() + STARTUP_SECONDS)

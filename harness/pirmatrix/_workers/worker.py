@@ -14,7 +14,6 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-import filelock
 import msgspec
 import numpy as np
 import numpy.ma
@@ -22,7 +21,6 @@ import paddle
 
 from .._data.case import Case
 from .._data.errors import BuildFailed
-from .._data.files import cache_folder
 from .._data.host import Host
 from .._data.plan import Job, Settings
 from .._data.trials import Failure, Trial
@@ -35,6 +33,7 @@ from .._sources.op import Op
 from .._sources.op_files import ops_in
 from .._sources.variations import varied
 from . import surveys  # noqa: F401 (likewise)
+from .preloading import set_up_once, thread_count
 from .requests import Compute, Done, Observe, Request
 
 # Paddle keeps a little of every program, so a worker is retired before that adds up.
@@ -48,13 +47,13 @@ MAX_MEMORY = 2**33  # bytes that a worker on the CPU may hold during a case of l
 MAX_NEW_THREADS = 600
 _INHERITED = ("pirmatrix", "numpy", "scipy")  # importing their modules runs nothing of Paddle or of the user
 _M_PERTURB = -6
-_TASKS = Path("/proc/self/task")
 _HANDLED_SIGNALS = (signal.SIGSEGV, signal.SIGILL, signal.SIGFPE, signal.SIGABRT, signal.SIGBUS, signal.SIGTERM)
 
 
 class Worker:
     def __init__(self, connection: Connection, settings: Settings, host: Host, seat: int, op_files: list[str]) -> None:
         self.connection, self.seed, self.is_on_card = connection, settings.seed, bool(host.cards)
+        self.variants = settings.variants
         self.ops = {op.name: op for op_file in op_files for op in ops_in(op_file) if op.name in settings.op_files}
         self.plain_ops = [op for op in self.ops.values() if isinstance(op, Op)]
         place = device.enter(host.device if host.cards else "cpu", host.card_for(seat))
@@ -74,14 +73,14 @@ class Worker:
         self._set_up()
         clean, growth, imports = (_state(), _slow_state()), _Growth(), _Imports()
         most = math.inf if self.is_on_card else MAX_REQUESTS_ON_CPU
-        most_threads = math.inf if self.is_on_card else _threads() + MAX_NEW_THREADS
+        most_threads = math.inf if self.is_on_card else thread_count() + MAX_NEW_THREADS
         for count, (request, ends_batch) in enumerate(self._requests(), start=1):
             if failure := self._answer(request):
                 self.outbox.append(failure)
             # Without an op file, a judge only makes the call again that the modes have made.
             may_be_new = ends_batch and (isinstance(request, Observe) or bool(self.ops))
             has_changed = _state() != clean[0] or (may_be_new and _slow_state() != clean[1])
-            is_used_up = count >= most or growth.kib() > self._room_kib() or _threads() > most_threads
+            is_used_up = count >= most or growth.kib() > self._room_kib() or thread_count() > most_threads
             # After a failure, the requests that follow would run a broken op.
             spent = bool(failure or self.runner.device_fault) or has_changed or is_used_up
             self._tell(Done(spent, imports.latest()))
@@ -96,11 +95,10 @@ class Worker:
     def _set_up(self) -> None:
         """When the supervisor says so, since a worker that was started only for its notes needs none."""
         self.connection.recv()
-        for setup in dict.fromkeys(op.setup for op in self.plain_ops if op.setup):
-            ops = [op.name for op in self.plain_ops if op.setup == setup]
+        for setup in dict.fromkeys(op.setup for op in self.ops.values() if op.setup):
+            ops = [op.name for op in self.ops.values() if op.setup == setup]
             try:
-                with filelock.FileLock(cache_folder() / "setup.lock"):  # two builds in one folder would spoil it
-                    setup(paddle)
+                set_up_once(setup)
             except (Exception, SystemExit) as error:
                 self.broken |= dict.fromkeys(ops, _op_bug("setup()", error))
         self.connection.send(None)
@@ -147,7 +145,10 @@ class Worker:
                 self.made = self.current = None  # first, as a model may be large
                 if self.plain is None or self.plain[0] != own.plain:
                     self.plain = None
-                    self.plain = own.plain, make_case(own.plain, self.seed, self.ops)
+                    self.plain = (
+                        own.plain,
+                        make_case(own.plain, self.seed, self.ops).with_form(has_variants=self.variants),
+                    )
                 self.made = own, varied(self.plain[1], own.variation) if own.variation else self.plain[1]
             self.current = job, job.replacement.applied_to(self.made[1]) if job.replacement else self.made[1]
             # A listed call can ask for any size, and the allocation then fails before it is filled.
@@ -226,7 +227,3 @@ def _slow_state() -> tuple[Any, ...]:
 
 def _peak_kib() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
-def _threads() -> int:
-    return _TASKS.stat().st_nlink - 2

@@ -63,6 +63,8 @@ def owes(seen: Observations, mode: str) -> str:
         trial = next((it for it in seen.trials(mode) if _is_of(recorded, it.variant)), None)
         if why := _obstacle(seen, seen.recorded, trial):
             return why
+        if trial is None and not seen.case.form.has_variants and len(seen.trials(mode)) > 1:
+            continue
         if trial is None or not trial.finished:
             return "" if refusals.is_for_another_device(seen.trials(mode)[0]) else "this run has no result"
         if entry.random is None:

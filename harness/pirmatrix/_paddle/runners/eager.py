@@ -1,6 +1,7 @@
 """Dygraph: each op runs as it is called."""
 
-from collections.abc import Callable, Collection
+import contextlib
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -93,6 +94,12 @@ def run(request: Request, trial: Trial) -> None:
         steps(setup, watch)
 
     run_eagerly(attempt, request, trial)
+
+
+@contextlib.contextmanager
+def called_again_and_again(case: Case, state: dict[str, Any], trial: Trial) -> Iterator[Callable[[list[Any]], Any]]:
+    """For training. The modes that convert have one too."""
+    yield lambda tensors: case.callee.function(paddle, **bound(case, state, tensors))
 
 
 def run_eagerly(

@@ -32,6 +32,7 @@ class Watch(exporting.Watch):
         # The first Predictor on a GPU sets flags for the whole process.
         with self.lacking_operators_noted(), compat.all_flags_kept(), on_pir:
             yield
+        self.trial.spoils_worker = False
 
     @contextlib.contextmanager
     def creating(self) -> Iterator[None]:
@@ -39,6 +40,7 @@ class Watch(exporting.Watch):
         try:
             with loading.refusal_by("the Predictor", self.files, ir), captured(2, log):
                 yield
+            self.trial.spoils_worker = True  # only a run that ends well puts oneDNN's layout back
         except RuntimeError as error:
             if self.files.parameters or "Load operator fail to open file" not in str(error):
                 raise

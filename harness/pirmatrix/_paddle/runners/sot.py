@@ -55,18 +55,34 @@ def run(request: Request, trial: Trial) -> None:
         setup.call = _plain_call(request.case)
         with compat.to_static_cleaned_up(), sot_events.caches_cleared():
             steps(setup, watch)
-        programs = watch.events[-1].programs
-        trial.graph_breaks = max(it.breaks for it in watch.events)
-        trial.ops = [name for program in programs for name in compat.op_names(program)]
-        if not programs:
-            trial.executed = False
-            raise Unsuited("SOT left all of the call to Python, so no graph ran")
-        trial.ir = "pir" if compat.is_pir_program(programs[0]) else "legacy"
-        for program in programs if trial.ir == "legacy" else ():
-            fallbacks.note_legacy(program, trial)
+        _note_graphs(watch.events, trial)
 
     with fallbacks.in_pir_executor(trial) if paddle.framework.use_pir_api() else contextlib.nullcontext():
         run_eagerly(attempt, request, trial, Watch)
+
+
+@contextlib.contextmanager
+def called_again_and_again(case: Case, state: dict[str, Any], trial: Trial) -> Iterator[Callable[[list[Any]], Any]]:
+    def call(tensors: list[Any]) -> Any:
+        with watch.calling(dict(zip(case.inputs, tensors, strict=True))):
+            return function(*tensors)
+
+    watch, function = Watch(case, trial, state), paddle.jit.to_static(_plain_call(case))
+    with compat.to_static_cleaned_up(), sot_events.caches_cleared():
+        yield call
+    _note_graphs(watch.events, trial)
+
+
+def _note_graphs(calls: list[sot_events.Events], trial: Trial) -> None:
+    programs = calls[-1].programs
+    trial.graph_breaks = max(it.breaks for it in calls)
+    trial.ops = [name for program in programs for name in compat.op_names(program)]
+    if not programs:
+        trial.executed = False
+        raise Unsuited("SOT left all of the call to Python, so no graph ran")
+    trial.ir = "pir" if compat.is_pir_program(programs[0]) else "legacy"
+    for program in programs if trial.ir == "legacy" else ():
+        fallbacks.note_legacy(program, trial)
 
 
 def _plain_call(case: Case) -> Callable[..., Any]:

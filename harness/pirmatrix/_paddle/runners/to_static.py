@@ -69,6 +69,13 @@ class ConvertedCall:
         return tensors
 
 
+@contextlib.contextmanager
+def called_again_and_again(case: Case, state: dict[str, Any], trial: Trial) -> Iterator[Callable[[list[Any]], Any]]:
+    call, function = ConvertedCall(case, state), paddle.jit.to_static(converted, backend=None, full_graph=True)
+    with call.conversion(trial):
+        yield lambda tensors: function(tensors, call)
+
+
 @dataclass(frozen=True)
 class _Conversion:
     function: Any

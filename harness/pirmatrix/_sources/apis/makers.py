@@ -4,6 +4,7 @@ By default floats are signed and of magnitude 0.1 to 0.9. Integers are 0 or 1 in
 A maker returns as many values as the tensor has, or values that broadcast to it. On a malformed call it may raise.
 """
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -124,15 +125,20 @@ def exactly(count: Count | float) -> Maker:
 
 def between(low: float, high: float) -> Maker:
     """Integers include both ends, and keep to what their dtype can hold."""
+    return functools.partial(_between, low, high)
 
-    def make(s: Slot) -> Any:
-        if s.is_inexact:
-            real = s.rng.uniform(low, high, s.shape)
-            return real + 1j * np.imag(signed(s)) if s.spec.dtype in dtypes.COMPLEX else real
-        least = max(math.ceil(low), 0) if s.spec.dtype in ("uint8", "bool") else math.ceil(low)
-        return s.rng.integers(least, max(least, int(high)) + 1, s.shape)
 
-    return make
+def _between(low: float, high: float, s: Slot) -> Any:
+    if s.is_inexact:
+        real = s.rng.uniform(low, high, s.shape)
+        return real + 1j * np.imag(signed(s)) if s.spec.dtype in dtypes.COMPLEX else real
+    least = max(math.ceil(low), 0) if s.spec.dtype in ("uint8", "bool") else math.ceil(low)
+    return s.rng.integers(least, max(least, int(high)) + 1, s.shape)
+
+
+def is_only_a_range(maker: Maker) -> bool:
+    """It asks nothing of how the elements stand to one another."""
+    return maker in (signed, any_sign) or getattr(maker, "func", None) is _between
 
 
 def few(s: Slot) -> Any:

@@ -9,11 +9,12 @@ from typing import Any
 from ..._data import dtypes, tree
 from ..._data.case import Allowed, Callee, Case, Form, generator
 from ..._data.errors import Unsuited
+from ..._data.modes import ModeRoles
 from ..._data.plan import CaseSource, Job
 from ..._data.text import Verbatim
 from ..apis.counterparts import call_numpy, only_if
 from ..apis.lookup import Api, allowed_for, api_named
-from ..call_syntax import Call, DtypeSpec, RangedTensor, StatedTensor, parse
+from ..call_syntax import Call, DtypeSpec, RangedTensor, StatedTensor, parse, place_in
 from .inputs import make_inputs
 from .policy import MAX_ELEMENTS, NotCalled, is_tensor_function
 from .sparse import coo_tensor, densified, has_sparse_result, is_sparse, sparse_operands
@@ -28,7 +29,11 @@ class CallLine(CaseSource, frozen=True):
 
     @property
     def shown_as(self) -> dict[str, Any]:
-        return {"call": self.line, "occurrence": self.occurrence}
+        return {"call": self.line, "occurrence": self.occurrence, "place": place_in(self.line)}
+
+    @property
+    def modes(self) -> ModeRoles:
+        return ModeRoles(is_for_upgrade=bool(place_in(self.line)))
 
     @property
     def listed_as(self) -> tuple[str, str]:

@@ -9,7 +9,7 @@ import numpy as np
 from ..._data import dtypes, tree
 from ..._data.dtypes import Array
 from ..apis.lookup import valid_inputs
-from ..apis.makers import Maker, Slot, axes, coin, digits, signed, zeros
+from ..apis.makers import Maker, Slot, axes, coin, digits, is_only_a_range, signed, zeros
 from ..call_syntax import Call, RangedTensor, StatedTensor, TensorSpec
 from .sparse import sparse_operands, thinned
 
@@ -81,7 +81,8 @@ class _Inputs:
 
     def _array(self, slot: Slot) -> Array:
         maker = self.rule.get(slot.name) or (axes if slot.name == "axis" else None)
-        if maker is None or not slot.size:
+        has_own_range = isinstance(slot.spec, RangedTensor) and slot.spec.range
+        if maker is None or not slot.size or (has_own_range and is_only_a_range(maker)):
             return _filled(slot, self._default(slot))
         try:
             with np.errstate(all="ignore"), warnings.catch_warnings():

@@ -11,7 +11,8 @@ from ..._data.errors import UsageError
 from ..._data.plan import UNKNOWN_DTYPE, Job
 from ..._data.results import Cell, Refusal
 from ..._data.text import printable, shortened
-from ..call_syntax import BadCall, Call, parse
+from ..call_syntax import OPTIMIZERS, BadCall, Call, parse
+from ..optimizers.lines import OptimizerLine, admit_optimizer
 from .caller import CallLine
 from .policy import admit
 
@@ -35,7 +36,7 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iter
             return []
         repeats[case] += 1
         name = case + (f".{repeats[case]}" if repeats[case] > 1 else "")
-        return [Job(call.api, name, dtype_of(call), CallLine(line, repeats[case]))]
+        return [_job(call, call.api, name, line, repeats[case])]
 
     for path in paths:
         for number, line in enumerate(_lines(Path(path)), start=1):
@@ -53,7 +54,13 @@ def jobs_in(paths: Iterable[str], refuse: Callable[[Refusal], None], lines: Iter
 def job_of(cell: Cell) -> Job:
     """For a line that a results file holds, which is checked as one from a list is. Raises `BadCall`."""
     call = admitted(cell.call)
-    return Job(cell.op, cell.case, dtype_of(call), CallLine(cell.call, cell.occurrence)).plain
+    return _job(call, cell.op, cell.case, cell.call, cell.occurrence).plain
+
+
+def _job(call: Call, op: str, case: str, line: str, occurrence: int) -> Job:
+    if call.namespace == OPTIMIZERS:
+        return Job(op, case, "float32", OptimizerLine(line, occurrence))
+    return Job(op, case, dtype_of(call), CallLine(line, occurrence))
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -75,7 +82,7 @@ def admitted(line: str) -> Call:
     if re.search("[\0\ufffd\udc80-\udcff]", line):
         raise BadCall("not UTF-8 text. Save the file as UTF-8.")
     call = parse(line)
-    admit(call)
+    (admit_optimizer if call.namespace == OPTIMIZERS else admit)(call)
     return call
 
 

@@ -11,7 +11,6 @@ from .sparse import sparse_operands
 
 MAX_ELEMENTS = 2**24  # in a call's inputs together, and likewise in its results
 
-OPTIMIZERS = "paddle.optimizer"
 FUNCTION_NAMESPACES = (
     *("paddle", "paddle.nn.functional", "paddle.nn.functional.flash_attention", "paddle.nn.utils", "paddle.nn.quant"),
     *(f"paddle.{name}" for name in ("linalg", "fft", "signal", "special", "geometric", "autograd", "text")),

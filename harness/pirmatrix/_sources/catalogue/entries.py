@@ -12,7 +12,7 @@ from ..._data.plan import UNKNOWN_DTYPE, Job
 from ..._data.results import Namespace
 from ..apis.forms import form_names
 from ..apis.lookup import Api, all_records, api_named
-from ..call_syntax import parse
+from ..call_syntax import OPTIMIZERS, parse
 from ..calls.lists import dtype_of
 from .functions import SampleCall, as_form
 from .layers import LayerLine, parse_layer
@@ -32,7 +32,7 @@ def catalogue() -> dict[str, Api]:
 @functools.cache
 def counted_namespaces() -> list[str]:
     """Those for which reports give n/m. The built-in ops test the fused functions."""
-    return sorted({name.rpartition(".")[0] for name in catalogue()} | {"paddle.incubate.nn.functional"})
+    return sorted({name.rpartition(".")[0] for name in catalogue()} | {"paddle.incubate.nn.functional", OPTIMIZERS})
 
 
 def forms_of(name: str) -> list[str]:

@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..._data import dtypes, tree
-from ..._data.case import Allowed, Callee, Case, generator
+from ..._data.case import Allowed, Callee, Case, Training, generator
 from ..._data.errors import BuildFailed
 from .layer import HeldLayer
 from .model import Model
@@ -53,6 +54,17 @@ def case_of_model(
         grad=(*floats, *trained) if grad is None else grad,
         allowed=Allowed(overwrite=untrained, conversion_only=True, no_gradient=grad is None),
     )
+
+
+def case_of_training(
+    model: Model, inputs: Mapping[str, Any], key: str, dtype: str, steps: int, *, minimizes: bool = False
+) -> Case:
+    assert model.optimizer is not None
+    case = case_of_model(model, inputs, key, dtype, training=True, drops=False)
+    if not (parameters := tuple(path for path in case.grad if path in case.state)):
+        raise BuildFailed from ValueError("the layer has no parameter to train")
+    training = Training(model.optimizer, steps, parameters, minimizes)
+    return replace(case, callee=replace(case.callee, training=training), grad=())
 
 
 def _in_dtype(layer: Any, arrays: Mapping[str, Any], dtype: str) -> dict[str, Any]:

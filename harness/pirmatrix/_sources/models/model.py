@@ -16,6 +16,8 @@ class Model:
         build: `build(paddle)` returns a `paddle.nn.Layer`. Weights that it loads are kept.
         inputs: `inputs(rng, **case)` returns the keyword arguments of the layer's `forward`.
         api: The public class under test, such as `"paddle.nn.Conv2D"`.
+        setup: `setup(paddle)` runs once, before `build`.
+        optimizer: `optimizer(paddle, parameters)` returns one. The model then also gets a case that trains.
     """
 
     name: str
@@ -23,11 +25,13 @@ class Model:
     inputs: Callable[..., Mapping[str, Any]]
     _: KW_ONLY
     api: str | None = None
+    setup: Callable[[Any], Any] | None = None
+    optimizer: Callable[[Any, list[Any]], Any] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not NAME.fullmatch(self.name):
             raise ValueError(f"a model's name is made of letters, digits, '_' and '.', not {self.name!r}")
-        for field in ("build", "inputs"):
+        for field in ("build", "inputs", *(it for it in ("setup", "optimizer") if getattr(self, it) is not None)):
             # A layer can be called too, and is the likeliest mistake.
             if not callable(function := getattr(self, field)) or hasattr(function, "sublayers"):
                 raise TypeError(f"{self.name}: `{field}` must be a function, not {type(function).__name__}")

@@ -19,10 +19,18 @@ class Built(NamedTuple):
     computed: list[str]  # those that are the layer's own work: nobody drew them
 
 
+_built_ahead: dict[Callable[[Any], Any], tuple[Any, dict[str, Array]]] = {}
+
+
+def build_ahead(paddle: Any, build: Callable[[Any], Any]) -> None:
+    """For the next case that needs it, in this process and in each that is forked from it."""
+    _built_ahead.clear()
+    _built_ahead[build] = _built_twice(paddle, build)
+
+
 def built_with_state(paddle: Any, build: Callable[[Any], Any], rng: Callable[[str], np.random.Generator]) -> Built:
     """What differs between two builds of the layer was drawn at random."""
-    other = {name: _array(tensor) for name, tensor in tensors_of(_built(paddle, build, 1)).items()}
-    layer = _built(paddle, build, 2)
+    layer, other = _built_ahead.pop(build) if build in _built_ahead else _built_twice(paddle, build)
     arrays = {name: _array(tensor) for name, tensor in tensors_of(layer).items()}
     parameters = [name for name, _ in layer.named_parameters() if name in arrays and dtypes.is_inexact(arrays[name])]
     repeated = [name for name in arrays if name in other and arrays[name].tobytes() == other[name].tobytes()]
@@ -38,6 +46,12 @@ def built_with_state(paddle: Any, build: Callable[[Any], Any], rng: Callable[[st
 
 def tensors_of(layer: Any) -> dict[str, Any]:
     return {name: it for name, it in (*layer.named_parameters(), *layer.named_buffers()) if it._is_initialized()}
+
+
+def _built_twice(paddle: Any, build: Callable[[Any], Any]) -> tuple[Any, dict[str, Array]]:
+    """A layer, and the arrays of another."""
+    other = {name: _array(tensor) for name, tensor in tensors_of(_built(paddle, build, 1)).items()}
+    return _built(paddle, build, 2), other
 
 
 def _built(paddle: Any, build: Callable[[Any], Any], seed: int) -> Any:

@@ -15,6 +15,7 @@ from .graph import Step
 MAX_ELEMENTS, MAX_SIZE = 256, 100.0  # of one value
 NUDGE = 1e-3  # far more than float32's rounding, so no mode can land on the other side of a kink
 MAX_GAIN, MAX_BEND = 50.0, 3e-5
+MIN_SHARE = 1e-2  # of its operands' size, below which a result may be mostly their rounding errors
 
 T = TypeVar("T")
 Operand = int | Array  # a value of the program, or a new input
@@ -57,6 +58,7 @@ class Draft:
                 nudges = [self._nudge(it) for it in arrays]
                 up, down = (_arrays_in(function(*_moved(arrays, nudges, sign)), dtype) for sign in (1, -1))
                 is_usable = bool(results) and all(_is_smooth(*it) for it in zip(results, up, down, strict=True))
+                is_usable = is_usable and not any(_has_cancelled(it, arrays) for it in results)
         except Exception:  # a counterpart says in its own way that the call is not valid
             return
         if is_usable:
@@ -98,3 +100,12 @@ def _is_smooth(center: Array, up: Array, down: Array) -> bool:
         return np.array_equal(center, up) and np.array_equal(center, down)
     is_straight = np.abs(up + down - 2 * center) <= MAX_BEND
     return bool(np.all(is_straight & (np.abs(center) <= MAX_SIZE) & (np.abs(up - center) <= MAX_GAIN * NUDGE)))
+
+
+def _has_cancelled(result: Array, operands: Sequence[Array]) -> bool:
+    largest = max((float(np.abs(it).max()) for it in operands if dtypes.is_inexact(it)), default=0)
+    if not dtypes.is_inexact(result) or not result.any():
+        return False
+    # Tolerances go by the size of the whole, unless half of the elements are far smaller.
+    median = np.quantile(np.abs(result[result != 0]), 0.5, method="lower")
+    return bool(min(np.sqrt(np.mean(np.square(result))), 30 * median) < MIN_SHARE * largest)

@@ -8,12 +8,11 @@ from ..._data.case import Allowed, Callee, Case
 from ..._data.errors import UsageError
 from ..._data.modes import DYNAMIC, MODES, PIR, PREDICTOR, TO_STATIC, ModeRoles
 from ..._data.plan import CaseSource, Job, Listing
-from ..._data.results import VARIATION_MARK, Selection
+from ..._data.results import GENERATED, VARIATION_MARK, Selection
 from ..source_text import defined
 from .generator import DETACH, NARROW, generated
 from .graph import Graph
 
-GENERATED = "program.generated"
 MAX_PROGRAMS = 1_000_000
 MAX_TRAINED = 2  # inputs. Each is also tried alone
 
@@ -38,7 +37,7 @@ class GeneratedProgram(CaseSource, frozen=True):
         graph, values = self._graph(key), generated(key)[1]
         inputs = [f"{graph.name_of(it)}: {values[it].dtype}{list(values[it].shape)}" for it in graph.inputs]
         names = [step.name.partition("_to_")[0] if step.name == NARROW else step.name for step in graph.steps]
-        return Listing([*inputs, *graph.statements()], names)
+        return Listing([*inputs, *graph.statements()], list(filter(None, names)) or ["any operator"] * bool(names))
 
     def _graph(self, key: str) -> Graph:
         return self.shrunk or generated(key)[0]

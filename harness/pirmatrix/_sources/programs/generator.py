@@ -21,14 +21,14 @@ _ARITHMETIC = {"+": ("add", operator.add), "-": ("subtract", operator.sub), "*":
 
 @functools.lru_cache(maxsize=1)  # shrinking asks for it again and again
 def generated(key: str) -> tuple[Graph, list[Array]]:
-    """With every value as NumPy computed it, so that any of them can become an input."""
+    """With every value as NumPy computed it, so that any can become an input. `~number` is a second name for one."""
     draft = Draft(generator(key, "program"))
     draft.new(draft.rng.uniform(-1.5, 1.5, draft.choice(_SHAPES)).astype(np.float32))
     wanted = draft.rng.integers(MIN_STEPS, MAX_STEPS + 1)
     moves = [move for move, weight in _MOVES.items() for _ in range(weight)]
     while len(draft.steps) < wanted:
         draft.choice(moves)(draft)
-    return Graph(tuple(draft.steps), _outputs(draft)), draft.values
+    return Graph(tuple(draft.steps), _outputs(draft)), [*draft.values, *reversed(draft.values)]
 
 
 def _outputs(draft: Draft) -> tuple[int, ...]:

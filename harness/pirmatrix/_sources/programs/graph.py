@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ..._data import dtypes
 from ..._data.dtypes import Array
 
 
 @dataclass(frozen=True)
 class Step:
-    name: str
+    name: str  # none if it stands for any operator
     template: str  # an expression, with {0}, {1} and so on for its operands
     operands: tuple[int, ...]
     results: tuple[int, ...]
@@ -50,6 +51,8 @@ class Graph:
             result = values[step.results[0]]
             alike = [it for it in step.operands if (values[it].shape, values[it].dtype) == (result.shape, result.dtype)]
             found += [(f"skip {step.results}", self._skipping(step, it)) for it in alike[:1] if not step.unpacks]
+        for step in (it for it in self.steps if it.name and len(it.results) == 1):
+            found += [(f"plain {step.results}", self._made_plain(step))] * dtypes.is_inexact(values[step.results[0]])
         return ((label, it) for label, it in found if it != self and it.outputs)
 
     def _pruned(self) -> "Graph":
@@ -68,6 +71,11 @@ class Graph:
         sources = [it for it in step.operands if it in self._made]
         outputs = (new for it in self.outputs for new in (sources if it in step.results else [it]))
         return Graph(tuple(it for it in self.steps if it != step), tuple(dict.fromkeys(outputs)))
+
+    def _made_plain(self, step: Step) -> "Graph":
+        """Some faults need an operator there, and any will do. Its input has the values that its result had."""
+        plain = Step("", "paddle.sin({0})", (~step.results[0],), step.results)
+        return replace(self, steps=tuple(plain if it == step else it for it in self.steps))._pruned()
 
     def _skipping(self, step: Step, operand: int) -> "Graph":
         def renamed(values: tuple[int, ...]) -> tuple[int, ...]:

@@ -81,7 +81,7 @@ def _add(draft: Draft, api: str) -> None:
     }
     free = [path for path, spec in specs.items() if spec.dtype != "int64" and _takes_any_value(record, call, path)]
     floats = [path for path in free if specs[path].dtype == "float32"]
-    if not floats:
+    if not floats or (_has_training_mode(record) and call.keywords.get("training") is not False):
         return
     anchor = draft.choice(floats)
     chosen = draft.value(lambda it: dtypes.is_inexact(it) and _resized(call, specs, anchor, it.shape) is not None)
@@ -108,6 +108,11 @@ def _add(draft: Draft, api: str) -> None:
     arguments = [*map(repr, written.positional), *(f"{name}={it!r}" for name, it in written.keywords.items())]
     constants = [place for place, path in enumerate(operands) if _may_be_constant(record, path)]
     draft.add(call.name, f"{api}({', '.join(arguments)})", list(operands.values()), computed, constants=constants)
+
+
+def _has_training_mode(record: Record) -> bool:
+    """Saving a program takes such a call out of it, by design."""
+    return "dropout" in record.name or record.name.endswith("rrelu")
 
 
 def _fits(spec: TensorSpec, value: np.ndarray[Any, Any]) -> bool:

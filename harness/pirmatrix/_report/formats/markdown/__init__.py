@@ -80,6 +80,7 @@ def _answer(runs: Sequence[Run]) -> Section:
         for run in runs
     ]
     lead = f"**{runs[0].headline}.**\n\n" if len(runs) == 1 else ""
+    lead = f"**{text(runs[-1].upgrade)}**\n\n{lead}" if runs[-1].upgrade else lead
     return Section(ANSWER, "run", f"## PIR coverage\n\n{lead}{head(['Run', 'migrated', *others, 'Scope'])}", rows)
 
 
