@@ -46,6 +46,13 @@ def test_a_loaders_refusal_names_the_loaders_that_work(done):
     if saved == "blocked":
         assert "runs in legacy, translated and predictor mode" in done.message("old", "saved")
         assert done.verdict("old") == ("blocked", ["load-refused"])
+        assert re.search(r"Runs under PIR, but not with every loader \(2 ops\)\n  first .*", done.process.stdout)
+
+
+@pytest.mark.slow
+def test_a_wrong_input_shape_is_not_blamed_on_a_loader(exported, tmp_path):
+    done = run(tmp_path, "--model", exported / "legacy/net", "--input", "x=1,3,1,1", "-n1")
+    assert done.verdict("net") == ("unverified", ["rejected"])
 
 
 def test_the_file_names_of_paddle_1_work(done):
@@ -137,11 +144,16 @@ def test_the_walkthrough(exported, tmp_path):
     name, source = re.search(r"`(\S+)`:\n\n```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE).groups()
     write(tmp_path / name, source)
     shutil.copytree(exported / "legacy/net", tmp_path / "exported")
+    write(tmp_path / "train.py", "import paddle\nx = paddle.nn.Linear(2, 2)(paddle.randn([3, 2]))\nx[1] = 0.5\n")
     commands = [pirmatrix(*words, cwd=tmp_path) for words in commands_in(page)]
-    assert [it.returncode for it in commands] == [0] * 4, [it.stderr for it in commands]
+    assert [it.returncode for it in commands] == [0] * 5, [it.stderr for it in commands]
 
-    new = Run(commands[1], tmp_path / "new.json")
+    new = Run(commands[2], tmp_path / "new.json")
+    assert (new.cell("paddle.Tensor.__setitem__")["place"], new.cell("paddle.Tensor.__setitem__")["change"]) == (
+        "train.py:3",
+        "same",
+    )
     assert new.verdict("classifier") == ("migrated", [])
-    for cell in new.cell("classifier", "to_static"), new.cell("exported", "predictor"):
+    for cell in *new.cells("classifier", mode="to_static"), new.cell("exported", "predictor"):
         assert (cell["outcome"], "recording" in cell["judges"]) == ("pass", True)
     assert "classifier" in (tmp_path / "upgrade.html").read_text(encoding="utf-8")

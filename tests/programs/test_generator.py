@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+from pirmatrix._sources.programs.draft import Draft
 from pirmatrix._sources.programs.generated import GeneratedProgram
 from pirmatrix._sources.programs.generator import generated
 from support import pirmatrix, refusal
@@ -54,13 +55,16 @@ def test_they_have_what_passes_act_on(programs):
 
 def test_no_step_cuts_a_gradient_unless_differences_are_told(programs):
     names = {step.name for graph, _ in programs for step in graph.steps}
-    assert names.isdisjoint({"to_tensor", "as_tensor", "asarray", "unique", "nextafter"})
+    assert names.isdisjoint({"to_tensor", "as_tensor", "asarray", "unique", "nextafter", "dropout"})
 
 
 def test_a_smaller_program_is_smaller_and_defines_what_it_reads(programs):
+    def size(graph):
+        return len(graph.steps), sum(bool(step.name) for step in graph.steps), len(graph.outputs)
+
     for graph, values in programs:
         for _, small in graph.smaller(values):
-            assert (len(small.steps), len(small.outputs)) < (len(graph.steps), len(graph.outputs))
+            assert size(small) < size(graph)
             known = set(small.inputs)
             for step in small.steps:
                 assert known.issuperset(step.operands)
@@ -74,3 +78,11 @@ def test_a_smaller_program_is_smaller_and_defines_what_it_reads(programs):
 )
 def test_a_wrong_request_is_refused(tmp_path, arguments, message):
     assert message in " ".join(refusal(pirmatrix("run", *arguments, cwd=tmp_path)).split())
+
+
+def test_a_step_that_is_mostly_rounding_errors_is_not_taken():
+    draft = Draft(np.random.default_rng(0))
+    value = draft.new(np.float32([4, 4, 4]))
+    for name, shift in ("cancels", [3.9999, 3.9999, 3]), ("is_exact", [4, 4, 4]), ("keeps_digits", [3, 3, 3.9999]):
+        draft.add(name, "", [value], lambda it, shift=shift: it - shift)
+    assert [step.name for step in draft.steps] == ["is_exact", "keeps_digits"]

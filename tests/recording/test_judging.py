@@ -110,7 +110,8 @@ def head(base):
 
 def test_its_own_recording_adds_no_finding_and_passes_the_gate(base):
     again = run(base.path.parent, *ARGUMENTS, "--against", "base.zip", out="again.json")
-    assert [cell["findings"] for cell in again.results["cells"]] == [cell["findings"] for cell in base.results["cells"]]
+    for new, old in zip(again.results["cells"], base.results["cells"], strict=True):
+        assert new["findings"] == [it if it.get("blocks") else it | {"change": "same"} for it in old["findings"]]
     assert all("recording" in cell["judges"] for cell in again.cells("same"))
     assert pirmatrix("gate", again.path, "--baseline", base.path).returncode == 0
 
