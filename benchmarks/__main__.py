@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-from . import commands, earlier, models, mutants, programs, reports
+from . import commands, earlier, models, mutants, programs, reports, upgrading
 from .figures import HEADING, Figure
 from .measuring import cpu_below
 from .options import figures as option_figures
@@ -34,6 +34,7 @@ def main() -> int:
         "calls": lambda folder: earlier.figures(folder, options.earlier, options.calls),
         "models": models.figures,
         "programs": programs.figures,
+        "upgrading": upgrading.figures,
         "reports": reports.figures,
         "start-up": commands.start_up,
         "workers": commands.workers,
