@@ -81,7 +81,7 @@ def _add(draft: Draft, api: str) -> None:
     }
     free = [path for path, spec in specs.items() if spec.dtype != "int64" and _takes_any_value(record, call, path)]
     floats = [path for path in free if specs[path].dtype == "float32"]
-    if not floats or (_has_training_mode(record) and call.keywords.get("training") is not False):
+    if not floats or _differs_by_design(call):
         return
     anchor = draft.choice(floats)
     chosen = draft.value(lambda it: dtypes.is_inexact(it) and _resized(call, specs, anchor, it.shape) is not None)
@@ -110,9 +110,10 @@ def _add(draft: Draft, api: str) -> None:
     draft.add(call.name, f"{api}({', '.join(arguments)})", list(operands.values()), computed, constants=constants)
 
 
-def _has_training_mode(record: Record) -> bool:
-    """Saving a program takes such a call out of it, by design."""
-    return "dropout" in record.name or record.name.endswith("rrelu")
+def _differs_by_design(call: Call) -> bool:
+    """Saving takes dropout out of training, and a graph has no views through which a write could go."""
+    is_training = ("dropout" in call.name or call.name == "rrelu") and call.keywords.get("training") is not False
+    return is_training or call.name == "increment" or (call.name == "assign" and len(call.tensors) > 1)
 
 
 def _fits(spec: TensorSpec, value: np.ndarray[Any, Any]) -> bool:
