@@ -16,6 +16,7 @@ from .gate import gate
 from .listing import list_ops
 from .operators import kernels
 from .report import report
+from .review import review
 from .run import RunCommand, run
 from .trace import trace
 
@@ -33,6 +34,7 @@ app.command()(report)
 app.command()(gate)
 app.command()(explain)
 app.command()(kernels)
+app.command()(review)
 app.command(context_settings={"allow_interspersed_args": False})(trace)
 
 

@@ -19,7 +19,8 @@ class Section:
     joint: str = "\n"
 
 
-def fit(sections: Sequence[Section], max_bytes: int) -> str:
+def fit(sections: Sequence[Section], max_bytes: int, whole: str = "pirmatrix report --format html") -> str:
+    """`whole` is the command that shows all of it."""
     kept = _rows_kept(sections, max_bytes)
     cut: Counter[str] = Counter()
     if kept != [len(section.rows) for section in sections]:
@@ -31,7 +32,7 @@ def fit(sections: Sequence[Section], max_bytes: int) -> str:
             parts.append(f"{section.head}\n{section.joint.join(section.rows[:count])}".strip())
     if cut := +cut:
         what = listed(counted(count, noun) for noun, count in cut.items())
-        parts.append(f"**Cut to fit GitHub's size limit: {what}.** `pirmatrix report --format html` shows the rest.")
+        parts.append(f"**Cut to fit GitHub's size limit: {what}.** `{whole}` shows the rest.")
     return "\n\n".join(parts) + "\n"
 
 

@@ -20,6 +20,15 @@ def not_paddle(root: Path, why: str) -> UsageError:
     return UsageError(f"{root} is not Paddle's source: {why}. Give --source the top folder of a checkout of Paddle.")
 
 
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(f"/{path}"))
+
+
+def is_read(path: str) -> bool:
+    wanted = (*SOURCES, *HEADERS, BUILD_RULES, ".yaml", *[".py"] * (path.rpartition("/")[0] == GENERATORS))
+    return path.startswith(_FOLDERS) and path.endswith(wanted) and not is_test(path)
+
+
 def read_files(root: Path) -> tuple[dict[str, str], list[Unread]]:
     """The text of each file that may matter, by its path from the root."""
     with blaming(f"cannot read the source in {root}"):
@@ -34,9 +43,8 @@ def read_files(root: Path) -> tuple[dict[str, str], list[Unread]]:
     for top in filter(Path.is_dir, map(root.joinpath, _FOLDERS)):
         for folder, _, names in os.walk(top, onerror=refused):
             prefix = Path(folder).relative_to(root).as_posix()
-            wanted = (*SOURCES, *HEADERS, BUILD_RULES, ".yaml", *[".py"] * (prefix == GENERATORS))
             for name in names:
-                if (path := f"{prefix}/{name}").endswith(wanted) and not _TEST.search(path):
+                if is_read(path := f"{prefix}/{name}"):
                     try:
                         texts[printable(path)] = Path(folder, name).read_text("utf-8-sig", "replace")
                     except OSError as error:

@@ -79,6 +79,11 @@ def parse(text: str) -> CppFile:
     return file
 
 
+def without_comments(text: str) -> str:
+    """Lines keep their numbers."""
+    return _COMMENT_OR_LITERAL.sub(lambda match: _blank(match) if match[0].startswith("/") else match[0], text)
+
+
 def includes(text: str) -> list[str]:
     return _INCLUDE.findall(text)
 

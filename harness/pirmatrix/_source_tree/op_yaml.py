@@ -19,6 +19,10 @@ _PIR = [
     *(f"{_NEW}/inconsistent/{name}.yaml" for name in ("static_ops", "static_backward", "update_ops")),
     *(f"{_NEW}/{name}.yaml" for name in ("sparse_ops", "sparse_backward")),
 ]
+_DIALECT = "paddle/fluid/pir/dialect/"
+_DYNAMIC = [
+    f"{_OLD}/legacy_{name}.yaml" for name in ("ops", "backward")
+]  # until late 2023 PIR was built from these too
 _LEGACY = [*_BOTH_IRS, f"{_OLD}/static_ops.yaml", f"{_NEW}/legacy/static_ops.yaml"]
 _LEGACY += [f"{folder}/sparse_ops.yaml" for folder in (_OLD, _NEW)]
 _NOT_LEGACY = f"{_NEW}/legacy/ops_exclude.yaml"
@@ -73,12 +77,14 @@ class Definitions:
 def read_definitions(texts: Mapping[str, str]) -> Definitions:
     found = Definitions()
     excluded = set(re.findall(r"^- *(\w+)", texts.get(_NOT_LEGACY, ""), re.MULTILINE))
-    for path in filter(texts.__contains__, dict.fromkeys([*_PIR, *_LEGACY, *_RENAMED])):
+    rules = (text for path, text in texts.items() if path.startswith(_DIALECT) and path.endswith("CMakeLists.txt"))
+    of_pir = [*_PIR, *(_DYNAMIC if any("/legacy_ops." in it for it in rules) else ())]
+    for path in filter(texts.__contains__, dict.fromkeys([*of_pir, *_LEGACY, *_RENAMED])):
         for entry, place in _entries(path, texts[path], found.unread):
             name = "sparse_" * ("/sparse_" in path) + (entry.op or entry.backward_op)
             if path in _RENAMED:
                 found.legacy_names.update(_TWO_NAMES.findall(f"{entry.op}, {entry.backward}"))
-            if path in _PIR:
+            if path in of_pir:
                 found.pir[name] = entry, place
             if path in _LEGACY and not (path in _BOTH_IRS and name in excluded):
                 found.legacy[name] = place

@@ -2,7 +2,7 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,7 +47,7 @@ class Tree:
         """For its kernel, and its gradient's."""
         return [
             entry.signature(name)
-            if (entry := self._entry(name))
+            if (entry := self.entry(name))
             else StandInSignature(name, unavailable="the operator is not defined in PIR's YAML")
             for name in (operator, f"{operator}_grad")
             if name in self.pir
@@ -55,7 +55,7 @@ class Tree:
 
     def kernel_of(self, name: str) -> str:
         """The kernel may have another name here than in a build, or than its operator."""
-        entry = self._entry(name)
+        entry = self.entry(name)
         renamed = [self.aliases.get(name, name), self.definitions.legacy_names.get(name, name)]
         names = [name, *(entry.kernel_names if entry else ()), *renamed]
         return next(filter(self.kernels.__contains__, names), name)
@@ -63,7 +63,7 @@ class Tree:
     def unread_of(self, name: str) -> list[Unread]:
         return [it for it in self.source.unread if it.name in (name, f"{name}_grad")]
 
-    def _entry(self, name: str) -> Entry | None:
+    def entry(self, name: str) -> Entry | None:
         found = self.definitions.pir.get(name) or self.definitions.pir.get(f"{name}_")
         return found[0] if found else None
 
@@ -83,8 +83,10 @@ class Tree:
 
 
 def read_tree(root: Path) -> Tree:
-    texts, unread = checkout.read_files(root)
+    return tree_of(root, *checkout.read_files(root))
 
+
+def tree_of(root: Path, texts: Mapping[str, str], unread: list[Unread]) -> Tree:
     def ending(suffixes: str | tuple[str, ...]) -> dict[str, str]:
         return {path: text for path, text in texts.items() if path.endswith(suffixes)}
 
