@@ -73,3 +73,9 @@ def test_a_fault_of_a_pass_is_named_with_its_workaround(tmp_path):
     passes = done.results["passes"]
     assert (passes["conv2d_bn_onednn_fuse_pass"], passes["softplus_activation_fuse_pass"]) == (True, False)
     assert f"changed some program: {sum(passes.values())}/{len(passes)}" in text
+
+
+@on_latest
+def test_a_layout_that_one_predictor_leaves_behind_is_not_blamed_on_the_next_program():
+    done = judged("program.conv_norm", cases=["channels_last", "epsilon"], modes=("predictor",))
+    assert done.outcomes("program.conv_norm") == ["pass", "pass"]

@@ -31,6 +31,7 @@ class TrialRunner:
     stand_ins: StandIns
     notes_kernels: bool = False
     device_fault: Failure | None = None  # the first after which this process should run nothing more
+    is_spoilt: bool = False  # likewise, though nothing failed
 
     def observe(self, case: Case, mode: str, tried: Sequence[Trial] = ()) -> Iterator[Started | Trial]:
         """The trials that come after those `tried`, for as long as the device works."""
@@ -118,8 +119,9 @@ class TrialRunner:
             (loaded if is_loaded else training if case.callee.training else runner_of(request.mode)).run(request, trial)
         except Exception as error:
             trial.failure = replace(failure := failure_of(error), is_device_lost=device.is_lost(failure))
-            if trial.failure.is_device_lost or device.may_be_harmed(failure) or trial.spoils_worker:
+            if trial.failure.is_device_lost or device.may_be_harmed(failure):
                 self.device_fault = trial.failure
+        self.is_spoilt |= trial.spoils_worker
         self.stand_ins.account_for(trial)
         if (most := case.allowed.max_elements) and sum(value.size for value in trial.values.values()) > most:
             self.device_fault = Failure("MemoryError", f"the results have over {most:,} elements")

@@ -82,7 +82,7 @@ class Worker:
             has_changed = _state() != clean[0] or (may_be_new and _slow_state() != clean[1])
             is_used_up = count >= most or growth.kib() > self._room_kib() or thread_count() > most_threads
             # After a failure, the requests that follow would run a broken op.
-            spent = bool(failure or self.runner.device_fault) or has_changed or is_used_up
+            spent = bool(failure or self.runner.device_fault or self.runner.is_spoilt) or has_changed or is_used_up
             self._tell(Done(spent, imports.latest()))
             if spent:
                 return

@@ -18,6 +18,7 @@ from .exporting import export
 from .setup import Setup
 
 _PASS = re.compile(r"--- Running (PIR|IR) pass \[(\w+)\]((?:(?!--- Running).)*)", re.DOTALL)
+_CHANNELS_LAST = re.compile(rb"ND?HWC")
 _CHANGED = re.compile(r"(?:detected|fused) \[?[1-9]")
 
 
@@ -29,10 +30,11 @@ class Watch(exporting.Watch):
         if any(it and it.dtype.startswith("complex") for it in ends):
             raise Unsuited("the Predictor's Python API cannot copy a complex tensor in or out")
         on_pir = fallbacks.in_pir_executor(self.trial) if paddle.framework.use_pir_api() else contextlib.nullcontext()
+        # oneDNN may keep this layout for the thread, and a later program's results then come out transposed.
+        self.trial.spoils_worker = bool(_CHANNELS_LAST.search(self.files.program.read_bytes()))
         # The first Predictor on a GPU sets flags for the whole process.
         with self.lacking_operators_noted(), compat.all_flags_kept(), on_pir:
             yield
-        self.trial.spoils_worker = False
 
     @contextlib.contextmanager
     def creating(self) -> Iterator[None]:
@@ -40,7 +42,6 @@ class Watch(exporting.Watch):
         try:
             with loading.refusal_by("the Predictor", self.files, ir), captured(2, log):
                 yield
-            self.trial.spoils_worker = True  # only a run that ends well puts oneDNN's layout back
         except RuntimeError as error:
             if self.files.parameters or "Load operator fail to open file" not in str(error):
                 raise
