@@ -63,8 +63,7 @@ class KeptPrograms(Generic[P]):
             return None
         if case is not self.case:
             if self.case is None or not _differ_only_in_values(case, self.case):
-                for key in list(self.programs):
-                    self.drop(key)
+                self.clear()
             self.case = case
         copied = tuple(request.forward.repeated_outputs if request.forward else ())
         cotangents = tuple((path, it.shape, it.dtype) for path, it in request.cotangents.items())
@@ -75,6 +74,10 @@ class KeptPrograms(Generic[P]):
 
     def drop(self, key: Hashable) -> None:
         self.programs.pop(key).release()
+
+    def clear(self) -> None:
+        for key in list(self.programs):
+            self.drop(key)
 
 
 def _is_shareable(request: Request) -> bool:

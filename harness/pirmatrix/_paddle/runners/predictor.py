@@ -15,6 +15,7 @@ from ..output import captured
 from . import Request, exporting
 from .exporting import RESULTS as RESULTS
 from .exporting import export
+from .program import release_executors
 from .setup import Setup
 
 _PASS = re.compile(r"--- Running (PIR|IR) pass \[(\w+)\]((?:(?!--- Running).)*)", re.DOTALL)
@@ -30,7 +31,7 @@ class Watch(exporting.Watch):
         if any(it and it.dtype.startswith("complex") for it in ends):
             raise Unsuited("the Predictor's Python API cannot copy a complex tensor in or out")
         on_pir = fallbacks.in_pir_executor(self.trial) if paddle.framework.use_pir_api() else contextlib.nullcontext()
-        # oneDNN may keep this layout for the thread, and a later program's results then come out transposed.
+        # After a run that raises, oneDNN keeps this layout, and a later program's results come out transposed.
         self.trial.spoils_worker = bool(_CHANNELS_LAST.search(self.files.program.read_bytes()))
         # The first Predictor on a GPU sets flags for the whole process.
         with self.lacking_operators_noted(), compat.all_flags_kept(), on_pir:
@@ -87,4 +88,5 @@ def steps(setup: Setup, watch: Watch) -> None:
 
 
 def run(request: Request, trial: Trial) -> None:
+    release_executors()  # while one lives, oneDNN may keep the layout of its program for the whole thread
     exporting.run_deployed(steps, Watch(request, trial))

@@ -272,6 +272,10 @@ def run(request: Request, trial: Trial) -> None:
     steps(setup, watch)
 
 
+def release_executors() -> None:
+    _kept.clear()
+
+
 def _has_run_again(key: Hashable, request: Request, trial: Trial) -> bool:
     """If the kept program raises, a new one says how. So no failure depends on what ran before."""
     kept = _kept.programs[key]
