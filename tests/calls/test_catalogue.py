@@ -108,7 +108,7 @@ def namespaces(tmp_path_factory):
 def test_nine_tenths_of_the_builds_public_names_have_a_row(namespaces):
     public = [(it, name) for it in namespaces for name in it["public"]]
     with_row = [name for it, name in public if f"{it['name']}.{name}" in catalogue() or name in it.get("ops", {})]
-    assert len(public) == 1633 + 1
+    assert len(public) == 1650 + 1
     assert len(with_row) >= 0.9 * len(public)
 
 

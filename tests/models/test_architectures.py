@@ -20,10 +20,16 @@ def done(tmp_path_factory):
     return run(folder, "--ops", SPECIMENS / "architectures.py", "-n", "1", "--timeout", "300")
 
 
-@pytest.mark.parametrize("model", ["resnet18", "mobilenet_v3", "tagger"])
+@pytest.mark.parametrize("model", ["resnet18", "mobilenet_v3"])
 def test_it_is_migrated(done, model):
     assert done.verdict(model) == ("migrated", [])
     assert [done.cell(model, mode)["backward"] for mode in ("pir", "to_static")] == ["pass", "pass"]
+
+
+def test_the_tagger_fails_only_where_paddle_cannot_train_a_loaded_lstm(done):
+    assert [done.cell("tagger", mode)["backward"] for mode in ("pir", "to_static")] == ["pass", "pass"]
+    saved = done.cell("tagger", "saved")
+    assert (done.ops["tagger"]["faulty_modes"], saved["forward"], saved["backward"]) == (["saved"], "pass", "error")
 
 
 def test_the_encoder_meets_only_paddles_fault_in_layer_norm(done):
