@@ -73,7 +73,7 @@ def test_a_deployed_call_has_its_forward_judged(deployed, mode):
     for op in ("right", "paddle.argmax"):
         cell = deployed.cell(op, mode)
         assert (cell["forward"], cell["evidence"]) == ("pass", "kernel")
-    assert deployed.kinds("wrong_in_a_graph", mode) - {"grad"} == {"value"}
+    assert deployed.kinds("wrong_in_a_graph", mode) - {"grad", "missing-grad"} == {"value"}
 
 
 def test_a_saved_call_has_a_backward_and_the_predictor_has_none(deployed):

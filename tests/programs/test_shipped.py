@@ -32,14 +32,17 @@ def test_a_mode_that_cannot_express_a_program_is_not_blamed():
 
 
 @pytest.mark.per_build
-@pytest.mark.parametrize(("name", "advice"), [("branch_rank", "one rank"), ("view_then_scatter", "paddle.assign()")])
-def test_code_that_only_2_6_converts_has_its_own_cause(name, advice):
-    done, row = judged(f"program.{name}", modes=("to_static",)), f"program.{name}"
+@pytest.mark.parametrize(
+    ("name", "mode", "advice"),
+    [("branch_rank", "to_static", "one rank"), ("view_then_scatter", "sot", "paddle.assign()")],
+)
+def test_code_that_only_2_6_converts_has_its_own_cause(name, mode, advice):
+    done, row = judged(f"program.{name}", modes=(mode,)), f"program.{name}"
     if IS_2:
-        assert done.cell(row, "to_static")["forward"] == "pass"
+        assert done.cell(row, mode)["forward"] == "pass"
     else:
-        assert done.cell(row, "to_static")["causes"] == ["conversion-refused"]
-        assert advice in done.message(row, "to_static")
+        assert done.cell(row, mode)["causes"] == ["conversion-refused"]
+        assert advice in done.message(row, mode)
 
 
 @pytest.mark.per_build

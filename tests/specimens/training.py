@@ -16,7 +16,8 @@ def build(paddle):
 def rounding_otherwise(paddle):
     class Tripled(paddle.nn.Linear):
         def forward(self, x):
-            return super().forward(x) if paddle.in_dynamic_mode() else (super().forward(x) * 3) / 3
+            y = paddle.nn.functional.linear(x, self.weight, self.bias)
+            return y if paddle.in_dynamic_mode() else (y * 3) / 3
 
     return paddle.nn.Sequential(Tripled(6, 6), *build(paddle)[1:])
 

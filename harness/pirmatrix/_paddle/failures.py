@@ -25,7 +25,7 @@ MAX_TEXT = 20_000
 _PADDLE, _OURS = str(Path(paddle.__file__).parent) + "/", str(Path(__file__).parent) + "/"
 _LIBRARIES = ("<", *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
 _NOT_THE_USERS = re.compile(
-    rf"^(?:<|{re.escape(_PADDLE)}|{re.escape(str(Path(__file__).parent.parent))}/)|/to_static_tmp/|/decorator\.py$"
+    rf"^(?:<|{re.escape(_PADDLE)}|{re.escape(str(Path(__file__).parent.parent))}/)|/to_static_tmp/|/decorator(?:\.py$|/)"
     rf"|^{re.escape(sysconfig.get_path('stdlib'))}/(?!site-packages)"
 )
 _BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got an unexpected keyword argument '(\w+)'|takes|missing|got multiple)")
