@@ -38,8 +38,8 @@ def test_a_mode_that_cannot_express_a_program_is_not_blamed():
 )
 def test_code_that_only_2_6_converts_has_its_own_cause(name, mode, advice):
     done, row = judged(f"program.{name}", modes=(mode,)), f"program.{name}"
-    if IS_2:
-        assert done.cell(row, mode)["forward"] == "pass"
+    if IS_2:  # which converts a write to a view, and loses it
+        assert done.cell(row, mode)["forward"] == ("pass" if name == "branch_rank" else "mismatch")
     else:
         assert done.cell(row, mode)["causes"] == ["conversion-refused"]
         assert advice in done.message(row, mode)
