@@ -123,7 +123,8 @@ def explain(
             is_of_a_pass = rerun.location and rerun.location.difference.pass_ and rerun.seen.case.parts == "layers"
             _write_script(console, (None if is_of_a_pass else _reduced(console, rerun)) or rerun, script)
         elif rerun.cell.failed and rerun.judged and rerun.job.source.listing(rerun.job.key(settings.seed)):
-            _write_script(console, Rerun(runner, runner.smallest(rerun.judged).seen.job, found.mode), script)
+            small = Rerun(runner, runner.smallest(rerun.judged).seen.job, found.mode)
+            _write_script(console, small if small.cell.failed else rerun, script)
         elif rerun.cell.failed:
             _write_script(console, _shrunk(console, rerun, shrink) if shrink else rerun, script)
         elif out:
