@@ -84,5 +84,6 @@ def _roots(outputs: list[Any], variant: Variant) -> list[Any]:
 
 
 if __name__ == "__main__":
+    gc.freeze()  # as a worker does, or each collection would walk all of Paddle
     for job in generated_jobs(Selection(ops=[GENERATED], cases=sys.argv[1:])):
         run(make_case(job, 0, {}))
