@@ -55,7 +55,12 @@ def test_they_have_what_passes_act_on(programs):
 
 def test_no_step_cuts_a_gradient_unless_differences_are_told(programs):
     names = {step.name for graph, _ in programs for step in graph.steps}
-    assert names.isdisjoint({"to_tensor", "as_tensor", "asarray", "unique", "nextafter", "dropout"})
+    assert names.isdisjoint({"to_tensor", "as_tensor", "asarray", "unique", "nextafter"})
+
+
+def test_no_step_does_what_saving_undoes(programs):
+    steps = [step for graph, _ in programs for step in graph.steps if "dropout" in step.name]
+    assert all("training=False" in step.template for step in steps)
 
 
 def test_a_smaller_program_is_smaller_and_defines_what_it_reads(programs):
