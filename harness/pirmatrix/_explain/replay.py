@@ -46,7 +46,9 @@ def replay(script: str, fault: Fault, settings: Settings) -> Replay:
     elif kind == "crash":
         shown = death is not None and death.how == ending and (status < 0 or raised is None)
     elif kind == "exception":
-        shown = bool(failure and raised and raised[1] == failure.type and _echoes(failure.text, raised))
+        shown = bool(
+            failure and raised and raised[1] == failure.type and _echoes((failure.cause or failure).text, raised)
+        )
     else:
         shown = raised is not None and raised[0].startswith(f"AssertionError: {complaint(fault.finding)}")
     if raised and status > 0:

@@ -50,7 +50,8 @@ def _refused(failed: FailedTrial) -> Diagnosis:
     seen = failed.seen
     working = [mode for mode in seen.job.source.modes.default if seen.trials(mode)[0].finished]
     first = seen.trials(seen.first_mode)[0]
-    if not working and first.failure and first.failure.origin in ("paddle", "harness") and not first.lacking:
+    lacks_operators = first.lacking and (first.lacking.unknown or first.lacking.untranslated)
+    if not working and first.failure and first.failure.origin in ("paddle", "harness") and not lacks_operators:
         return Diagnosis("blocked", "rejected", f"no loader runs it on these inputs: {summary(first.failure)}")
     others = f"It loads and runs in {listed(working)} mode." if working else "No other loader runs it."
     return Diagnosis("blocked", "load-refused", f"{failed.failure.text}. {others}")
