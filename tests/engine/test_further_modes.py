@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import RELEASE, SPECIMENS, judged, pirmatrix, run
+from support import RELEASE, SPECIMENS, judged, on_latest, pirmatrix, run, write
 
 OPS = SPECIMENS / "further_modes.py"
 
@@ -93,3 +93,26 @@ def test_prim_shows_that_it_decomposed_the_call(deployed):
     assert "gelu" not in gelu["graph"]
     assert deployed.cell("paddle.argmax", "prim")["causes"] == ["not-decomposed"]
     assert deployed.kinds("wrong_in_a_graph", "prim") == {"value", "grad"}
+
+
+GRAPH_BELOW_PYTHON = """
+    import numpy as np
+    from pirmatrix import Op
+
+    def sine(x):
+        return x.sin()
+
+    def left_to_python(paddle, x):
+        match 1:  # which SOT cannot read
+            case int():
+                return sine(x)
+
+    inputs = lambda rng: {"x": rng.normal(size=3)}
+    ops = [Op(f"sine_{it}", inputs, left_to_python, lambda x: np.sin(x), grad="x") for it in range(8)]
+"""
+
+
+@on_latest
+def test_sot_makes_its_graphs_whatever_the_worker_has_run_before(tmp_path):
+    done = run(tmp_path, "--ops", write(tmp_path / "ops.py", GRAPH_BELOW_PYTHON), "--modes", "sot", "-n1")
+    assert [(cell["outcome"], cell["backward"]) for cell in done.results["cells"]] == [("pass", "pass")] * 8

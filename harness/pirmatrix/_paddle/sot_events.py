@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from unittest import mock
 
+import paddle
+
 
 @dataclass
 class Events:
@@ -38,12 +40,24 @@ def noted() -> Iterator[Events]:
 
 @contextlib.contextmanager
 def caches_cleared() -> Iterator[None]:
-    """They do not tell frozen parameters from trained ones, so one trial would get the graphs of another."""
+    """They do not tell frozen parameters from trained ones, so one trial would get the graphs of another.
+
+    SOT also stops looking into code that has run ten times with no graph of its own. It counts by the code's address,
+    for the life of the process, so a trial would depend on all that its worker has run.
+    """
     from paddle.jit.sot.opcode_translator.executor.executor_cache import OpcodeExecutorCache
     from paddle.jit.sot.symbolic.compile_cache import CompileSIRCache
 
+    look_up = OpcodeExecutorCache.__call__
+
+    def never_given_up(cache: Any, frame: Any, **options: Any) -> Any:
+        found = look_up(cache, frame, **options)
+        paddle.base.core.sot_setup_codes_with_graph((found.code or frame.f_code,))
+        return found
+
     try:
-        yield
+        with mock.patch.object(OpcodeExecutorCache, "__call__", never_given_up):
+            yield
     finally:
         OpcodeExecutorCache().clear()
         CompileSIRCache().clear()
