@@ -14,6 +14,12 @@ inputs:
   only:
     description: Op names or globs, with commas. Only these are run and gated.
     default: ""
+  source:
+    description: A checkout of Paddle with its history, from which the wheel was built. Give this with changed.
+    default: ""
+  changed:
+    description: The revision that the change started from. The change is reviewed, and only what it reaches is run.
+    default: ""
   run-args:
     description: More arguments for `pirmatrix run`, separated by spaces.
     default: ""
@@ -42,6 +48,8 @@ runs:
         BASELINE: ${{ inputs.baseline }}
         BASE_PADDLE: ${{ inputs.base-wheel }}
         ONLY: ${{ inputs.only }}
+        SOURCE: ${{ inputs.source }}
+        CHANGED: ${{ inputs.changed }}
         RUN_ARGS: ${{ inputs.run-args }}
         REPORTS: ${{ inputs.name }}
       run: |

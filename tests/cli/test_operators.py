@@ -61,3 +61,13 @@ def test_only_a_signature_needs_a_compiler(tmp_path):
 def test_a_wrong_filter_is_one_message():
     assert "Did you mean no-kernel?" in refusal(pirmatrix("kernels", "--status", "nokernel"))
     assert "Did you mean softmax?" in refusal(pirmatrix("kernels", "sofmax"))
+
+
+def test_an_api_is_named_as_for_run():
+    def listed(name):
+        return {row["name"] for row in json.loads(pirmatrix("kernels", name, "--json").stdout)}
+
+    assert listed("paddle.roll") == {"roll"}
+    assert "index_select" in (of_take := listed("take")) and "take_along_axis" not in of_take
+    shown = pirmatrix("list", "roll", "layer_norm", "swiglu").stdout.split()
+    assert {"paddle.roll", "paddle.nn.functional.layer_norm", "swiglu"} <= set(shown)

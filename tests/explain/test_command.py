@@ -44,7 +44,7 @@ def test_the_inplace_pass_is_named(tmp_path):
     script = (tmp_path / "repro_shared_buffer_default_float64_pir.py").read_text()
     assert '# paddle.set_flags({"FLAGS_pir_apply_inplace_pass": False})' in script
     assert f"Paddle {RELEASE}" in script
-    assert len(script.splitlines()) <= 60
+    assert len(script.splitlines()) <= 70
 
 
 @pytest.mark.per_build

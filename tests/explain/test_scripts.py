@@ -19,7 +19,7 @@ from support import ROOT, write
 OPS = (str(ROOT / "tests" / "explain" / "fixable"),)
 # One interpreter runs every script both ways, each in a fork, since importing Paddle is most of the cost.
 DRIVER = """
-import os, sys, traceback, zlib
+import os, sys, zlib
 sys.modules.update(dict.fromkeys(["pirmatrix", "pirmatrix_ops", "autograd", "ml_dtypes"]))
 import paddle
 while folder := sys.stdin.readline().strip():
@@ -33,8 +33,10 @@ while folder := sys.stdin.readline().strip():
             try:
                 exec(open("script.py").read(), {"__name__": "__main__"})
             except BaseException:
-                traceback.print_exc()
-                os._exit(1)
+                try:
+                    sys.excepthook(*sys.exc_info())
+                except SystemExit as exit:
+                    os._exit(exit.code)
             os._exit(0)
         statuses.append(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
     print(*statuses)
@@ -99,7 +101,7 @@ def test_a_script_fails_until_the_fault_is_fixed(runner, driver, tmp_path, cell,
     print(tmp_path, file=driver.stdin, flush=True)
     broken, fixed = driver.stdout.readline().split()
     output = f"status {broken}\n{(tmp_path / 'output').read_text()}"
-    assert (broken != "0", fixed) == (True, "0"), script + output
+    assert (broken, fixed) == ("-6" if kind == "crash" else "1", "0"), script + output
     assert sign in output
     assert "got:" in output and ("other:" if "disagree" in sign else "expected:") in output
 
@@ -125,3 +127,11 @@ def test_a_shrunk_case_has_the_same_fault(runner, cell, shapes):
 def test_a_call_that_cannot_be_copied_says_why(runner):
     with pytest.raises(Unquotable, match="it uses SETTINGS, a SimpleNamespace"):
         rerun_of(runner, "opaque[default-float32-dynamic]").script()
+
+
+@pytest.mark.parametrize("cell", ["value[default-float32-legacy]", "raises[default-float32-pir]"])
+@pytest.mark.parametrize("paddle", ["raise ImportError('a broken build')", "# a build that lacks the API"])
+def test_a_build_that_cannot_run_a_script_is_skipped_by_git_bisect(runner, tmp_path, cell, paddle):
+    write(tmp_path / "paddle.py", paddle)
+    script = write(tmp_path / "script.py", rerun_of(runner, cell).script())
+    assert subprocess.run([sys.executable, script], capture_output=True).returncode == 125

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 import yaml
+from small_paddle import KERNELS, checkout_in, edit
 
 from support import ROOT, pirmatrix, write
 
@@ -99,3 +100,11 @@ def test_with_nothing_to_gate_against_it_fails(tmp_path):
 def test_actionlint_accepts_the_workflow_and_its_use_of_the_action():
     done = subprocess.run(["actionlint"], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_change_is_reviewed_in_the_summary_and_only_its_ops_are_gated(tmp_path):
+    edit(checkout_in(tmp_path), f"{KERNELS}/funcs/moves.h", "axis = 0", "axis = 1")
+    given = {"run-args": "paddle.flip paddle.tanh --case default --device cpu -n 1", "base-wheel": "sound"}
+    status, summary = play(tmp_path, wheel="sound", source="Paddle", changed="develop", **given)
+    assert (status, "reaches 1 public API" in summary, "`paddle.tanh`" in summary) == (0, True, False)
+    assert play(tmp_path, wheel="sound", source="Paddle", **given) == (2, "")

@@ -11,6 +11,7 @@ from .._gate.records import Baseline, key_of
 from .._gate.rules import Change, Comparison, differing_flags, differing_libraries
 from .._judging.judges import recording
 from .._report.commands import explain_command
+from .._report.reach import reach_lines
 from .._report.summary import in_one_line
 from .._report.terminal import plain
 
@@ -70,6 +71,7 @@ def sections(comparisons: Sequence[Comparison], run: Results, everything: bool) 
 
 def notes(comparisons: Sequence[Comparison], run: Results, baseline: Baseline, is_update: bool) -> Iterator[str]:
     """What limits the comparison, and fails nothing."""
+    yield from reach_lines(run.reached) if run.reached else ()
     if run.refused:
         yield f"Not run: {counted(len(run.refused), 'line')} of the calls, such as {run.refused[0]}"
     yield from filter(None, (differing_flags(run, baseline), differing_libraries(run, baseline)))

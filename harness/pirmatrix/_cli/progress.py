@@ -7,6 +7,7 @@ import threading
 import time
 
 from .._data.plan import Settings
+from .._data.reach import Reached
 from .._data.results import Cell, Refusal
 from .._data.text import counted, printable
 from .._run.messages import Listener, NodeInfo
@@ -30,6 +31,14 @@ class ProgressPrinter(Listener, contextlib.ExitStack):
             print(printable(str(line)), file=sys.stderr)
         elif self._refusals == MAX_REFUSALS + 1:
             print("More lines are refused. --verbose and the results file list them all.", file=sys.stderr)
+
+    def reached(self, reached: Reached) -> None:
+        from .._report.reach import reach_lines
+        from .._report.terminal import console_for
+
+        self._console = console_for(sys.stdout)
+        for line in reach_lines(reached, self._verbose):
+            self._say(line, "")
 
     def selected(self, total: int, resumed: list[Cell]) -> None:
         # Only now, so that rich loads while the nodes import Paddle.

@@ -1,6 +1,5 @@
 """`pirmatrix review`."""
 
-import gc
 import shutil
 import textwrap
 from pathlib import Path
@@ -25,7 +24,6 @@ def review(
 
     if as_json and as_comment:
         raise UsageError("give --json or --markdown, not both")
-    gc.disable()  # it would walk the syntax trees again and again, for half of the time
     found = reviewing.review(source, base)
     if as_json:
         print(msgspec.json.format(msgspec.json.encode(found), indent=1).decode())

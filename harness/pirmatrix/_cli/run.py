@@ -10,6 +10,7 @@ from typer.core import TyperCommand
 
 from .._data.errors import UsageError
 from .._data.modes import MODES
+from .._data.reach import ChangedCode
 from .._data.text import split
 from .options import (
     CallLines,
@@ -91,6 +92,9 @@ def run(
         bool, typer.Option("--stand-ins/--no-stand-ins", help="Run ops that lack a CPU kernel around one of ours.")
     ] = True,
     source: SourceFolder = None,
+    changed: Annotated[
+        str | None, typer.Option(metavar="REV", help="With --source: only what the change since REV reaches.")
+    ] = None,
     workers: Annotated[
         str, typer.Option("--workers", "-n", metavar="N", help="Worker processes. auto: up to one for each core.")
     ] = "auto",
@@ -122,10 +126,14 @@ def run(
     from .._run.run import Plan, run
     from .progress import ProgressPrinter
 
+    if changed is not None and source is None:
+        raise UsageError("--changed needs --source, the checkout of Paddle that holds the change")
+    has_own = names or ops or calls or call or model or generate
     chosen_modes = modes_named(split(modes) or [""] * bool(modes))
     selection = Selection(
         ops=names or [],
-        all=whole_api,
+        all=whole_api or (changed is not None and not has_own),
+        changed=changed or "",
         generate=generate,
         cases=split(case),
         dtypes=split(dtype),
@@ -156,7 +164,8 @@ def run(
         signal.signal(number, signal.default_int_handler)
     with ProgressPrinter(settings, verbose) as printer:
         machines = machines_of(tx or (), workers)
-        results = run(Plan(selection, settings, machines, shard, path, resume, record, source), printer)
+        change = _changed_code(source, changed) if source and changed is not None else None
+        results = run(Plan(selection, settings, machines, shard, path, resume, record, source, change), printer)
 
     from .run_output import print_run
 
@@ -167,3 +176,9 @@ def run(
         raise typer.Exit(1)
     if strict and results.refused:
         raise UsageError("--strict takes no call list with refused lines")
+
+
+def _changed_code(source: Path, revision: str) -> ChangedCode:
+    from .._review.reviewing import changed_code
+
+    return changed_code(source, revision)

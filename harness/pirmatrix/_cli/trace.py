@@ -25,6 +25,7 @@ def trace(
     """Run a script unchanged, and write the distinct calls that it made to Paddle as a call list."""
     from .._data.files import check_output
     from .._tracing.call_list import CallList, holds_trace, runnable
+    from .._tracing.pir_counts import PirCounts
     from .._tracing.script import run_traced
 
     if not script[0].startswith("-") and not Path(script[0]).exists():
@@ -32,19 +33,21 @@ def trace(
         raise UsageError(f"{script[0]}: no such file.{hint}")
     check_output(out, "--out", "a call list that `trace` wrote", holds_trace, map(Path, script[:1]))
     status, traced = run_traced(script, USERS_ENVIRONMENT)
-    if traced.places:
-        CallList(traced.places, traced.unwritten).write(out)  # first as it is, since resizing may be interrupted
+    calls = CallList(traced.places, traced.unwritten, tests := PirCounts.of(traced))
+    if is_written := bool(traced.places or tests.total):
+        calls.write(out)  # first as it is, since resizing may be interrupted
         calls = runnable(traced)
         calls.write(out)
         smaller = f", {calls.resized:,} of them made smaller" * bool(calls.resized)
         _say(f"wrote {counted(len(calls.places), 'distinct call')} to {out}{smaller}.")
     else:
-        calls = CallList({}, traced.unwritten)
         _say(f"the script made no call to Paddle that can be written, so {out} was not written.")
     for text in (unwritten := calls.unwritten_lines())[:MAX_NAMED]:
         _say(f"not written: {text}.")
-    if len(unwritten) > MAX_NAMED and calls.places:
+    if len(unwritten) > MAX_NAMED and is_written:
         _say(f"the end of {out} names {len(unwritten) - MAX_NAMED:,} more.")
+    if tests.total:
+        _say(f"{tests.summary}. The end of {out} names each.")
     if calls.places:
         _say(f"next: pirmatrix run {shlex.quote(f'--calls={out}')}")
     _exit_as(status)

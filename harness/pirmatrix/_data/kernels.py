@@ -11,6 +11,9 @@ KernelKind = Literal["phi", "fluid", "none"]
 STATUSES = ("registered", "no-kernel", "fluid-kernel", "no-pir-op")
 ANY_DTYPE = "any"  # of a kernel that is registered once for all dtypes
 _BACKWARD = re.compile(r"_grad\d?$")
+_FORM_OF_OPERATOR = re.compile(r"(_raw|_infer|_sr|_coo|_csr|_with_\w+)?(_double|_triple|_grad)*_?$")
+# Every program has these, in whatever dtype.
+PLUMBING = frozenset({"assign", "assign_value", "cast", "fill_constant", "full", "full_like", "share_data", "shape"})
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class Operator:
         return bool(self.devices.keys() & {device, "all_backend"} if device else self.devices)
 
     def matches(self, pattern: str) -> bool:
-        glob = pattern.lower() if _is_glob(pattern) else f"*{pattern.lower()}*"
+        glob = pattern.lower() if is_glob(pattern) else f"*{pattern.lower()}*"
         return self.is_named(pattern) or any(fnmatch.fnmatchcase(it.lower(), glob) for it in self._names)
 
     def is_named(self, name: str) -> bool:
@@ -128,9 +131,14 @@ def join_operators(table: KernelTable, legacy_ops: Iterable[str], in_pir: set[st
 def singled_out(operators: Sequence[Operator], patterns: Iterable[str]) -> Iterator[Operator]:
     """Those that a pattern names in full, or is a part of and of no other. A glob asks only for a list."""
     for pattern in patterns:
-        matching = [] if _is_glob(pattern) else [it for it in operators if it.matches(pattern)]
+        matching = [] if is_glob(pattern) else [it for it in operators if it.matches(pattern)]
         yield from matching if len(matching) == 1 else (it for it in matching if it.is_named(pattern))
 
 
-def _is_glob(pattern: str) -> bool:
+def is_glob(pattern: str) -> bool:
     return bool(set(pattern) & set("*?["))
+
+
+def plain_operator(name: str) -> str:
+    """Of a gradient, an in-place form or another kernel of the same operator."""
+    return _FORM_OF_OPERATOR.sub("", name)

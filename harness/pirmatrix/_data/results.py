@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from .modes import PIR
+from .reach import Reached
 from .source import Source, SourceKernel
 
 SCHEMA = 1
@@ -248,6 +249,7 @@ class Selection(Struct, omit_defaults=True):
     all: bool = False  # the built-in ops, the catalogue and the shipped programs
     generate: int = 0  # how many random programs
     variants: bool = True  # of a backward, with inputs frozen or outputs unused
+    changed: str = ""  # a revision of Paddle's source
 
     @property
     def recordings(self) -> list[Path]:
@@ -264,7 +266,7 @@ class Selection(Struct, omit_defaults=True):
 
     @property
     def is_whole_api(self) -> bool:
-        return self.all and not (self.ops or self.cases or self.dtypes)
+        return self.all and not (self.ops or self.cases or self.dtypes or self.changed)
 
 
 class Namespace(Struct, frozen=True, omit_defaults=True):
@@ -329,6 +331,7 @@ class Results(Struct, kw_only=True):
     recorded: Build | None = None  # the one whose recording judged the run
     refused: list[Refusal] = []
     source: Source | None = None
+    reached: Reached | None = None  # with --changed
     ops: list[OpVerdict]
     cells: list[Cell]
 

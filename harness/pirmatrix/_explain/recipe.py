@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from .._paddle.trials import TrialRunner
 
 MAX_STATE = 2**16
-_OF_CHECKS = ("absent", "direction", "expected", "got", "other", "outline")
+_OF_CHECKS = ("absent", "direction", "expected", "got", "on_error", "other", "outline")
 _ANY_RESULTS = """\
 def results(out):
     found = [it for it in paddle.utils.flatten(out) if hasattr(it, 'stop_gradient') and not absent(it)]

@@ -18,6 +18,7 @@ from .._judging.findings import Fault
 from .._workers.deaths import death_by
 from .._workers.supervisor import environment_for
 from .checks import complaint
+from .script import CANNOT_RUN
 
 IMPORT_SECONDS = 60
 TAIL_BYTES = 2**17
@@ -53,7 +54,7 @@ def replay(script: str, fault: Fault, settings: Settings) -> Replay:
         shown = raised is not None and raised[0].startswith(f"AssertionError: {complaint(fault.finding)}")
     if raised and status > 0:
         ending = f"raised {shortened(raised[0], 200)}"
-    return Replay(shown and status != 0, ending)
+    return Replay(shown and status not in (0, CANNOT_RUN), ending)
 
 
 def _echoes(message: str, raised: re.Match[str]) -> bool:

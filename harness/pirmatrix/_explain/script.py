@@ -11,7 +11,7 @@ from pathlib import Path
 from .._data.files import start_of
 from .._data.host import Host
 from .._data.text import listed, printable
-from .checks import ABSENT, ENDINGS, OUTLINE, check
+from .checks import ABSENT, ENDINGS, OUTLINE, check, complaint
 from .literals import HELPERS
 from .recipe import Reproduction
 
@@ -21,6 +21,7 @@ SCRIPTED_KINDS = (
     *("structure", "input-changed", "not-finite"),
 )
 WIDTH = 116
+CANNOT_RUN = 125
 PROMISE = "Exits with 0 once that is fixed."  # in every script's header
 _STRING = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _JUNK = "ctypes.CDLL(None).mallopt(-6, 165)  # glibc now fills fresh and freed memory with junk, which this fault reads"
@@ -62,7 +63,8 @@ def script_text(repro: Reproduction, host: Host, timeout: float, cure: dict[str,
         for name in ("base64", "ctypes", "faulthandler", "os", "tempfile", "zlib")
         if re.search(rf"\b{name}\.", body)
     ]
-    return f"{_header(repro, host)}\n\n{_imports([*recipe.imports, *used], host.environment())}\n\n\n{body}"
+    imports = _imports([*recipe.imports, *used, "sys"], host.environment(), _exit_hook(repro))
+    return f"{_header(repro, host)}\n\n{imports}\n\n\n{body}"
 
 
 def _header(repro: Reproduction, host: Host) -> str:
@@ -79,13 +81,31 @@ def _header(repro: Reproduction, host: Host) -> str:
     return "\n".join(f"# {line}" for text in paragraphs for line in textwrap.wrap(printable(text), WIDTH))
 
 
-def _imports(modules: Iterable[str], environment: dict[str, str]) -> str:
+def _exit_hook(repro: Reproduction) -> str:
+    """Before Paddle is imported, which may fail too."""
+    finding, failure = repro.fault.finding, repro.fault.trial.failure
+    if finding.kind == "exception" and failure:
+        is_fault = f"kind.__name__ == {failure.type!r}"
+        if failure.type in ("AttributeError", "TypeError"):  # as a build raises that lacks the API or an option
+            phrase = max(re.findall(r"[A-Za-z_' ]+", (failure.cause or failure).text[-400:]), key=len, default="")
+            is_fault += f" and {phrase.strip()[-60:]!r} in str(error)"
+    else:
+        is_fault = "" if finding.kind in ENDINGS else f"str(error) == {complaint(finding)!r}"
+    status = f"1 if {is_fault} else {CANNOT_RUN}" if is_fault else CANNOT_RUN
+    return _double_quoted(
+        f"\ndef on_error(kind, error, trace):  # {CANNOT_RUN}: this build cannot run the script. git bisect skips it\n"
+        f"    sys.__excepthook__(kind, error, trace)\n    sys.exit({status})\n\n\nsys.excepthook = on_error"
+    )
+
+
+def _imports(modules: Iterable[str], environment: dict[str, str], before_paddle: str) -> str:
     """The standard library comes first, as it must: Paddle 2.6 breaks a zlib that is loaded after it."""
     names = {*modules, *(["os"] if environment else [])}
     standard = sorted(name for name in names if name.partition(".")[0] in sys.stdlib_module_names)
     groups = [
         [f"import {name}" for name in standard],
         [f'os.environ["{name}"] = "{value}"' for name, value in environment.items()],
+        [before_paddle],
         ["import numpy as np", "import paddle", *(f"import {name}" for name in sorted(names.difference(standard)))],
     ]
     return "\n\n".join("\n".join(group) for group in groups if group)

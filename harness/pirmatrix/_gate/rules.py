@@ -2,11 +2,13 @@
 
 import enum
 import fnmatch
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .._data.causes import CAUSES, is_by_design
 from .._data.modes import DYNAMIC
+from .._data.names import dotted_name
 from .._data.results import EVIDENCE, NOT_FINITE, REFERENCE, Cell, Finding, Results
 from .._data.text import counted, listed, shortened
 from .._judging.judges import INDEPENDENT
@@ -58,8 +60,11 @@ def shortfalls(results: Results, only: Sequence[str] = ()) -> Iterator[str]:
 
 
 def with_short_names(patterns: Sequence[str], run: Results) -> list[str]:
-    """An op also answers to the dotted name of its API, and to that API's aliases."""
+    """An op also answers to the dotted name of its API, to that API's aliases, and to their last part."""
     others = {op.name: list(filter(None, [op.api, *op.aliases])) for op in run.ops}
+    patterns = [
+        it if it in others else dotted_name(it, [*others, *itertools.chain(*others.values())]) for it in patterns
+    ]
     named = {it: [op for op, names in others.items() if any(matches(name, [it]) for name in names)] for it in patterns}
     is_kept = {it: not named[it] or any(matches(op.name, [it]) for op in run.ops) for it in patterns}
     return [name for it in patterns for name in (*[it] * is_kept[it], *named[it])]
@@ -70,11 +75,18 @@ def matches(name: str, patterns: Sequence[str]) -> bool:
     return not patterns or any(fnmatch.fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
 
 
+def required_ops(run: Results, baseline: Baseline, only: Sequence[str] = ()) -> set[str]:
+    """Those of the baseline that have to be in the run: all, unless `only` or a change to Paddle narrows them."""
+    reached = run.reached.ops if run.reached else {}
+    return {op for op in {key.op for key in baseline.cells} if matches(op, only) and (op in reached or not reached)}
+
+
 def compare_run(run: Results, baseline: Baseline, only: Sequence[str] = ()) -> list[Comparison]:
     """`only` names the ops that have to be in the run. Whatever else it ran is judged too."""
     found = {key_of(cell): compare_cell(cell, run, baseline) for cell in run.cells}
+    required = required_ops(run, baseline, only)
     for key in baseline.cells.keys() - found.keys():
-        if matches(key.op, only):
+        if key.op in required:
             found[key] = Comparison(key, Change.REGRESSED, "vanished from the run")
     return sorted(found.values(), key=lambda comparison: comparison.cell)
 

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from .._data.results import VARIATION_MARK, Cell, Results
 from .._sources.variations import ONLY_ON_REQUEST
 from .records import Baseline, ByProcessor, CellKey, CellRecord, key_of, record_of
-from .rules import Change, compare_cell, matches, needs_avx512, with_short_names
+from .rules import Change, compare_cell, matches, needs_avx512, required_ops, with_short_names
 
 
 def updated(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> Baseline:
-    """The run, with what people wrote in the baseline, and with its cells of the ops that `only` leaves out."""
-    kept = {key: records for key, records in baseline.cells.items() if not matches(key.op, only)}
+    """The run, with what people wrote in the baseline, and with its cells of the ops that the run need not have."""
+    required = required_ops(run, baseline, only)
+    kept = {key: records for key, records in baseline.cells.items() if key.op not in required}
     cells = kept | {key_of(cell): _renewed(cell, run, baseline) for cell in run.cells}
     if not kept:
         return Baseline(run.build, run.device, run.selection.full, run.seed, run.flags, cells, libraries=run.libraries)
@@ -22,7 +23,7 @@ def updated(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> Basel
 
 def unselected(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> list[CellKey]:
     """The baseline's cells that the run lacks because it did not ask for them. An update would lose them."""
-    selection = run.selection
+    selection, required = run.selection, required_ops(run, baseline, only)
     filters = with_short_names(selection.ops, run), selection.cases, selection.dtypes, selection.modes
     is_narrower = baseline.full and not selection.full
     with_edges = {
@@ -37,7 +38,7 @@ def unselected(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> li
     return [
         key
         for key in sorted(baseline.cells.keys() - map(key_of, run.cells))
-        if matches(key.op, only) and (is_narrower or is_unasked_variation(key) or not all(map(matches, key, filters)))
+        if key.op in required and (is_narrower or is_unasked_variation(key) or not all(map(matches, key, filters)))
     ]
 
 

@@ -1,5 +1,7 @@
 """The pytest plugin's options. pytest loads this wherever pirmatrix is installed, so it imports nothing until asked."""
 
+import os
+
 import pytest
 
 _ASKING = "--pirmatrix, --pirmatrix-all, --pirmatrix-ops, --pirmatrix-calls or --pirmatrix-call"
@@ -35,6 +37,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     option = config.option
+    if "PIRMATRIX_TRACE" in os.environ:
+        config.pluginmanager.import_plugin(f"{__package__}.traced")
     if (
         option.pirmatrix
         or option.pirmatrix_all

@@ -1,6 +1,6 @@
 """What one side of a change has of an API, and what differs between the two."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .._data.source import Place
 from .._source_tree.tree import Tree, devices, main_registration
@@ -24,6 +24,15 @@ def operators_of(api: Key, side: Side) -> list[str]:
     names = [name for it in code for name in it.operators] or [name for it in code for name in it.legacy_operators]
     known = side.tree.pir
     return sorted({it if it in known else side.tree.kernel_of(it) for it in names} if code else [api[1].rstrip("_")])
+
+
+def operators_behind(names: Iterable[str], side: Side) -> list[str] | None:
+    """Of the first of these APIs that the source has. One with none of its own has those of the APIs that it calls."""
+    keys = {name: key for key, name in side.package.public.items()}
+    found = [keys[name] for name in names if name in keys][:1]
+    for key in found:
+        found += [] if operators_of(key, side) else [it for it in side.package.apis_used(key) if it not in found]
+    return sorted({name for key in found for name in operators_of(key, side)}) if found else None
 
 
 def _main_code(api: Key, package: Package) -> list[Definition]:

@@ -87,7 +87,9 @@ def _is_directive(lines: list[str]) -> bool:
 
 
 class Sources:
-    def __init__(self, texts: Mapping[str, str], tree: Tree) -> None:
+    def __init__(self, texts: Mapping[str, str], tree: Tree, through_kernels: bool) -> None:
+        """`through_kernels`: a change also reaches the kernels that call a changed one."""
+        self._through_kernels = through_kernels
         self._texts = {path: text for path, text in texts.items() if path.startswith(FOLDERS)}
         self._registered: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for name, registrations in tree.kernels.items():
@@ -113,17 +115,17 @@ class Sources:
         return reach
 
     def _users(self, file: str, names: set[str]) -> Iterator[tuple[str, Part]]:
-        """A kernel that another kernel calls is not followed there, as one API that calls another is not."""
         declaring = [it for it in self._headers_of(file) if any(name in self._texts[it] for name in names)]
-        is_shared = not self._registered.get(file)
+        is_shared = self._through_kernels or not self._registered.get(file)
         for other in {file}.union(*map(self._includers, [file, *declaring] if is_shared else [])):
             if any(name in self._texts.get(other, "") for name in names):
                 for part in parts_of(self._texts[other]):
                     if not part.words.isdisjoint(names) and not self._is_other_kernel(names, part):
                         yield other, part
 
-    @staticmethod
-    def _is_other_kernel(names: set[str], part: Part) -> bool:
+    def _is_other_kernel(self, names: set[str], part: Part) -> bool:
+        if self._through_kernels:
+            return False
         stems = {name.removesuffix("Kernel").removesuffix("Raw") for name in names if name.endswith("Kernel")}
         calls_kernel = all(name.endswith("Kernel") for name in names & part.words) and bool(part.names)
         return calls_kernel and not any(name.startswith(tuple(stems)) for name in part.names)

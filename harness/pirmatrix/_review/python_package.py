@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from .._data.names import fit_of_name
 from .._sources.calls.policy import FUNCTION_NAMESPACES
 from .python_module import Definition, Module, read_module
 
@@ -52,7 +53,7 @@ class Package:
             for name in module.lists.get("__all__", ()):
                 if key := self.resolve(module, name):
                     names.setdefault(key, []).append(f"{module.name}.{name}")
-        found = {key: max(own, key=functools.partial(_fit, key)) for key, own in names.items()}
+        found = {key: max(own, key=lambda it: fit_of_name(it, key[1], key[0])) for key, own in names.items()}
         for module in (it for it in map(self._modules.get, NAMESPACES) if it and not it.lists.get("__all__")):
             found = {(module.name, name): f"{module.name}.{name}" for name in module.public_functions} | found
         for module in self._modules.values():
@@ -98,9 +99,3 @@ class Package:
             owners = (self._modules.get(target.rsplit(".", count)[0]) for count in range(1, target.count(".") + 1))
             if (owner := next(filter(None, owners), None)) and (owner is not module or first == "paddle"):
                 yield from self._meanings(owner, target.removeprefix(f"{owner.name}."), seen)
-
-
-def _fit(key: Key, name: str) -> tuple[bool, int]:
-    """Its own name, in the namespace that it is written for."""
-    namespace, _, last = name.rpartition(".")
-    return last == key[1], len(namespace) * f"{key[0]}.".startswith(f"{namespace}.")

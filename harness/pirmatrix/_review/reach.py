@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from .._data.kernels import plain_operator
 from .._source_tree import checkout
 from .._source_tree.tree import Tree
 from . import cpp_reach, python_package
@@ -13,7 +14,6 @@ from .python_package import Key, Package
 
 _PROSE = (".md", ".rst", ".pyi", ".png", ".jpg")
 _YAML_ENTRY = re.compile(r"^(?=- *(?:backward_)?op *:)", re.MULTILINE)
-_FORM_OF_OPERATOR = re.compile(r"(_raw|_infer|_sr|_coo|_csr|_with_\w+)?(_double|_triple|_grad)*_?$")
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Reach:
     unplaced: dict[str, str] = field(default_factory=dict)  # each with why
 
 
-def reach_of(diff: Diff, base: Side, head: Side) -> Reach:
-    reach, sources = Reach(), [cpp_reach.Sources(side.texts, side.tree) for side in (base, head)]
+def reach_of(diff: Diff, base: Side, head: Side, through_kernels: bool) -> Reach:
+    reach, sources = Reach(), [cpp_reach.Sources(side.texts, side.tree, through_kernels) for side in (base, head)]
     for path, (before, after) in diff.files.items():
         if checkout.is_test(path):
             reach.tests.append(path)
@@ -58,12 +58,12 @@ def reach_of(diff: Diff, base: Side, head: Side) -> Reach:
 
 def operator_of(name: str, trees: Iterable[Tree]) -> set[str]:
     """The forward operators of a kernel, a gradient or a legacy operator."""
-    found = {_FORM_OF_OPERATOR.sub("", name)}
+    found = {plain_operator(name)}
     for tree in trees:
         entries = {own: entry for own, (entry, _) in tree.definitions.pir.items()}
         own = {it for it, entry in entries.items() if name == it or name in entry.kernel_names}
         forward = {it for it, entry in entries.items() if entry.op and (it in own or entry.backward in own)}
-        found = {it.rstrip("_") for it in forward} or {_FORM_OF_OPERATOR.sub("", it) for it in own} or found
+        found = {it.rstrip("_") for it in forward} or {plain_operator(it) for it in own} or found
     return found
 
 

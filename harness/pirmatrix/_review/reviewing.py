@@ -1,8 +1,11 @@
 """From a checkout and a revision to a review."""
 
+import contextlib
+import gc
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from .._data.reach import ChangedCode
 from .._source_tree import checkout
 from .._source_tree.tree import tree_of
 from . import api_state, python_package
@@ -15,13 +18,38 @@ _TESTS = "test/legacy_test"
 
 
 def review(root: Path, revision: str) -> Review:
+    return _reviewed(root, revision, through_kernels=False)[0]
+
+
+def changed_code(root: Path, revision: str) -> ChangedCode:
+    """All that a run has to check, which is more than a reviewer wants to read."""
+    found, reach = _reviewed(root, revision, through_kernels=True)
+    apis = [*(api.name for api in found.apis), *found.built_on_them]
+    return ChangedCode(
+        found.base, apis, sorted(reach.operators), sorted(map(".".join, reach.definitions)), found.unplaced
+    )
+
+
+@contextlib.contextmanager
+def _without_collector() -> Iterator[None]:
+    """It would walk the syntax trees again and again, for half of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_without_collector()
+def _reviewed(root: Path, revision: str, through_kernels: bool) -> tuple[Review, Reach]:
     texts, unread = checkout.read_files(root)
     diff, python = diff_from(root, revision), python_package.read_files(root)
     head = Side(Package(python), tree_of(root, texts, unread), texts)
     earlier = _before(texts, diff, checkout.is_read)
     base_tree = head.tree if earlier == texts else tree_of(root, earlier, [])
     base = Side(Package(_before(python, diff, python_package.is_read)), base_tree, earlier)
-    reach = reach_of(diff, base, head)
+    reach = reach_of(diff, base, head, through_kernels)
 
     old, new = ({name: key for key, name in side.package.public.items()} for side in (base, head))
     reached: dict[str, set[str]] = {}
@@ -39,7 +67,7 @@ def review(root: Path, revision: str) -> Review:
         sorted({*(it for it in reach.tests if (root / it).is_file()), *_tests_of(apis, root)}),
         reach.unplaced | _unused_definitions(reach, apis),
         reach.without_effect,
-    )
+    ), reach
 
 
 def _before(texts: Mapping[str, str], diff: Diff, is_read: Callable[[str], bool]) -> dict[str, str]:

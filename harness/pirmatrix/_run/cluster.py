@@ -17,6 +17,7 @@ import msgspec
 
 from .._data.errors import UsageError
 from .._data.plan import Job, Settings, Variation
+from .._data.reach import UsedCode
 from .._data.results import Selection, all_libraries
 from . import identity
 from .machines import Machine
@@ -49,7 +50,7 @@ class Node:
     startup: execnet.Channel  # takes its `NodeSetup`, then closes
     control: execnet.Channel  # gives its `NodeInfo`, or why it cannot work. The node ends when this is closed
     entries: execnet.Channel  # gives a job's id, and takes its recorded entry, or why that cannot be read
-    questions: execnet.Channel  # takes the arguments of `JobRunner.variations`, and gives its answer
+    questions: execnet.Channel  # takes the name of a method of `JobRunner` and its arguments, and gives the answer
     host: str
     setup: NodeSetup | None = None
     info: NodeInfo | None = None
@@ -128,17 +129,24 @@ class Cluster:
         )
 
     def variations(self, jobs: Sequence[Job], selection: Selection) -> list[list[Variation]]:
-        """They follow from a case's inputs, and making those may need Paddle. An op's jobs go to one node."""
+        """They follow from a case's inputs, and making those may need Paddle."""
+        return self._ask("variations", jobs, selection, list[list[Variation]])
+
+    def used_code(self, jobs: Sequence[Job], notes_functions: bool) -> list[UsedCode | None]:
+        return self._ask("used_code", jobs, notes_functions, list[UsedCode | None])
+
+    def _ask(self, method: str, jobs: Sequence[Job], argument: object, kind: type[list[T]]) -> list[T]:
+        """An answer for each job. An op's jobs go to one node."""
         nodes = itertools.cycle(self.nodes)
         node_of = {op: next(nodes) for op in dict.fromkeys(job.op for job in jobs)}
         asked, answers = dict.fromkeys(node_of.values()), {}
         for node in asked:
             self._check(node)
             with node.starting():
-                node.questions.send(pickle.dumps(([job for job in jobs if node_of[job.op] is node], selection)))
+                node.questions.send(pickle.dumps((method, [job for job in jobs if node_of[job.op] is node], argument)))
         for node in asked:
             with node.starting():
-                answers[node] = iter(msgspec.msgpack.decode(node.questions.receive(), type=list[list[Variation]]))
+                answers[node] = iter(msgspec.msgpack.decode(node.questions.receive(), type=kind))
         return [next(answers[node_of[job.op]]) for job in jobs]
 
     def node_at(self, gateway: execnet.Gateway) -> Node:

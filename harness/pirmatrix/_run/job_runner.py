@@ -14,6 +14,7 @@ from .._data.case import CaseInfo
 from .._data.host import Host
 from .._data.modes import DYNAMIC, PIR
 from .._data.plan import Job, Settings, Variation
+from .._data.reach import UsedCode
 from .._data.recording import Recordings, pack, unpack
 from .._data.results import Cell, Selection
 from .._data.trials import FORWARD, Death, Failure, Started, Trial
@@ -58,6 +59,10 @@ class JobRunner:
     def variations(self, jobs: Sequence[Job], selection: Selection) -> list[list[Variation]]:
         build = InstalledBuild(self.host, self._compute)
         return [to_run(job, selection, build) for job in jobs]
+
+    def used_code(self, jobs: Sequence[Job], notes_functions: bool) -> list[UsedCode | None]:
+        build = InstalledBuild(self.host, self._compute)
+        return [build.used_code(job, notes_functions) for job in jobs]
 
     def run(self, job: Job) -> list[Cell]:
         return _cells(self.judge(job, self.settings.modes_of(job)))

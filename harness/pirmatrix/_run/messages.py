@@ -6,6 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from .._data.plan import Settings
+from .._data.reach import Reached
 from .._data.results import Build, Cell, Libraries, Refusal
 from .user_code import UserCode
 
@@ -51,6 +52,9 @@ class Listener:
 
     def refused(self, line: Refusal) -> None:
         """A line of a call list cannot be run."""
+
+    def reached(self, reached: Reached) -> None:
+        """The ops that a change reaches have been chosen."""
 
     def selected(self, total: int, resumed: list[Cell]) -> None:
         """The run has `total` cells, and its nodes are starting."""

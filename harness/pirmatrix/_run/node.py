@@ -101,7 +101,8 @@ class NodePlugin:
             answer = printable(str(error) if isinstance(error, UsageError) else repr(error))
         with contextlib.suppress(OSError, EOFError), contextlib.closing(questions):
             self._control.send(msgspec.msgpack.encode(answer))
-            questions.send(msgspec.msgpack.encode(self.runner.variations(*pickle.loads(questions.receive()))))
+            for method, *arguments in map(pickle.loads, questions):
+                questions.send(msgspec.msgpack.encode(getattr(self.runner, method)(*arguments)))
 
     def _exit(self, _: None) -> None:
         self.runner.close()

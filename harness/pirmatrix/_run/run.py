@@ -14,6 +14,7 @@ from .._data.errors import UsageError
 from .._data.files import check_writable
 from .._data.journal import mark_unfinished, parts_path
 from .._data.plan import Settings
+from .._data.reach import ChangedCode
 from .._data.results import Refusal, Results, Selection
 from .._data.results_file import write_results
 from .._workers import require_paddle
@@ -42,6 +43,7 @@ class Plan(msgspec.Struct, frozen=True):
     resume: bool = False
     record: Path | None = None
     source: Path | None = None
+    change: ChangedCode | None = None  # in the source. Only the ops that it reaches are run
 
 
 def run(plan: Plan, listener: Listener | None = None) -> Results:
@@ -73,6 +75,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     from .._sources.catalogue.entries import namespaces
     from .._sources.selection import needs_build, select, with_variations
     from .outputs import check_outputs, files_read
+    from .reaching import reached_by
     from .recorder import Recorder
 
     def refuse(line: Refusal) -> None:
@@ -95,9 +98,12 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     if cluster.is_plain:
         require_paddle()
     start = functools.partial(cluster.start, settings, code, fetch=recordings.read, records=plan.record is not None)
-    if is_derived := needs_build(selected.jobs, plan.selection):
+    if is_derived := needs_build(selected.jobs, plan.selection) or plan.change is not None:
         start(len(selected.jobs) * JOBS_PER_VARIED_CASE // (share.of if share else 1))
-    every_job = with_variations(selected.jobs, plan.selection, cluster.variations)
+    if reached := reached_by(plan.change, selected, cluster.used_code) if plan.change else None:
+        listener.reached(reached)
+    chosen = [job for job in selected.jobs if not (reached and reached.ops) or job.op in reached.ops]
+    every_job = with_variations(chosen, plan.selection, cluster.variations)
     jobs, shards = take_shard(every_job, share) if share else (every_job, None)
     recordings.check_fit([job.id for job in jobs], settings.seed, settings.dry_run)
     terms = terms_of(settings, code)
@@ -147,6 +153,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
             passes=pass_counts.taken_from(cells),
             recorded=next((header.build for header in recordings.headers.values()), None),
             refused=refused,
+            reached=reached,
             ops=verdicts(cells, info.device, shards, selected.dotted_names),
             cells=cells,
         )

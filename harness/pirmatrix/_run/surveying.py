@@ -9,6 +9,7 @@ from .._data import dtypes
 from .._data.case import CaseInfo
 from .._data.host import Host
 from .._data.plan import Job
+from .._data.reach import UsedCode
 from .._judging.observations import OpBug
 from .._sources.catalogue.derivation import Survey
 from .._workers import surveys
@@ -39,6 +40,11 @@ class InstalledBuild:
 
     def takes_out(self, job: Job) -> bool:
         return bool(self._asked(Compute(job, surveys.takes_out, (job.op,))))
+
+    def used_code(self, job: Job, notes_functions: bool) -> UsedCode | None:
+        """From its graph alone if running it crashes. None if that does too, or if the case cannot be made."""
+        answers = (self._asked(Compute(job, surveys.used_code, (notes_functions, runs))) for runs in (True, False))
+        return next(filter(None, answers), None)
 
     def _asked(self, request: Compute) -> Any:
         with contextlib.suppress(OpBug):  # the job's own cells will say what is wrong

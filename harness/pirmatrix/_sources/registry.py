@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from .._data.errors import UsageError, suggestion
+from .._data.names import dotted_name
 from .._data.plan import Job
 from .._data.results import GENERATED, Refusal, Selection
 from .calls.lists import jobs_in
@@ -51,7 +52,8 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
     tested = {*(it for it in entries if it.startswith("paddle.")), *(job.op for job in calls)}
     offered = list(dict.fromkeys([*found, *(job.op for job in (*calls, *saved)), *sorted(entries)]))
     names, named_apis = set() if selection.ops else set(offered), _by_api(found)
-    for pattern in selection.ops:
+    for typed in selection.ops:
+        pattern = typed if _matches(typed, offered) else _in_full(typed, offered)
         by_api = [name for api in _matches(pattern, list(named_apis)) for name in named_apis[api]]
         matches = _matches(pattern, offered) + by_api
         if not matches:
@@ -60,7 +62,7 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
         elif pattern.lower().startswith("paddle.") and not is_own:
             matches += _matches(pattern, list(catalogue()))
         shipped = [it for it in matches if it in entries or not set(matches) <= set(offered)]
-        shipped += [it for name in shipped for it in _related(name)]
+        shipped += [it for name in shipped for it in related(name)]
         entries.update(shipped)
         names.update(matches, shipped)
     chosen = {name: it for name, it in found.items() if name in names}
@@ -80,10 +82,18 @@ def _written_out_rows() -> dict[str, list[Job]]:
     return optimizer_jobs() | shipped_jobs()
 
 
-def _related(name: str) -> list[str]:
+def related(name: str) -> list[str]:
     """A function's other forms. For an alias or a form, also the function, whose cases it does not repeat."""
     api = catalogue().get(name)
     return [api.record.name, *forms_of(name)] if api else []
+
+
+def _in_full(name: str, offered: list[str]) -> str:
+    """An API may be named by its last part, unless that is the name of a built-in op."""
+    if (dotted := dotted_name(name, offered)) != name:
+        return dotted
+    dotted = dotted_name(name, [*catalogue(), *_written_out_rows()])
+    return name if dotted == name or _matches(name, list(find_ops())) else dotted
 
 
 def _by_api(ops: dict[str, FoundOp]) -> dict[str, list[str]]:
@@ -108,8 +118,6 @@ def _shipped(pattern: str, ops: dict[str, FoundOp], offered: list[str], *, may_b
         hint = " Say how many with --generate, or which with --case."
     elif why := why_left_out(pattern):
         hint = f" The catalogue leaves it out. {why}."
-    elif same_name := [api for api in catalogue() if api.endswith(f".{pattern}")]:
-        hint = f" Did you mean {min(same_name, key=len)}?"
     elif pattern.startswith("paddle."):
         hint = f"{suggestion(pattern, [*offered, *catalogue()])} To test an API that the catalogue lacks, use --call."
     else:

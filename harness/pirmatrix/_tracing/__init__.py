@@ -1,1 +1,1 @@
-"""From a script to a call list. `hooks`, `describing` and `tracer` run inside the script's own processes."""
+"""From a script to a call list. `hooks`, and all that it imports, run inside the script's own processes."""

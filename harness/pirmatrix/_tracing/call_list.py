@@ -11,6 +11,7 @@ from .._sources.call_syntax import PLACE_MARK, BadCall, parse
 from .._sources.call_text import line_of
 from .._sources.calls.lists import admitted
 from .journal import Traced
+from .pir_counts import PirCounts
 from .resizing import Resizer
 
 HEADING = "# Calls that `pirmatrix trace` saw."
@@ -21,6 +22,7 @@ RESIZED = " (made smaller)"
 class CallList:
     places: dict[str, str]  # by line
     unwritten: Counter[tuple[str, str]]  # by API and reason
+    tests: PirCounts
 
     @property
     def resized(self) -> int:
@@ -32,6 +34,7 @@ class CallList:
     def write(self, path: Path) -> None:
         lines = [HEADING, *(line + PLACE_MARK * bool(place) + place for line, place in self.places.items())]
         lines += [f"# Not written: {text}" for text in self.unwritten_lines()]
+        lines += [f"# {text}" for text in (f"{self.tests.summary}.", *self.tests.lines()) if self.tests.total]
         write_atomically(path, "".join(f"{line}\n" for line in lines).encode())
 
 
@@ -41,7 +44,7 @@ def holds_trace(path: Path) -> bool:
 
 def runnable(traced: Traced) -> CallList:
     """With only the lines that `run` takes."""
-    found = CallList({}, Counter(traced.unwritten))
+    found = CallList({}, Counter(traced.unwritten), PirCounts.of(traced))
     with closing(Resizer()) as resizer:
         for line, place in traced.places.items():
             try:

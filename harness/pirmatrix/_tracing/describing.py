@@ -125,7 +125,7 @@ def _is_whole(tensor: Any) -> bool:
 
 
 def _dtype_name(tensor: Any) -> str:
-    return tensor.dtype.name if isinstance(tensor, np.ndarray) else compat.dtype_name(tensor.dtype)
+    return compat.dtype_name(tensor.dtype)  # which reads NumPy's uint16 as bfloat16, as Paddle does
 
 
 def _dtype(name: str) -> str:

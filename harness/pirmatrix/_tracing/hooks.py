@@ -18,9 +18,10 @@ from typing import Any
 import numpy as np
 import paddle
 
+from .._data.names import fit_of_name
 from .._sources.call_syntax import OPTIMIZERS
 from .._sources.calls.policy import FUNCTION_NAMESPACES, is_admitted, is_tensor_function
-from . import journal
+from . import journal, pir_programs, unit_tests
 from .tracer import Tracer
 
 Arguments = tuple[str, tuple[Any, ...], dict[str, Any]]  # with the API's name
@@ -46,7 +47,7 @@ _inside = threading.local()  # a call that is part of another is not noted
 def install() -> None:
     if journal.VARIABLE not in os.environ:
         return
-    tracer = Tracer(os.environ[journal.VARIABLE])
+    tracer = Tracer()
 
     def noting(arguments: Callable[..., Arguments], *first: Any) -> Noting:
         return lambda positional, keywords: tracer.note(*arguments(*first, positional, keywords))
@@ -68,6 +69,8 @@ def install() -> None:
     for kind, start in [(it, it.__init__) for it in _optimizers() if it is not paddle.optimizer.Optimizer]:
         kind.__init__ = wrap(start, noting(_of_optimizer, kind.__name__, inspect.signature(start)))
     _tell_sot(wrappers)
+    unit_tests.watch_unittest()
+    pir_programs.watch(unit_tests.note_pir_program)
     for module in [it for name, it in sys.modules.items() if name.startswith("paddle") and "libpaddle" not in name]:
         vars(module).update({name: wrappers[id(it)] for name, it in vars(module).items() if id(it) in wrappers})
 
@@ -90,6 +93,10 @@ def _wrapped(function: Any, note: Noting, tracer: Tracer) -> Any:
         finally:
             _inside.is_set = not is_outermost
 
+    # OpTest matches its attributes to the parameters by `getfullargspec`, which does not look behind a wrapper.
+    with contextlib.suppress(TypeError, ValueError):
+        if (own := inspect.signature(function, follow_wrapped=False)) == inspect.signature(function):
+            vars(call)["__signature__"] = own
     call.__module__ = getattr(function, "__module__", None) or "paddle"  # or `to_static` would rewrite it
     return call
 
@@ -103,8 +110,7 @@ def _functions() -> Iterator[tuple[str, Any]]:
 
 def _fit(named: tuple[str, Any]) -> tuple[bool, int]:
     """Of a function's names, the last in this order is its own, which other releases are likeliest to have."""
-    (namespace, _, name), function = named[0].rpartition("."), named[1]
-    return name == function.__name__, len(namespace) * f"{function.__module__}.".startswith(f"{namespace}.")
+    return fit_of_name(named[0], named[1].__name__, named[1].__module__)
 
 
 def _methods() -> Iterator[tuple[type, str, Any]]:

@@ -1,7 +1,6 @@
 """Notes each distinct call once, with the place in the user's code that made it."""
 
 import atexit
-import contextlib
 import os
 import sys
 import sysconfig
@@ -18,6 +17,7 @@ from .._sources.call_syntax import Call
 from .._sources.call_text import line_of
 from . import journal
 from .describing import Unwritable, described, form_of
+from .unit_tests import current_test
 
 MAX_ALIKE = 4  # lines that differ only in floats and in small integer tensors, as labels do in every step
 _PACKAGES = tuple(dict.fromkeys(sysconfig.get_path(name) for name in ("purelib", "platlib")))
@@ -25,8 +25,8 @@ _NOT_THE_USERS = ("<", f"{Path(paddle.__file__).parent}/", f"{Path(__file__).par
 
 
 class Tracer:
-    def __init__(self, path: str) -> None:
-        self._path, self._folder = path, Path.cwd()
+    def __init__(self) -> None:
+        self._folder = Path.cwd()
         self._seen: dict[Hashable, list[Any]] = {}  # by form, the numbers that each of its lines has
         self._unwritten: Counter[tuple[str, str]] = Counter()
         atexit.register(self._note_counts)
@@ -47,27 +47,23 @@ class Tracer:
             self.count(api, str(error) if isinstance(error, Unwritable) else "an argument could not be read")
             return None
         self._seen[form] = [*alike, numbers]
-        self._write("call", line, self._place())
+        journal.note("call", line, current_test() or self._place())
         return form, line
 
     def take_back(self, form: Hashable, line: str) -> None:
         """The call raised, so its line would not be valid."""
         self._seen[form] = self._seen[form][:-1]
-        self._write("raised", line)
+        journal.note("raised", line)
 
     def count(self, api: str, why: str) -> None:
         """The first is written at once, since the process may not live to give the total."""
         if (api, why) not in self._unwritten:
-            self._write("unwritten", api, why, 1)
+            journal.note("unwritten", api, why, 1)
         self._unwritten[api, why] += 1
 
     def _note_counts(self) -> None:
         for (api, why), count in self._unwritten.items():
-            self._write("unwritten", api, why, count - 1)
-
-    def _write(self, kind: journal.Kind, text: str, detail: str = "", count: int = 0) -> None:
-        with contextlib.suppress(FileNotFoundError):  # a process that outlives the script
-            journal.note(self._path, kind, text, detail, count)
+            journal.note("unwritten", api, why, count - 1)
 
     def _place(self) -> str:
         """With no folder of the user's machine in it."""

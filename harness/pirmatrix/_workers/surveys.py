@@ -1,10 +1,11 @@
-"""What a worker is asked before a run, to derive its cases. No kernel runs."""
+"""What a worker is asked before a run, to choose and derive its cases."""
 
 from dataclasses import replace
 from typing import Any
 
 from .._data.case import Case
 from .._data.modes import LEGACY, PIR
+from .._data.reach import UsedCode
 from .._data.trials import FORWARD
 from .._sources.apis.counterparts import in_paddle, signature_of
 from .._sources.catalogue.derivation import Survey
@@ -20,6 +21,12 @@ def survey(case: Case, runner: Any, api: str) -> Survey:
             operators = [(node.name, node.dtypes[0]) for node in trial.nodes if node.dtypes]
             return Survey(case.info, operators, shapes == [()], parameters)
     return Survey(case.info, [], False, parameters)
+
+
+def used_code(case: Case, runner: Any, notes_functions: bool, runs: bool) -> UsedCode:
+    from .._paddle import used_code
+
+    return used_code.used_code(case, runner, notes_functions, runs and not runner.dry_run)
 
 
 def takes_out(_: Case, __: Any, name: str) -> bool:

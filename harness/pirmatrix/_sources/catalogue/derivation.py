@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ..._data import dtypes, tree
 from ..._data.case import CaseInfo
+from ..._data.kernels import PLUMBING
 from ..._data.plan import UNKNOWN_DTYPE, Job, Variation
 from ..._data.results import Selection
 from ..apis.counterparts import takes_numbers
@@ -18,8 +19,6 @@ from .entries import catalogue, catalogue_jobs, retyped
 from .functions import SampleCall
 from .layers import LayerLine
 
-# Every program has these, in whatever dtype.
-_PLUMBING = frozenset({"assign", "assign_value", "cast", "fill_constant", "full", "full_like", "share_data", "shape"})
 # The samples that leave next to nothing to chance. NumPy can judge no others of their APIs, so they get every dtype.
 _CERTAIN = ("certain", "no_spread")
 
@@ -120,13 +119,13 @@ def _kernels(job: Job, build: Build) -> tuple[set[str], list[str]]:
     """The operators that work in the job's dtype, and the dtypes that all of them have on this device."""
     survey = build.survey(job)
     found = {name for name, dtype in (survey.operators if survey else ()) if job.dtype in (dtype, UNKNOWN_DTYPE)}
-    tables = {name: table for name in found - _PLUMBING or found if (table := build.kernel_dtypes(name))}
+    tables = {name: table for name in found - PLUMBING or found if (table := build.kernel_dtypes(name))}
     # With no graph to read, as for an API of dynamic mode alone, its namesake's dtypes or the usual ones are tried.
     usual = build.kernel_dtypes(job.op.rpartition(".")[2]) or {"float32", "float64", "int64"}
     usual = set() if survey and survey.operators else usual
     common = set.intersection(*tables.values()) if tables else usual
     offered: Sequence[str] = dtypes.NAMES if _is_one_call(job) else dtypes.FLOATS
-    if survey and found <= _PLUMBING and any(name not in _PLUMBING for name, _ in survey.operators):
+    if survey and found <= PLUMBING and any(name not in PLUMBING for name, _ in survey.operators):
         offered = [it for it in offered if dtypes.family(it) == dtypes.family(job.dtype)]  # it only casts its input
     return set(tables) or {""}, [it for it in offered if it in common and it not in dtypes.FLOAT8]
 
