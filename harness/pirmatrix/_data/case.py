@@ -17,9 +17,10 @@ from . import dtypes, tree
 from .dtypes import Array
 from .modes import Ir
 from .stand_in import StandIn
-from .text import listed
+from .text import Verbatim, listed, shortened
 from .trials import Variant
 
+MAX_TEXT = 1000
 MAX_ALONE = 16  # inputs or outputs tried alone, so that a call with hundreds of them stays linear
 
 
@@ -69,6 +70,8 @@ class Callee:
 
     function: Callable[..., Any]  # function(paddle, **arguments)
     text: Callable[..., str] | None = None  # for a script, in place of the function's source
+    api: str = ""  # the dotted name of what it tests
+    parameters: tuple[str, ...] = ()  # that API's names for arg0, arg1 and so on
     fused: tuple[str, ...] = ()
     stand_ins: tuple[StandIn, ...] = ()
     layer: Layer | None = None  # which the function calls
@@ -148,6 +151,9 @@ class CaseInfo:
     has_plain_form: bool = False
     is_one_layer: bool = False  # with no sublayers
     trains: bool = False
+    api: str = ""
+    parameters: tuple[str, ...] = ()
+    arguments: str = ""  # for people, unless the case has a line of its own
 
 
 @dataclass(frozen=True)
@@ -226,7 +232,19 @@ class Case:
             self.callee.plain_form is not None,
             self.callee.layer is not None and not self.callee.layer.layer.sublayers(),
             self.callee.training is not None,
+            self.callee.api,
+            self.callee.parameters,
+            "" if self.callee.text else self._arguments_text(),
         )
+
+    def _arguments_text(self) -> str:
+        def brief(_: str, leaf: Any) -> Any:
+            if isinstance(leaf, np.ndarray):
+                return Verbatim(dtypes.abbreviated(dtypes.name_of(leaf)) + str(list(leaf.shape)).replace(" ", ""))
+            return leaf if tree.is_literal(leaf) or type(leaf) in (bool, int, float) else Verbatim(type(leaf).__name__)
+
+        given = ((name, it) for name, it in self.arguments.items() if it is not None and name not in self.state)
+        return shortened(", ".join(f"{name}={tree.map_leaves(brief, it, '')!r}" for name, it in given), MAX_TEXT)
 
     def rng(self, purpose: str) -> np.random.Generator:
         return generator(self.key, purpose)

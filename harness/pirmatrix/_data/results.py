@@ -85,7 +85,8 @@ class Finding(Struct, omit_defaults=True):
     is_unsettled: bool = False  # that judge is another mode, and no third one says which of the two is right
     wrong: int = 0  # how many elements
     error: float | None = None  # the largest, relative to the expected size. None unless two runs gave the same
-    origin: str = ""  # the pass without which it goes away, or else the operators of the smallest program that has it
+    origin: str = ""  # the operator, pass or Python function at fault. For a generated program, perhaps several
+    has_unused_output: bool = False  # in its `variant`
     change: Change = ""
 
 
@@ -159,6 +160,8 @@ class Cell(Struct, omit_defaults=True):
     against: str = ""  # "reference", or the mode that stood in for one
     errors: dict[str, float] = {}  # the largest error over its tolerance, by subject
     call: str = ""  # its line, if it comes from a call list or the catalogue
+    arguments: str = ""  # otherwise the shapes and options that its case passes
+    parameters: list[str] = []  # if it fails: the API's names for the arguments that findings call arg0, arg1 and so on
     occurrence: int = 0  # if the user gave that line, how often they had given the call by then
     compared: Compared | None = None  # None in a file from before findings had fields beside their message
     judges: list[str] = []  # those that had values for it

@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -20,6 +20,11 @@ def shortened(text: str, limit: int) -> str:
 def without_numbers(text: str) -> str:
     """Paddle's errors hold sizes, addresses and numbered variables, which change while the error stays the same."""
     return re.sub(r"0x[\da-f]+|-?\d+", "#", text)
+
+
+def with_parameter_names(text: str, names: Sequence[str]) -> str:
+    """A listed call's arguments are arg0, arg1 and so on, which stay the same whatever a release calls them."""
+    return re.sub(r"\barg(\d{1,4})(?!\d)", lambda it: names[int(it[1])] if int(it[1]) < len(names) else it[0], text)
 
 
 class Verbatim(str):

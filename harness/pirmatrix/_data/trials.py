@@ -70,6 +70,7 @@ class Failure:
     is_device_lost: bool = False  # nothing more can run on it in this process
     cause: "Failure | None" = None  # the exception that `to_static` has wrapped in a traceback
     place: str = ""  # the last line of the user's code that led to it
+    function: str = ""  # of Paddle's, after its module's name: the last that is not there for all APIs
 
     @property
     def is_opaque(self) -> bool:

@@ -61,6 +61,8 @@ def judge_mode(seen: Observations, mode: str) -> Judgement:
         forward=phases["forward"],
         backward=phases.get("backward", "not-run" if lacks_backward else None),
         kernel=next(filter(None, kernels), None),
+        arguments="" if "call" in seen.job.source.shown_as else printable(seen.case.arguments),
+        parameters=list(seen.case.parameters) if outcome in FAILURES else [],
         graph=list(dict.fromkeys(name for trial in trials for name in trial.ops)),
         stand_ins=stand_ins,
         against=comparison.against,

@@ -69,6 +69,7 @@ def _as_one(group: Sequence[Diagnosed], trials: Sequence[Trial]) -> Diagnosed:
         blocks=diagnosis.outcome in ("blocked", "absent", "not-run"),
         got=printable(first.got),
         detail=printable(first.detail[-MAX_DETAIL:]),
+        has_unused_output=fault.trial.variant.output is not None,
         variants=variants if len(variants) < sum(_could_show(fault, trial) for trial in trials) else [],
         error=max((it.error or 0.0 for it in sized), default=None),
         wrong=max((it.wrong for it in sized), default=first.wrong),

@@ -6,7 +6,7 @@ from .._data.modes import MODES, PREDICTOR, SOT
 from .._data.results import ALL_PASSES, ONEDNN, Cell, FirstDifference
 from .._data.traces import Trace
 from .._judging.cells import Judgement, judge_mode
-from .._judging.findings import Fault
+from .._judging.findings import NUMERIC_KINDS, Fault
 from .._judging.observations import Observations, OpBug
 from .._judging.status import is_fault
 from . import in_files, in_layers, in_training, predictor, switches
@@ -16,9 +16,9 @@ NO_OPERATOR = "a returned input"
 
 
 def locate(judged: Judgement) -> Location | None:
-    """None unless the cell fails, and is a model's, a program's or the Predictor's."""
+    """None unless the cell fails, and is a model's, a program's or the Predictor's, or may fail through a pass."""
     seen, mode, fault = judged.seen, judged.mode, fault_to_locate(judged)
-    if fault is None or not (judged.cell.is_model or mode == PREDICTOR):
+    if fault is None or not (judged.cell.is_model or mode == PREDICTOR or _has_room_for_a_pass(judged, fault)):
         return None
     search, found = Search(seen, mode, fault), Location(FirstDifference(phase=fault.finding.phase))
     with contextlib.suppress(OpBug):  # looking inside crashed, and what was found until then stands
@@ -60,6 +60,11 @@ def fault_to_locate(judged: Judgement) -> Fault | None:
 
 def obeys_switches(seen: Observations, mode: str) -> bool:
     return mode != PREDICTOR and "pir" in (MODES[mode].executor, seen.ir_of(mode))
+
+
+def _has_room_for_a_pass(judged: Judgement, fault: Fault) -> bool:
+    """Wrong numbers from several operators. A pass does not depend on the values, so the plain case is enough."""
+    return fault.finding.kind in NUMERIC_KINDS and len(fault.trial.ops) > 1 and not judged.seen.job.variation
 
 
 def _may_be_a_pass(judged: Judgement, fault: Fault) -> bool:

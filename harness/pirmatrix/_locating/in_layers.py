@@ -8,6 +8,7 @@ from .._data.modes import DYNAMIC, LEGACY, MODES, PIR, TO_STATIC
 from .._data.text import listed
 from .._data.traces import Point, Trace, distance
 from .._data.trials import FORWARD, Variant
+from .._judging.cells import judge_mode
 from .._judging.exceptions import failed_operator
 from .._judging.observations import Observations
 from .search import VANISHES, Location, Search, plotted
@@ -40,8 +41,13 @@ def find(search: Search, found: Location) -> None:
             _blame(search, mode, got, expected, wrong[-1] if is_backward else wrong[0], found)
         elif search.fault.subject and search.fault.subject.role == "input":
             difference.layer = search.fault.subject.path.removeprefix("self.").rpartition(".")[0]
-        elif search.fault.finding.kind in ("value", "grad") and not difference.pass_:
+        elif search.fault.finding.kind in ("value", "grad") and not difference.pass_ and _dynamic_mode_is_right(search):
             found.note(VANISHES if mode == search.mode else "The program is right before it is saved.")
+
+
+def _dynamic_mode_is_right(search: Search) -> bool:
+    """Otherwise the values inside agree only because both sides have the fault."""
+    return bool(search.recorded) or not judge_mode(search.seen, DYNAMIC).cell.failed
 
 
 def _trace(seen: Observations, mode: str, variant: Variant, steps: Sequence[int] = ()) -> Trace:

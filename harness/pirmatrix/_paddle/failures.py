@@ -28,6 +28,10 @@ _NOT_THE_USERS = re.compile(
     rf"^(?:<|{re.escape(_PADDLE)}|{re.escape(str(Path(__file__).parent.parent))}/)|/to_static_tmp/|/decorator(?:\.py$|/)"
     rf"|^{re.escape(sysconfig.get_path('stdlib'))}/(?!site-packages)"
 )
+_FOR_ALL_APIS = re.compile(
+    r"^paddle\.(?:base\.(?!layers\.math_op_patch|variable_index)|autograd\.(?:ir_)?backward|utils|jit|pir_utils|_)"
+    r"|^paddle\.nn\.layer\.layers|\.(?:<\w+>|wrapper|__call__)$"
+)
 _BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got an unexpected keyword argument '(\w+)'|takes|missing|got multiple)")
 # Paddle's compiled functions leave no frame, so they are known by what they raise.
 _FROM_CPP = (RuntimeError, OSError, MemoryError, SystemError, NotImplementedError)
@@ -35,7 +39,7 @@ _PADDLES_WORDS = re.compile(r"paddle|Tensor|Value\b|Variable|::|^\([A-Z]\w+\) |i
 
 
 def failure_of(error: Exception) -> Failure:
-    return replace(_attributed(error), cause=_cause(error), place=_place(error))
+    return replace(_attributed(error), cause=_cause(error), place=_place(error), function=_function(error))
 
 
 def _cause(error: BaseException | None) -> Failure | None:
@@ -56,6 +60,12 @@ def _place(error: Exception) -> str:
     frames += re.findall(r'File "([^"]+)", line (\d+)', str(error))
     own = [f"{Path(file).name}:{line}" for file, line in frames if not _NOT_THE_USERS.search(file)]
     return own[-1] if own else ""
+
+
+def _function(error: Exception) -> str:
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__) if _package(frame) == "paddle")
+    names = [f"{it.f_globals['__name__']}.{it.f_code.co_name}" for it in frames]
+    return next((name for name in reversed(names) if not _FOR_ALL_APIS.search(name)), "")
 
 
 def _attributed(error: Exception) -> Failure:

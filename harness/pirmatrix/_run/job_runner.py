@@ -24,6 +24,7 @@ from .._judging.observations import CONTIGUOUS, WITHOUT_VIEWS, DeviceLost, Obser
 from .._judging.recorded_inputs import format_1_digest, given_to, shapes_of, taken_over
 from .._judging.since_recording import note_change
 from .._locating import note_location
+from .._locating.origins import note_origins
 from .._sources.selection import to_run
 from .._workers.card_lock import CardLock
 from .._workers.requests import Compute, Observe, Request, described, info_of
@@ -115,8 +116,10 @@ class JobRunner:
             for cell in _cells(judged):
                 note_change(cell, seen.recorded, self.settings.variants)
         # Looking inside takes longer than the case, and a single layer has many variations and little to find.
+        judgements = [found for found in judged if isinstance(found, Judgement)]
         if not (job.variation and seen.case.is_one_layer):
-            self._locate([found for found in judged if isinstance(found, Judgement)])
+            self._locate(judgements)
+        note_origins(judgements)
         if any(cell.outcome == "crash" for cell in _cells(judged)):
             self._retire_workers()  # a mode that did not crash on this case may still have damaged the heap
         return judged

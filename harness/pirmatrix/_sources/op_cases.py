@@ -62,7 +62,7 @@ class OpCase(_Defined, frozen=True):
             key,
             dtypes.coarsest(map(dtypes.name_of, tree.arrays(arguments).values())),
             arguments,
-            Callee(op.call, fused=tuple(op.fused), stand_ins=tuple(op.stand_ins)),
+            Callee(op.call, api=op.api or "", fused=tuple(op.fused), stand_ins=tuple(op.stand_ins)),
             op.reference,
             tuple(op.grad),
             replace(allowed_for(op.api or ""), overwrite=tuple(op.inplace), draw=op.random),

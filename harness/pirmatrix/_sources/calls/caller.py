@@ -1,6 +1,7 @@
 """A line of a call list as a case."""
 
 import functools
+import itertools
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from ..._data.errors import Unsuited
 from ..._data.modes import ModeRoles
 from ..._data.plan import CaseSource, Job
 from ..._data.text import Verbatim
-from ..apis.counterparts import call_numpy, only_if
+from ..apis.counterparts import call_numpy, in_paddle, only_if, signature_of
 from ..apis.lookup import Api, allowed_for, api_named
 from ..call_syntax import Call, DtypeSpec, RangedTensor, StatedTensor, parse, place_in
 from .inputs import make_inputs
@@ -62,6 +63,8 @@ def case_of_line(line: str, key: str, usage: Callable[..., Any] | None = None) -
         Callee(
             lambda paddle, /, **given: caller(paddle, **given),
             caller.text,
+            call.api,
+            _parameters(call.api, bool(usage))[: len(call.positional)],
             counterpart=functools.partial(caller.in_numpy, api) if api and has_counterpart else None,
             plain_form=functools.partial(caller.as_function, api) if api and api.is_form else None,
         ),
@@ -69,6 +72,20 @@ def case_of_line(line: str, key: str, usage: Callable[..., Any] | None = None) -
         allowed=allowed,
         form=Form(is_ordinary=not any(map(_has_chosen_values, call.tensors))),
     )
+
+
+@functools.cache
+def _parameters(name: str, has_usage: bool) -> tuple[str, ...]:
+    """Those that take an argument by position. A form has its function's."""
+    api = api_named(name)
+    if api and has_usage and api.record.usage:
+        signature, skipped = signature_of(api.record.usage), 2
+    else:
+        signature, skipped = signature_of(in_paddle(api.record.name if api and api.is_form else name)), 0
+    parameters = list(signature.parameters.values())[skipped:] if signature else []
+    names = [it.name for it in itertools.takewhile(lambda it: it.kind <= it.POSITIONAL_OR_KEYWORD, parameters)]
+    names = ["x" if it == "self" else it for it in names or (api.record.inputs if api else ())]
+    return tuple(names[1::-1] if api and api.form == "reflected" else names)
 
 
 def _is_frozen(argument: Any) -> bool:

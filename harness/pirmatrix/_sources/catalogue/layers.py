@@ -66,7 +66,7 @@ class LayerLine(CaseSource, frozen=True):
         if layer.constructor.keywords.get("inplace"):
             allowed = replace(allowed, overwrite=(*allowed.overwrite, *inputs))
         counterpart = functools.partial(_in_numpy, layer, tuple(case.state)) if api.record.numpy else None
-        case = replace(case, callee=replace(case.callee, counterpart=counterpart), allowed=allowed)
+        case = replace(case, callee=replace(case.callee, api=job.op, counterpart=counterpart), allowed=allowed)
         trained = [name for name in case.grad if name not in case.allowed.constant or name in case.state]
         if self.is_retyped:
             return case.with_form(is_tentative=True)
