@@ -42,8 +42,10 @@ def print_outcome(console: Console, rerun: Rerun, stored: Stored | None, everyth
     cell, host = rerun.cell, rerun.host
     outcome = plain(cell.outcome, "bold red" if cell.failed else _STYLES.get(cell.outcome, ""))
     console.print(plain(cell.id, "bold"), outcome, sep=": ", soft_wrap=True)
-    if cell.call:
-        say(console, cell.call)
+    if cell.call or cell.arguments:
+        say(console, cell.call or cell.arguments)
+    if cell.parameters:
+        say(console, f"Below, {listed(f'arg{place} is {name}' for place, name in enumerate(cell.parameters))}.")
     say(console, f"{host.build} on {host.device}. Evidence: {cell.evidence}.")
     if cell.judges:
         say(console, f"Judges: {', '.join(cell.judges)}.")
@@ -73,6 +75,8 @@ def print_outcome(console: Console, rerun: Rerun, stored: Stored | None, everyth
             say(console, line.strip(), indent=4)
         for line in detail if everything else detail[-DETAIL_LINES:]:
             say(console, line, "dim", indent=4)
+    if origins := dict.fromkeys(it.origin for it in cell.findings if it.origin):
+        say(console, f"Origin: {listed(origins)}.")
     if cell.first_difference:
         say(console, str(cell.first_difference))
     if cell.causes:

@@ -1,7 +1,6 @@
 """Showing a run as it goes."""
 
 import contextlib
-import itertools
 import sys
 import threading
 import time
@@ -14,12 +13,10 @@ from .._run.messages import Listener, NodeInfo
 
 MAX_REFUSALS = 100
 LOG_SECONDS = 30
-COUNTED_LOG_LINES = 4
 
 
 class ProgressPrinter(Listener, contextlib.ExitStack):
     why_stopped, can_resume = "", False
-    lines_printed = 0  # with the first few lines of progress, so that a short log is no longer than a screen
 
     def __init__(self, settings: Settings, verbose: bool) -> None:
         super().__init__()
@@ -80,10 +77,7 @@ class ProgressPrinter(Listener, contextlib.ExitStack):
 
     def _log_progress(self, ended: threading.Event) -> None:
         start = time.monotonic()
-        for number in itertools.count():
-            if ended.wait(LOG_SECONDS):
-                return
-            self.lines_printed += number < COUNTED_LOG_LINES
+        while not ended.wait(LOG_SECONDS):
             minutes, seconds = divmod(round(time.monotonic() - start), 60)
             done = f"{self._done:,}/{counted(self._total, 'cell')} done ({100 * self._done // max(self._total, 1)}%)"
             self._console.print(f"{minutes}:{seconds:02}  {done}, {self._failures:,} failed")
@@ -91,6 +85,4 @@ class ProgressPrinter(Listener, contextlib.ExitStack):
     def _say(self, text: str, style: str) -> None:
         from .._report.terminal import paragraph, print_lines
 
-        lines = paragraph(text, self._console.width, style)
-        self.lines_printed += len(lines)
-        print_lines(self._console, lines)
+        print_lines(self._console, paragraph(text, self._console.width, style))

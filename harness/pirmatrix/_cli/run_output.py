@@ -7,10 +7,10 @@ from pathlib import Path
 from .._data.results import Results
 from .._data.text import counted
 from .._judging.judges import recording
+from .._judging.status import is_fault
 from .._report.model import build_report
-from .._report.overview import MAX_EXTRA_LINES, overview
+from .._report.overview import overview
 from .._report.terminal import Line, console_for, paragraph, print_lines
-from .._report.topics import entries
 from .._report.totals import next_commands, totals
 from .progress import ProgressPrinter
 
@@ -19,7 +19,7 @@ def print_run(results: Results, path: Path, record: Path | None, printer: Progre
     console = console_for(sys.stdout)
     width = console.width
     report = build_report({str(path): results})
-    (run,), by_topic = report.runs, entries(report)
+    (run,) = report.runs
     tail: list[Line] = [[]]
     for text, style in _notes(results, record):
         tail += paragraph(text, width, style)
@@ -28,10 +28,9 @@ def print_run(results: Results, path: Path, record: Path | None, printer: Progre
     if printer.can_resume:
         tail += paragraph("To carry on, repeat the command with --resume.", width, "yellow")
     elif path.is_file():
-        worst = (entry.faults[0] for members in by_topic.values() for entry in members if entry.faults)
+        worst = (fault.cell for fault in run.faults if is_fault(fault.cell))
         tail += next_commands([path], width, verbose=verbose, fault=next(worst, None))
-    room = MAX_EXTRA_LINES - printer.lines_printed - len(tail)
-    print_lines(console, [*overview(report, by_topic, width, room, verbose=verbose), *tail])
+    print_lines(console, [*overview(report, width, verbose=verbose), *tail])
 
 
 def _notes(results: Results, record: Path | None) -> Iterator[tuple[str, str]]:

@@ -138,6 +138,12 @@ class FirstDifference(Struct, omit_defaults=True):
         return " ".join(filter(None, parts))
 
     @property
+    def place(self) -> str:
+        """Where there is no room for its sentences."""
+        step = f"step {self.step}" if self.step else ""
+        return ", ".join(filter(None, [step, self.parameter, self.layer, self.op, self.pass_]))
+
+    @property
     def workaround(self) -> str:
         calls = {ONEDNN: "disable_mkldnn()", ALL_PASSES: "switch_ir_optim(False)"}
         return self.flag or "config." + calls.get(self.pass_, f'delete_pass("{self.pass_}")')

@@ -43,6 +43,10 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
+def some(names: Sequence[str], most: int, joint: str = ", ") -> str:
+    return joint.join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -8,12 +8,13 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from .._data.plan import Settings
-from .._data.text import shortened
+from .._data.text import shortened, with_parameter_names
 from .._judging.findings import Fault
 from .._workers.deaths import death_by
 from .._workers.supervisor import environment_for
@@ -24,25 +25,28 @@ IMPORT_SECONDS = 60
 TAIL_BYTES = 2**17
 _RAISED = re.compile(r"^(?:\w+\.)*(\w+)(?::.*)?$", re.MULTILINE)
 _HUNG_AT = re.compile(r'Timeout \(.*?File "(?P<file>[^"]+)", line (?P<line>\d+) in (?P<function>\S+)', re.DOTALL)
+_LOGGED = re.compile(r"[IW]\d{4} \d\d:|WARNING: Logging before|.*UserWarning: |\s*warnings\.warn")
 _TRACEBACK = "Traceback (most recent call last):"
 
 
 @dataclass(frozen=True)
 class Replay:
     shows_fault: bool
-    ending: str  # "was killed by SIGSEGV"
+    ending: str  # "raised ValueError: ..."
+    exit: str = "did not finish in time"  # "was killed by SIGSEGV"
+    printed: str = ""  # without the user's folders
 
 
-def replay(script: str, fault: Fault, settings: Settings) -> Replay:
-    status, errors = _run(script, settings)
+def replay(script: str, fault: Fault, parameters: Sequence[str], settings: Settings) -> Replay:
+    status, printed = _run(script, settings)
     if status is None:
         return Replay(False, "did not finish in time")
-    raised = _RAISED.search(errors.rpartition(_TRACEBACK)[2]) if _TRACEBACK in errors else None
+    raised = _RAISED.search(printed.rpartition(_TRACEBACK)[2]) if _TRACEBACK in printed else None
     ending = death_by(status).how
     kind, death, failure = fault.finding.kind, fault.trial.death, fault.trial.failure
     if kind == "timeout":
-        shown = "Timeout (" in errors
-        if place := _HUNG_AT.search(errors):
+        shown = "Timeout (" in printed
+        if place := _HUNG_AT.search(printed):
             ending = f"hung in {place['function']} ({Path(place['file']).name}:{place['line']})"
     elif kind == "crash":
         shown = death is not None and death.how == ending and (status < 0 or raised is None)
@@ -51,10 +55,19 @@ def replay(script: str, fault: Fault, settings: Settings) -> Replay:
             failure and raised and raised[1] == failure.type and _echoes((failure.cause or failure).text, raised)
         )
     else:
-        shown = raised is not None and raised[0].startswith(f"AssertionError: {complaint(fault.finding)}")
+        shown = raised is not None and raised[0].startswith(
+            with_parameter_names(f"AssertionError: {complaint(fault.finding)}", parameters)
+        )
     if raised and status > 0:
         ending = f"raised {shortened(raised[0], 200)}"
-    return Replay(shown and status not in (0, CANNOT_RUN), ending)
+    return Replay(shown and status not in (0, CANNOT_RUN), ending, death_by(status).how, _for_others(printed))
+
+
+def _for_others(printed: str) -> str:
+    """Without what Paddle always logs, and without the folders on this machine."""
+    lines = (line for line in printed.splitlines() if not _LOGGED.match(line))
+    text = re.sub(r"[^\s\"']*/(?:site|dist)-packages/", "", "\n".join(lines))
+    return text.replace(f"{Path.home()}/", "~/").replace(f"{sys.base_prefix}/", "").strip()
 
 
 def _echoes(message: str, raised: re.Match[str]) -> bool:
@@ -74,16 +87,16 @@ def _run(script: str, settings: Settings) -> tuple[int | None, str]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "script.py").write_text(script, encoding="utf-8")
         process = subprocess.Popen(
-            [sys.executable, "script.py"],
+            [sys.executable, "-u", "script.py"],
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
             start_new_session=True,
         )
         tail = bytearray()
-        reader = threading.Thread(target=_keep_tail, args=(process.stderr, tail), daemon=True)
+        reader = threading.Thread(target=_keep_tail, args=(process.stdout, tail), daemon=True)
         reader.start()
         status = None
         try:
@@ -94,7 +107,7 @@ def _run(script: str, settings: Settings) -> tuple[int | None, str]:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
         reader.join(5)
-    return status, tail.decode(errors="replace")
+    return status, tail.decode(errors="replace").replace(f"{folder}/", "")
 
 
 def _keep_tail(stream: IO[bytes], tail: bytearray) -> None:

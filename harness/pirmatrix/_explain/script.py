@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .._data.files import start_of
 from .._data.host import Host
-from .._data.text import listed, printable
+from .._data.text import listed, printable, with_parameter_names
 from .checks import ABSENT, ENDINGS, OUTLINE, check, complaint
 from .literals import HELPERS
 from .recipe import Reproduction
@@ -64,20 +64,25 @@ def script_text(repro: Reproduction, host: Host, timeout: float, cure: dict[str,
         if re.search(rf"\b{name}\.", body)
     ]
     imports = _imports([*recipe.imports, *used, "sys"], host.environment(), _exit_hook(repro))
-    return f"{_header(repro, host)}\n\n{imports}\n\n\n{body}"
-
-
-def _header(repro: Reproduction, host: Host) -> str:
-    cell, commit = repro.cell, f", commit {host.build.commit[:10]}" if host.build.commit else ""
+    named = with_parameter_names(f"{_header(repro)}\n\n{imports}\n\n\n{body}", repro.case.parameters)
+    commit = f", commit {host.build.commit[:10]}" if host.build.commit else ""
     where = f"building for {host.device} without running" if repro.dry_run else f"on {host.device}"
+    return f"{_commented([f'{repro.cell.id} fails on {host.build}{commit}, {where}.'])}\n{named}"
+
+
+def _header(repro: Reproduction) -> str:
+    cell = repro.cell
     paragraphs = [
-        f"{cell.id} fails on {host.build}{commit}, {where}.",
         PROMISE,  # second, since Python would read an encoding from a message here
         *repro.fault.finding.message.splitlines(),
         *(["The inputs are the plainest that were found to show the cell's fault."] if repro.is_shrunk else []),
         *([stand_in_caveat(cell.stand_ins)] if cell.stand_ins else []),
         *(["The fault does not show in every run."] if "flaky" in cell.causes else []),
     ]
+    return _commented(paragraphs)
+
+
+def _commented(paragraphs: Iterable[str]) -> str:
     return "\n".join(f"# {line}" for text in paragraphs for line in textwrap.wrap(printable(text), WIDTH))
 
 

@@ -194,7 +194,7 @@ def _regression(old: CellRecord, new: CellRecord) -> str:
     if new.failed and not old.failed:
         return f"was {old}, now fails: {new}"
     if old.failed and new.outcome != "pass" and (gained := [kind for kind in new.kinds if kind not in old.kinds]):
-        return f"was {old}, and has gained a finding: {listed(gained)}"
+        return f"was {old}, " + (f"and has gained a finding: {listed(gained)}" if new.failed else f"now {new}")
     return ""
 
 
@@ -251,10 +251,12 @@ def _improvement(old: CellRecord, new: CellRecord) -> str:
     strength = strength_of(new.evidence, new.causes)
     if new.outcome == "pass" != old.outcome:
         return f"was {old}, now passes" + ("" if strength.is_full else f" ({strength.label})")
-    if new.evidence != old.evidence:
+    if new.evidence != old.evidence and new.outcome == old.outcome != "blocked":
         return f"evidence is stronger: was {old.evidence}, now {new.evidence}"
     if new.failed and (lost := sorted(set(old.kinds) - set(new.kinds) - old.unstable_kinds)):
         return f"is still {new}, but has lost a finding: {listed(lost)}"
+    if new.outcome == "blocked" != old.outcome:
+        return ""
     if gained := [check for check in new.checks if check not in old.checks]:
         return f"is now checked for more: {listed(gained)}"
     lost = [cause for cause in strength_of(old.evidence, old.causes).unchecked if cause not in new.causes]

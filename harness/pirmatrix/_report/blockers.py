@@ -1,6 +1,6 @@
 """What blocks a run's ops, ranked by how many of them."""
 
-from collections import defaultdict
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +16,7 @@ NO_KERNEL_CAVEAT = (
 )
 # Each says more than the next, so it is the one to act on.
 _KERNEL_CAUSES = ("fluid-kernel", "cpu-fallback", "no-kernel")
+DYNAMIC_ONLY = "dynamic-only"
 _UNKNOWN_STEP = "Read the findings of the blocked cells."
 
 
@@ -64,6 +65,8 @@ def rank_blockers(ops: Sequence[OpVerdict], cells: Mapping[str, Sequence[Cell]],
     for op in ops:
         is_held_up = op.status == "blocked" or (op.status == "diverged" and any(map(blocks_pir, op.causes)))
         for cause, kernel in _holdups(op, cells.get(op.name, ()), device) if is_held_up else ():
+            if cause == DYNAMIC_ONLY:  # nobody has to do anything about it
+                continue
             name = kernel.name if kernel else cause
             blocker = found.setdefault((kernel is None, name), Blocker(name, device, kernel))
             if cause not in blocker.causes:
@@ -97,9 +100,7 @@ def _kernels(cell: Cell, cause: str) -> list[Kernel]:
     return [kernel for kernel in cell.kernels if cause == "no-kernel" or kernel is cell.kernel]
 
 
-def by_sentence(blockers: Iterable[Blocker]) -> dict[str, list[Blocker]]:
-    """Blockers under the reason and next step that they share."""
-    found: dict[str, list[Blocker]] = defaultdict(list)
-    for blocker in blockers:
-        found[f"{', '.join(blocker.causes)}: {blocker.why} Next: {blocker.next_step}"].append(blocker)
-    return found
+def by_sentence(blockers: Iterable[Blocker]) -> list[tuple[str, list[Blocker]]]:
+    """Neighbours under the reason and next step that they share, so that their order stays."""
+    groups = itertools.groupby(blockers, lambda it: f"{', '.join(it.causes)}: {it.why} Next: {it.next_step}")
+    return [(sentence, list(members)) for sentence, members in groups]

@@ -1,4 +1,4 @@
-"""The command lines that lead back to one cell. `results` is the run that made it, as `Run.origin` finds it."""
+"""The command lines that lead back to one cell. `results` is the run that made it, as `Run.file_of` finds it."""
 
 import shlex
 

@@ -12,13 +12,13 @@ COVERAGE_LEGEND = "Compared: Paddle's own kernels ran under PIR, and their value
 
 @dataclass(frozen=True)
 class NamespaceCoverage:
-    """Counts of APIs, each within the one before. Names are dotted in full."""
+    """Its APIs, each group within the one before. Names are dotted in full."""
 
     namespace: str
     total: int  # the public functions and layers, less those that are left out
     tested: int  # some cell of it was run
     compared: int  # PIR's values were compared on the build's own kernels, whether or not they agree
-    migrated: int  # every op that tests it is `migrated`
+    migrated: dict[str, str]  # every op that tests it is `migrated`. Each with the first of those
     untested: list[str]
     left_out: dict[str, str]  # why, by name
     options: int
@@ -42,7 +42,7 @@ def coverage(results: Results) -> list[NamespaceCoverage]:
 
 def coverage_rows(found: Sequence[NamespaceCoverage]) -> list[list[str]]:
     """A namespace, and n/m for each of `COVERAGE_COLUMNS`. The last row is for all of them."""
-    counts = {it.namespace: (it.total, it.tested, it.compared, it.migrated) for it in found}
+    counts = {it.namespace: (it.total, it.tested, it.compared, len(it.migrated)) for it in found}
     rows = [*counts.items(), ("All", tuple(map(sum, zip(*counts.values(), strict=True))))]
     return [[name, *(f"{count}/{total}" for count in parts)] for name, (total, *parts) in rows]
 
@@ -98,13 +98,13 @@ def _counted(namespace: Namespace, ran: set[str], compared: set[str], migrated: 
         for name in namespace.public
         if name not in reasons
     }
-    judged = [its_ops for its_ops in ops.values() if its_ops & compared]
+    judged = {api: its_ops for api, its_ops in ops.items() if its_ops & compared}
     return NamespaceCoverage(
         namespace.name,
         total=len(ops),
         tested=sum(map(bool, ops.values())),
         compared=len(judged),
-        migrated=sum(its_ops <= migrated for its_ops in judged),
+        migrated={api: api if api in its else min(its) for api, its in judged.items() if its <= migrated},
         untested=[name for name, its_ops in ops.items() if not its_ops],
         left_out={prefix + name: reasons[name] for name in sorted(reasons)},
         options=namespace.options,

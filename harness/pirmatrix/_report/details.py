@@ -1,32 +1,33 @@
-"""All that a terminal can show of a report, for `--verbose`."""
+"""In a terminal: a fault, a blocked cell, and all else that `--verbose` shows."""
 
 from collections.abc import Iterator, Sequence
 
 from rich.segment import Segment
 
 from .._data.modes import mode_title
-from .._data.results import FAILURES, Cell, Phase, is_of_variants
+from .._data.results import FAILURES, Cell, Phase
 from .._data.text import counted, shortened
 from .._sources.call_syntax import PLACE_MARK
-from .._sources.stored_cells import is_users_code
 from . import summary
 from .blockers import Blocker, by_sentence
-from .changes import CellChange
+from .changes import DIRECTIONS, CellChange
 from .coverage import left_out, unrun_kernels
+from .faults import wording
+from .faults.grouping import Fault
 from .model import Report, Run
-from .terminal import DETAIL_LINES, Line, paragraph, span, table
+from .terminal import DETAIL_LINES, Line, led_by, paragraph, span, table
 
 TALLY_WIDTH = 6
 MODE_WIDTH = 2 * (TALLY_WIDTH + 2)
 NAME_WIDTH = 30  # the modes go into a further table before a name has less
 _PHASES: tuple[Phase, ...] = ("forward", "backward")
-_VARIANT_NOTE = "It shows only {}. If your code never does that, leave it out with --no-variants."
-_CHANGE_STYLES = {"worse": "red", "better": "green"}
+MAX_CALL = 300
+_CHANGE_STYLES = {"worse": "red", "failing": "red", "better": "green"}
 
 
 def everything(report: Report, width: int) -> Iterator[Line]:
     for run in report.runs:
-        failures, blocked = summary.failure_groups(run.results.cells), summary.blocked_groups(run.results.cells)
+        groups, earlier = summary.blocked_groups(run.results.cells), [] if run is report.runs[-1] else run.faults
         parts = {
             "Changes since the run before": [
                 line
@@ -35,8 +36,8 @@ def everything(report: Report, width: int) -> Iterator[Line]:
             ],
             "Cells that pass": _matrix(run, width),
             "Status (evidence) and causes": [line for name in run.ops for line in _status(run, name, width)],
-            "Findings": [line for group in failures for line in _whole_finding(group, width)],
-            "Blocked cells": [line for group in blocked for line in finding(group, width, indent=2)],
+            "Faults": [line for it in earlier for line in fault(it, width, verbose=True)],
+            "Blocked cells": [line for group in groups for line in blocked(group, width, indent=2)],
             "Blockers": list(_blockers(run.blockers, width)),
             "What the source says": list(_source(run, width)),
             "Not tested": list(_untested(run, width)),
@@ -52,40 +53,29 @@ def everything(report: Report, width: int) -> Iterator[Line]:
 
 
 def change_text(change: CellChange) -> str:
-    return f"{change.direction}: {change.key} {change.why}"
+    return f"{DIRECTIONS[change.direction]}: {change.key} {change.why}"
 
 
-def finding(group: summary.Group, width: int, *, indent: int, most: int | None = None) -> list[Line]:
-    """`most` is for each of its sentences."""
-    cell, blocks = group.cell, group.finding.blocks
+def fault(found: Fault, width: int, *, verbose: bool) -> Iterator[Line]:
+    cell, finding = found.cell, found.finding
+    yield from led_by(found.origin, "bold red", wording.sentence(found), width)
+    reach = wording.reach(found, None if verbose else wording.MAX_OPS) if len(found.ops) > 1 else ""
+    # The whole message of a wrong number says how many are wrong, and where.
+    proof = summary.in_one_line(finding.message) if verbose else wording.proof(found)
+    for text in f"{proof} {reach}", *wording.notes(found):
+        yield from paragraph(text, width, indent=4, hang=0)
+    yield from paragraph(cell.id, width, "dim", indent=4)
+    if call := cell.call.partition(PLACE_MARK)[0] if verbose or cell.occurrence else "":
+        yield from paragraph(shortened(call, MAX_CALL), width, "dim", indent=4)
+    for text in finding.detail.splitlines()[-DETAIL_LINES:] if verbose and finding.kind in ("crash", "timeout") else ():
+        yield from paragraph(text, width, "dim", indent=6)
+
+
+def blocked(group: summary.Group, width: int, *, indent: int) -> list[Line]:
     first, *rest = group.finding.message.split("\n")
-    change = {"new": "new", "same": "as in the recording"}.get(group.finding.change)
-    tags = "; ".join(filter(None, [*(it for it in cell.causes if blocks or it == "flaky"), change, group.extent]))
-    lines = paragraph(f"{cell.id}  {first}" + (f"  ({tags})" if tags else ""), width, indent=indent, most=most)
-    head, mark, tail = lines[0][0].text.partition(cell.id)
-    lines[0] = [span(head), span(mark, "yellow" if blocks else "red"), span(tail)]
-    for text in rest[:most]:
-        lines += paragraph(text, width, indent=indent + 2, hang=0, most=most)
-    if is_of_variants(group.finding.variants) and not blocks and is_users_code(cell):
-        lines += paragraph(_VARIANT_NOTE.format(group.finding.variants[0]), width, indent=indent + 2, hang=0)
-    if places := [it.place for it in group.cells if it.place]:
-        lines += paragraph(f"Called at {', '.join(dict.fromkeys(places))}", width, indent=indent + 2, most=most)
-    if cell.call and not blocks:
-        lines += paragraph(
-            shortened(cell.call.partition(PLACE_MARK)[0], 300), width, "dim", indent=indent + 2, most=most
-        )
-    return lines
-
-
-def traceback(group: summary.Group, width: int, *, indent: int) -> list[Line]:
-    last = group.finding.detail.splitlines()[-DETAIL_LINES:] if group.finding.kind in ("crash", "timeout") else []
-    return [line for text in last for line in paragraph(text, width, "dim", indent=indent, most=2)]
-
-
-def _whole_finding(group: summary.Group, width: int) -> list[Line]:
-    difference = group.cell.first_difference
-    lines = finding(group, width, indent=2) + traceback(group, width, indent=4)
-    return lines + (paragraph(str(difference), width, indent=4) if difference else [])
+    tags = "; ".join(filter(None, [*group.cell.causes, group.extent]))
+    lines = led_by(group.cell.id, "yellow", first + f"  ({tags})" * bool(tags), width, indent=indent)
+    return lines + [line for text in rest for line in paragraph(text, width, indent=indent + 2, hang=0)]
 
 
 def _status(run: Run, name: str, width: int) -> list[Line]:
@@ -99,14 +89,14 @@ def _matrix(run: Run, width: int) -> list[Line]:
     for start in range(0, len(run.modes), step):
         modes = run.modes[start : start + step]
         rows = [
-            [span(""), *(span(text, "bold") for mode in modes for text in ("", shortened(mode_title(mode), 10)))],
+            [span(""), *(span(text, "bold") for mode in modes for text in ("", mode_title(mode)))],
             [span("  op", "bold"), *(span(text, "bold") for _ in modes for text in ("fwd", "bwd"))],
         ]
         rows += [
             [span(f"  {name}"), *(_tally(cells, mode, phase) for mode in modes for phase in _PHASES)]
             for name, cells in sorted(run.cells.items())
         ]
-        lines += table(rows, width)
+        lines += table(rows)
     legend = "fwd: forward. bwd: backward. ~: Paddle's own kernel did not run, or something was not checked."
     return lines and lines + paragraph(legend, width, "dim", indent=2, hang=0)
 
@@ -118,7 +108,7 @@ def _tally(cells: Sequence[Cell], mode: str, phase: Phase) -> Segment:
 
 
 def _blockers(blockers: Sequence[Blocker], width: int) -> Iterator[Line]:
-    for text, members in by_sentence(blockers).items():
+    for text, members in by_sentence(blockers):
         yield from paragraph(text, width, indent=2, hang=0)
         for blocker in (it for it in members if it.ops != [it.name]):
             blocked = f"{blocker.name} blocks {counted(len(blocker.ops), 'op')}: {', '.join(blocker.ops)}"

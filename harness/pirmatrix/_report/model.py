@@ -9,14 +9,17 @@ import msgspec
 
 from .._data.modes import MODES
 from .._data.results import EVIDENCE, Cell, OpVerdict, Results, Selection
-from .._data.text import counted, listed, printable, shortened
+from .._data.text import counted, listed, printable, shortened, some
 from .._judging.status import verdicts
 from .._run.merge import merge
 from . import source, summary, upgrade
 from .blockers import NO_KERNEL_CAVEAT, Blocker, rank_blockers
-from .changes import DIRECTIONS, CellChange, changes_between, changes_text
+from .changes import DIRECTIONS, CellChange, changes_between, changes_text, rank_of
 from .coverage import NamespaceCoverage, coverage
+from .faults import wording
+from .faults.grouping import Fault, Spread, distinct_faults
 
+MAX_NAMED = 4
 MISSING = "not in this run"
 EVIDENCE_LEGEND = {
     "kernel": "Paddle's own kernel ran",
@@ -39,7 +42,7 @@ class Run:
     changes: dict[str, list[CellChange]]  # by op, since the run before this one. The first run has none
     parts: list[Results]  # the files that were merged into it
 
-    def origin(self, cell: Cell) -> Results:
+    def file_of(self, cell: Cell) -> Results:
         """The file that holds the cell, whose options repeat it."""
         return self._later_parts.get(id(cell), self.parts[0])
 
@@ -51,13 +54,52 @@ class Run:
     def coverage(self) -> list[NamespaceCoverage]:
         return coverage(self.results)
 
+    @cached_property
+    def faults(self) -> list[Fault]:
+        return distinct_faults(self.cells)
+
+    @cached_property
+    def faults_by_op(self) -> dict[str, list[Fault]]:
+        found: dict[str, list[Fault]] = {}
+        for fault in self.faults:
+            for op in fault.ops:
+                found.setdefault(op, []).append(fault)
+        return found
+
+    def spread(self, op: str) -> Spread | None:
+        """Of the first of its faults that is Paddle's."""
+        own = (it.spread_in(op) for it in self.faults_by_op.get(op, ()))
+        return min((it for it in own if it is not Spread.NOT_PADDLE), key=lambda it: it.rank, default=None)
+
+    @cached_property
+    def ops_by_spread(self) -> dict[Spread, list[str]]:
+        """Each op that is wrong under PIR, once."""
+        found = {it: [op for op in self.faults_by_op if self.spread(op) is it] for it in list(Spread)[:-2]}
+        return {spread: ops for spread, ops in found.items() if ops}
+
+    @cached_property
+    def migrated_with_faults(self) -> dict[str, bool]:
+        """The migrated ops that are wrong in another mode, each with whether it crashes there."""
+        ops = (op for op in self.faults_by_op if self.ops[op].status == "migrated" and self.spread(op))
+        return {op: any(cell.outcome == "crash" for cell in self.cells[op]) for op in ops}
+
+    @property
+    def fault_totals(self) -> list[str]:
+        """Sentences."""
+        parts = [f"{len(ops):,} {wording.SPREADS[spread]}" for spread, ops in self.ops_by_spread.items()]
+        said = [f"Ops with a fault under PIR: {', '.join(parts)}."] if parts else []
+        if migrated := self.migrated_with_faults:
+            crashes = f", {sum(migrated.values()):,} of them with a crash" * any(migrated.values())
+            said.append(f"Migrated ops with a fault in another mode: {len(migrated):,}{crashes}.")
+        return said
+
     @property
     def all_changes(self) -> list[CellChange]:
         return [change for changes in self.changes.values() for change in changes]
 
     @property
     def changes_headline(self) -> str:
-        """Such as "86 cells changed in 9 ops: 28 worse, 58 better"."""
+        """Such as "86 cells changed in 9 ops: 28 regressed, 58 better"."""
         if not (changes := self.all_changes):
             return "No cell changed"
         return f"{counted(len(changes), 'cell')} changed in {counted(len(self.changes), 'op')}: {changes_text(changes)}"
@@ -84,16 +126,17 @@ class Run:
             [
                 counted(len(results.cells), "cell"),
                 *([f"commit {results.build.commit[:10]}"] if results.build.commit else []),
-                *([f"ops from {shortened(', '.join(chosen.ops_paths), 80)}"] if chosen.ops_paths else []),
-                *([f"calls from {shortened(', '.join(chosen.calls), 80)}, with no reference"] if chosen.calls else []),
+                *([f"ops from {some(chosen.ops_paths, MAX_NAMED)}"] if chosen.ops_paths else []),
+                *([f"calls from {some(chosen.calls, MAX_NAMED)}, with no reference"] if chosen.calls else []),
                 *([f"{counted(len(chosen.lines), 'call')} from --call, with no reference"] if chosen.lines else []),
-                *([f"saved models {shortened(', '.join(chosen.models), 80)}"] if chosen.models else []),
+                *([f"saved models {some(chosen.models, MAX_NAMED)}"] if chosen.models else []),
                 *([f"varied {', '.join(chosen.vary)}"] if chosen.vary else []),
+                *([f"what the change since {chosen.changed} reaches"] if chosen.changed else []),
                 *([] if chosen.variants else ["no gradient variants"]),
                 *(["second derivatives"] if chosen.order == 2 else []),
-                *([f"against {shortened(', '.join(chosen.against), 80)}"] if chosen.against else []),
+                *([f"against {some(chosen.against, MAX_NAMED)}"] if chosen.against else []),
                 *([f"{counted(len(results.refused), 'line')} refused"] if results.refused else []),
-                *(f"only {what} {shortened(', '.join(names), 80)}" for what, names in narrowed.items() if names),
+                *(f"only {what} {some(names, MAX_NAMED)}" for what, names in narrowed.items() if names),
             ]
         )
 
@@ -118,7 +161,8 @@ class Run:
         return [summary.mark(self.cells.get(op, ()), mode) for mode in self.modes]
 
     def notes(self, op: str) -> str:
-        return "; ".join(summary.notes(self.ops[op], self.cells.get(op, ())))
+        is_pir_alone = self.spread(op) is Spread.PIR_ALONE
+        return "; ".join(summary.notes(self.ops[op], self.cells.get(op, ()), is_pir_alone))
 
 
 @dataclass(frozen=True)
@@ -150,7 +194,7 @@ def build_report(files: Mapping[str, Results]) -> Report:
 
     def rank(name: str) -> tuple[bool, int, int, str]:
         shared = [run.changes[name] for run in runs if name in run.changes and len(statuses[name]) == len(runs)]
-        direction = min((DIRECTIONS.index(changes[0].direction) for changes in shared), default=len(DIRECTIONS))
+        direction = min((rank_of(changes[0].direction) for changes in shared), default=len(DIRECTIONS))
         return direction > 0, 0 if name in moved else direction + 1, summary.ATTENTION.index(statuses[name][-1]), name
 
     names = sorted(statuses, key=rank)

@@ -1,13 +1,12 @@
-"""Cells in brief: tallies, notes on a status, and findings in groups."""
+"""Cells in brief: tallies, notes on a status, and blocked cells in groups."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .._data.modes import DYNAMIC, LEGACY, PIR, mode_title
+from .._data.modes import PIR, mode_title
 from .._data.results import (
     EVIDENCE,
-    KINDS,
     OUTCOMES,
     STATUSES,
     Cell,
@@ -18,11 +17,10 @@ from .._data.results import (
     Phase,
     Results,
 )
-from .._data.text import counted, listed, shortened, without_numbers
+from .._data.text import counted, listed, shortened
 from .._judging.exceptions import lacking
 from .._judging.judges import judge_named
 from .._judging.judges.recording import why_uncompared
-from .._judging.status import is_fault
 from .._judging.strength import strength_of
 from . import source
 
@@ -31,9 +29,9 @@ CHECKED, GRADIENTS_CHECKED, MODES_AGREE = _INDEPENDENCE = (
     "with only gradients checked",
     "where only the modes agree",
 )
+NO_REFERENCE = "no reference"
 MANY_OPS = 100  # a larger report has no row for each op
 ATTENTION = ("diverged", "blocked", "unverified", "migrated", "absent")
-REACHES = ("pir_alone", "pir_uncompared", "every_mode", "some_modes", "other_modes")  # of a fault, by `faults_by_reach`
 _STAND_IN_NOTES = {"verified": "passes with a stand-in", "faulty": "fails with a stand-in"}
 
 
@@ -69,7 +67,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Group:
-    """Cells of one op with the same finding. `cell` and `finding` are its example."""
+    """Cells of one op that are blocked alike. `cell` and `finding` are its example."""
 
     cell: Cell
     finding: Finding
@@ -167,7 +165,7 @@ def status_with_evidence(op: OpVerdict) -> str:
     )
 
 
-def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
+def notes(op: OpVerdict, cells: Sequence[Cell], is_pir_alone: bool) -> list[str]:
     """What qualifies a status, most important first."""
     said = [*op.causes, *([_STAND_IN_NOTES[op.wiring]] if op.wiring else [])]
     said += filter(None, [uncompared_note(cells), source.op_note(op)])
@@ -176,7 +174,7 @@ def notes(op: OpVerdict, cells: Sequence[Cell]) -> list[str]:
     if op.status == "diverged":
         if others:
             said.append(f"also {others}")
-        elif any(not cell.is_pir for cell in cells):
+        elif is_pir_alone:
             said.append("PIR alone")
     elif op.faulty_modes:
         said.append(f"faults: {', '.join(map(mode_title, op.faulty_modes))}")
@@ -197,7 +195,7 @@ def check_notes(op: OpVerdict) -> list[str]:
     said = ["a PIR cell passed, and ran no kernel"] if op.status == "unverified" and not op.causes else []
     said += [gradient_note(op)] * bool(op.without_gradient)
     if not op.has_reference:
-        said.append("no reference")
+        said.append(NO_REFERENCE)
         if op.judges:
             said.append(f"{'gradients ' * (independence(op) != CHECKED)}checked by {listed(op.judges)}")
         elif op.status == "migrated":
@@ -211,67 +209,12 @@ def gradient_note(op: OpVerdict) -> str:
     return f"no gradient for {shortened(listed(op.without_gradient), 60)}" if op.without_gradient else ""
 
 
-def faults_by_reach(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
-    """One op's faulty cells, by which modes are wrong in the same case and dtype. The keys are of `REACHES`."""
-    faults = [cell for cell in cells if is_fault(cell)]
-    outside: dict[str, list[Cell]] = defaultdict(list)
-    for cell in cells if faults else ():
-        # An op's further modes may run on PIR too, so they neither clear it nor share its blame.
-        if not cell.is_pir and (cell.is_model or cell.mode in (DYNAMIC, LEGACY)):
-            outside[cell.job_id].append(cell)
-    found: dict[str, list[Cell]] = defaultdict(list)
-    for cell in faults:
-        others = outside[cell.job_id]
-        if not cell.is_pir:
-            reach = "other_modes"
-        elif not any(map(is_fault, others)):
-            reach = "pir_alone" if others else "pir_uncompared"
-        else:
-            reach = "some_modes" if any(it.outcome == "pass" for it in others) else "every_mode"
-        found[reach].append(cell)
-    return found
-
-
 def in_one_line(message: str) -> str:
     """A message's lines are sentences or clauses, and not all of them end with a mark."""
     text, *rest = [" ".join(line.split()) for line in message.splitlines() if line.strip()] or [""]
     for line in rest:
         text += ("" if text[-1] in ".,:;!?" else "." if line[0].isupper() else ",") + f" {line}"
     return text
-
-
-def kind_rank(finding: Finding) -> int:
-    return KINDS.index(finding.kind) if finding.kind in KINDS else len(KINDS)
-
-
-def failure_groups(cells: Iterable[Cell]) -> list[Group]:
-    """Worst first: Paddle's faults before an op's own, new before old, PIR's before other modes', then by kind."""
-
-    def rank(group: Group) -> tuple[bool, bool, bool, int]:
-        return not is_fault(group.cell), group.finding.change == "same", not group.cell.is_pir, kind_rank(group.finding)
-
-    members: dict[tuple[str, ...], list[tuple[Cell, Finding]]] = defaultdict(list)
-    for cell in cells:
-        for finding in cell.findings:
-            if not finding.blocks:
-                # Wrong numbers in two cases are as likely two faults as one. A wrong form is nearly always one.
-                case = cell.case if finding.kind in ("value", "grad") else ""
-                text = (
-                    without_numbers(finding.got or finding.message)[:60]
-                    if finding.kind in ("exception", "op-bug")
-                    else ""
-                )
-                key = (
-                    fault_key(cell, finding) if finding.origin else (cell.op, finding.kind, case, text, finding.change)
-                )
-                members[key].append((cell, finding))
-    return sorted(map(_group, members.values()), key=rank)
-
-
-def fault_key(cell: Cell, finding: Finding) -> tuple[str, ...]:
-    """A pass is one fault however it shows. Operators may have several."""
-    is_pass = cell.first_difference and cell.first_difference.pass_ == finding.origin
-    return (finding.origin,) if is_pass else (finding.origin, finding.kind, finding.phase)
 
 
 def blocked_groups(cells: Iterable[Cell]) -> list[Group]:
@@ -290,10 +233,6 @@ def _blocker(cell: Cell) -> Finding | None:
     return finding
 
 
-def _program_size(cell: Cell) -> int:
-    return len(cell.first_difference.program) if cell.first_difference else 0
-
-
 def _group(members: Sequence[tuple[Cell, Finding]]) -> Group:
-    cell, finding = min(members, key=lambda it: (it[1].change != "new", not it[0].is_pir, _program_size(it[0])))
+    cell, finding = min(members, key=lambda it: not it[0].is_pir)
     return Group(cell, finding, list({member.id: member for member, _ in members}.values()))

@@ -6,7 +6,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import TextIO
+from typing import Any, TextIO
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.console import Console
@@ -21,7 +21,7 @@ Line = list[Segment]
 DETAIL_LINES = 4
 MIN_WIDTH = 20
 STATUS_STYLES = {"migrated": "green", "diverged": "bold red", "blocked": "yellow", "unverified": "cyan"}
-_CUT = "..."  # a terminal for Chinese may draw "…" two columns wide
+_WHOLE_WORDS: dict[str, Any] = {"break_on_hyphens": False, "break_long_words": False}
 
 
 def console_for(file: TextIO) -> Console:
@@ -38,7 +38,7 @@ def console_for(file: TextIO) -> Console:
 
 def print_lines(console: Console, lines: Iterable[Line]) -> None:
     end = Segment.line()
-    console.print(Segments(part for line in lines for part in (*cut(line, console.width), end)), crop=False)
+    console.print(Segments(part for line in lines for part in (*line, end)), crop=False)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -57,54 +57,36 @@ def length(text: str) -> int:
     return len(text) if text.isascii() else cell_len(text)
 
 
-def cut(line: Line, width: int) -> Line:
-    if sum(length(part.text) for part in line) <= width:
-        return line
-    *kept, last = Segment.adjust_line_length(line, width - len(_CUT), pad=False)
-    return [*kept, Segment(last.text.rstrip() + _CUT, last.style)]
-
-
-def paragraph(
-    text: str, width: int, style: str = "", *, indent: int = 0, hang: int = 2, most: int | None = None
-) -> list[Line]:
-    """Wrapped, with the lines after the first `hang` columns further in, and cut after `most` lines."""
+def paragraph(text: str, width: int, style: str = "", *, indent: int = 0, hang: int = 2) -> list[Line]:
+    """Wrapped, with the lines after the first `hang` columns further in. A name is never broken."""
     text, first, later = span(text).text.strip(), " " * indent, " " * (indent + hang)
     if indent + length(text) <= width:
         return [[span(first + text, style)]]
     if text.isascii():
-        lines = textwrap.wrap(text, width, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
+        lines = textwrap.wrap(text, width, initial_indent=first, subsequent_indent=later, **_WHOLE_WORDS)
     else:
         wrapped = Text(text).wrap(Console(), width - len(later))
         lines = [(later if index else first) + line.plain.rstrip() for index, line in enumerate(wrapped)]
-    if most and len(lines) > most:
-        return [*([span(it, style)] for it in lines[: most - 1]), [span(_ended(lines[most - 1], width), style)]]
     return [[span(line, style)] for line in lines]
 
 
-def some(names: Sequence[str], room: int) -> str:
-    """As many of the names as fit in `room` columns, and how many are left."""
-    kept: list[str] = []
-    for name in names:
-        left = len(names) - len(kept) - 1
-        room -= length(name) + 2 * bool(kept)
-        if kept and room < (len(f" and {left:,} more") if left else 0):
-            return f"{', '.join(kept)} and {left + 1:,} more"
-        kept.append(name)
-    return ", ".join(kept)
+def led_by(name: str, style: str, text: str, width: int, *, indent: int = 2) -> list[Line]:
+    """A paragraph that starts with a name in colour."""
+    (first, *_), *rest = paragraph(f"{name}  {text}", width, indent=indent)
+    head, mark, tail = first.text.partition(span(name).text)
+    return [[span(head), span(mark, style), span(tail)], *rest]
 
 
-def table(rows: Sequence[Line], width: int) -> list[Line]:
-    """A name on the left of each row, which is cut if it must be, and figures on the right."""
+def table(rows: Sequence[Line]) -> list[Line]:
+    """A name on the left of each row, and figures on the right."""
     first, *widths = (max(length(part.text) for part in column) for column in zip(*rows, strict=True))
-    first = min(first, max(width - sum(widths) - 2 * len(widths), MIN_WIDTH // 2))
     lines = []
     for name, *figures in rows:
-        text = set_cell_size(name.text if length(name.text) <= first else _ended(name.text, first), first)
         padded = (
             Segment(" " * (size + 2 - length(part.text)) + part.text, part.style)
             for part, size in zip(figures, widths, strict=True)
         )
-        lines.append([Segment(text, name.style), *padded])
+        lines.append([Segment(set_cell_size(name.text, first), name.style), *padded])
     return lines
 
 
@@ -126,7 +108,3 @@ def command(words: Sequence[str], width: int) -> list[Line]:
         for piece in rest:
             lines[-1:] = [lines[-1] + "\\", piece]
     return [[span(line, "bold")] for line in lines]
-
-
-def _ended(text: str, width: int) -> str:
-    return set_cell_size(text, width - len(_CUT)).rstrip() + _CUT

@@ -8,6 +8,7 @@ from .._data.results import Cell
 from .._data.text import counted
 from .._judging.status import is_fault
 from . import summary
+from .blockers import DYNAMIC_ONLY
 from .model import Run
 from .terminal import Line, command, paragraph
 from .topics import is_blocked_by_cpu_wheel
@@ -24,9 +25,11 @@ def totals(run: Run, lead: str, width: int, *, is_brief: bool = False) -> list[L
         del counts["not covered"]
     lines = paragraph(", ".join([lead, *(f"{count:,} {name}" for name, count in counts.items())]) + ".", width, "bold")
     blocked = [op for op in run.ops.values() if op.status == "blocked"]
-    said = []
+    said = run.fault_totals
     if wheel := sum(is_blocked_by_cpu_wheel(run, op) for op in blocked):
         said.append(f"{counted(wheel, 'op')} {'is' if wheel == 1 else 'are'} blocked only because this is a CPU wheel.")
+    if by_design := sum(op.causes == [DYNAMIC_ONLY] for op in blocked):
+        said.append(f"Blocked by design, as they are for dynamic mode only: {counted(by_design, 'op')}.")
     if faulty := sum(any(it.is_pir and is_fault(it) for it in run.cells.get(op.name, ())) for op in blocked):
         said.append(f"{counted(faulty, 'blocked op')} also {'has' if faulty == 1 else 'have'} a fault under PIR.")
     if checks := summary.independence_parts(run.results):

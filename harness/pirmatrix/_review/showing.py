@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from .._data.source import Place
-from .._data.text import counted, listed, printable
+from .._data.text import counted, listed, printable, some
 from .model import Api, OperatorState, Review
 
 MAX_LISTED = 12
@@ -37,9 +37,9 @@ def facts(api: Api) -> Iterator[str]:
         for name, operator in api.head.operators.items():
             yield from _operator(name, operator)
     groups = {"Gained": api.gained, "Removed": api.removed, "Blocked": api.blockers, "Not known": api.unknown}
-    yield from (f"{title}: {_some(items, '; ')}" for title, items in groups.items() if items)
+    yield from (f"{title}: {some(items, MAX_LISTED, '; ')}" for title, items in groups.items() if items)
     if others := [it for it in api.reached_by if not (api.head and api.head.place and it == api.head.place.file)]:
-        yield f"Reached by: {_some(others)}"
+        yield f"Reached by: {some(others, MAX_LISTED)}"
 
 
 def lists(review: Review) -> dict[str, list[str]]:
@@ -73,7 +73,3 @@ def _operator(name: str, it: OperatorState) -> Iterator[str]:
 
 def _at(place: Place | None) -> str:
     return f" at {place.file}:{place.line}" if place else ""
-
-
-def _some(items: list[str], joint: str = ", ") -> str:
-    return joint.join(items[:MAX_LISTED]) + f" and {len(items) - MAX_LISTED:,} more" * (len(items) > MAX_LISTED)

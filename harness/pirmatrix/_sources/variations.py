@@ -26,6 +26,28 @@ ITSELF = Variation("")
 ONLY_ON_REQUEST = ("tiny", "nan", "inf", "strided_inputs", "strided_cotangents", "second_order")
 
 
+_CONDITIONS = {
+    "zeros": "with zeros",
+    "ties": "with equal values",
+    "large": "with large values",
+    "tiny": "with tiny values",
+    "nan": "with a NaN",
+    "inf": "with infinities",
+    "empty_for_": "with an empty tensor",
+    "one_for_": "with a dimension of size 1",
+    "zero_dim": "with a 0-d tensor",
+    "unknown_dim_": "with a dimension of -1",
+    "strided_inputs": "with strided inputs",
+    "strided_cotangents": "with strided cotangents",
+    "second_order": "in second derivatives",
+    "long": "in a long reduction",
+    "number": "with a Python number as an operand",
+    "fraction": "with a fraction as an operand of integers",
+    "mixed": "with operands of two dtypes",
+    OUT: "with `out`",
+}
+
+
 def _with_some(value: Array, others: Sequence[float], step: int) -> Array:
     """Equal elements change together, and zeros stay, so that a symmetric or triangular matrix stays one."""
     chosen = value[value != 0][::step][:64]
@@ -75,6 +97,13 @@ def varied_job(job: Job, variation: Variation) -> Job:
     what = variation.kind + str("" if variation.number is None else variation.number)
     name = ".".join(filter(None, [subject, what]))
     return msgspec.structs.replace(job, case=f"{job.case}{VARIATION_MARK}{name}", variation=variation)
+
+
+def condition_of(case: str) -> str:
+    """In words, what a variation with this name has that its plain case does not. Empty for a plain case."""
+    _, mark, what = case.partition(VARIATION_MARK)
+    kind = what.rpartition(".")[2]
+    return _CONDITIONS.get(kind.rstrip("0123456789") if kind not in dtypes.FLOATS else "mixed", kind) if mark else ""
 
 
 def variations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Variation]:

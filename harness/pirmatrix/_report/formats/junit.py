@@ -9,13 +9,14 @@ from ..._data.results import Cell
 from ..._data.text import counted, printable, shortened
 from ..._judging.strength import strength_of
 from .. import summary
-from ..changes import CellChange
+from ..changes import DIRECTIONS, CellChange
 from ..commands import explain_command, repeat_command
 from ..coverage import COVERAGE_COLUMNS, coverage_rows, kernel_scores, options_score, unset_options
+from ..faults import wording
 from ..model import Report, Run
 
-MAX_BLOCKERS = 100
-_MARKS = {"worse": "worse than before", "better": "better than before", "different": "changed"}
+MAX_BLOCKERS, MAX_FAULTS = 100, 1000
+_MARKS = {**DIRECTIONS, "worse": "worse than before", "better": "better than before", "different": "changed"}
 
 
 def write(report: Report, file: TextIO) -> None:
@@ -51,6 +52,10 @@ def _tag(cell: Cell) -> str:
 
 def _of_suite(run: Run, caveat: str) -> dict[str, str]:
     properties = {"summary": " ".join([*run.warnings, run.headline]), "scope": run.facts}
+    properties["faults"] = " ".join([f"{wording.headline(run.faults)}.", *run.fault_totals])
+    for rank, fault in enumerate(run.faults[:MAX_FAULTS], 1):
+        said = f"{fault.origin} {wording.sentence(fault)}. {wording.proof(fault)} {wording.reach(fault)}"
+        properties[f"fault.{rank}"] = f"{said} Smallest case: {fault.cell.id}"
     properties |= {status.replace(" ", "-"): str(count) for status, count in run.counts.items()}
     if found := run.coverage:
         for name, *figures in coverage_rows(found):
@@ -91,6 +96,7 @@ def _of_cell(run: Run, package: str, cell: Cell, change: CellChange | None) -> s
         "op-status": run.ops[cell.op].status,
         "source": run.source_of(cell),
         "causes": ", ".join(cell.causes),
+        "origin": ", ".join(dict.fromkeys(it.origin for it in cell.findings if it.origin)),
         "judges": ", ".join(cell.judges),
         "change": f"{change.direction}: {change.why}" if change else "",
     }
@@ -111,8 +117,8 @@ def _result(run: Run, cell: Cell, change: CellChange | None) -> str:
     lines += [str(cell.first_difference)] if cell.first_difference else []
     lines += [f"Call: {cell.call}"] if cell.call else []
     if cell.failed:
-        origin = run.origin(cell)
-        lines += [f"Repeat: {repeat_command(origin, cell)}", f"Explain: {explain_command(origin, cell)}"]
+        results = run.file_of(cell)
+        lines += [f"Repeat: {repeat_command(results, cell)}", f"Explain: {explain_command(results, cell)}"]
     text = escape(printable("\n".join(lines)))
     return f"<{tag}{_attributes(message=message, type=cell.outcome)}>{text}</{tag}>"
 

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import TextIO
 
 from ..model import Report
-from ..overview import MAX_EXTRA_LINES, overview
+from ..overview import overview
 from ..terminal import Line, console_for, paragraph, print_lines
-from ..topics import entries
 from ..totals import next_commands, totals
 
 
@@ -21,11 +20,11 @@ def write(report: Report, file: TextIO, paths: Sequence[Path] = (), *, verbose: 
         is_brief = not verbose and run is not report.runs[-1]
         warnings = [line for text in run.warnings for line in paragraph(f"WARNING: {text}", width, "bold red")]
         if not is_brief:
-            head += paragraph(f"{run.label} ({run.facts})", width, "bold", most=None if verbose else 2) + warnings
+            head += paragraph(f"{run.label} ({run.facts})", width, "bold") + warnings
         tail += totals(run, f"{run.label}: {run.score} ops migrated", width, is_brief=is_brief)
         if number:
             tail += paragraph(f"Since the run before: {run.changes_headline}.", width, indent=2)
         tail += warnings  # the first lines may have scrolled away
     tail += next_commands(paths, width, verbose=verbose)
-    body = overview(report, entries(report), width, MAX_EXTRA_LINES - len(head) - len(tail), verbose=verbose)
+    body = overview(report, width, verbose=verbose)
     print_lines(console, [*head, *body, *tail])

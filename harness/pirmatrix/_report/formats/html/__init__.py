@@ -15,8 +15,9 @@ from ...._data.text import counted, printable
 from ... import coverage
 from ...blockers import by_sentence
 from ...changes import DIRECTIONS, count_changes
+from ...faults import wording
 from ...model import EVIDENCE_LEGEND, Report, Run
-from .data import op_namespaces, page_data, pir_alone
+from .data import cell_key, op_namespaces, page_data
 from .meanings import STATUS_MEANINGS
 
 SCRIPTS = ("common.js", "search.js", "plot.js", "cell.js", "drawer.js", "matrix.js", "address.js")
@@ -34,7 +35,9 @@ def write(report: Report, file: TextIO) -> None:
     environment.globals |= {
         "address": _address,
         "count_changes": count_changes,
-        "count_pir_alone": _count_pir_alone,
+        "ops_with": _ops_with,
+        "wording": wording,
+        "cell_key": cell_key,
         "coverage": coverage,
         "statuses": STATUS_MEANINGS,
         "by_sentence": by_sentence,
@@ -61,8 +64,8 @@ def _address(**view: object) -> str:
     return "#" + urlencode({name: value for name, value in view.items() if value})
 
 
-def _count_pir_alone(run: Run) -> int:
-    return sum(bool(pir_alone(run, name)) for name in run.ops)
+def _ops_with(run: Run, direction: str) -> int:
+    return sum(any(it.direction == direction for it in changes) for changes in run.changes.values())
 
 
 def _asset(name: str) -> str:

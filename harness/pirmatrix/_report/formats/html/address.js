@@ -3,12 +3,20 @@ const form = byId("filters");
 let view = {};
 let found, drawnAs;
 
+// The filters that only a link sets, each with what its button says. One that says nothing does not apply.
+const LINKED_FILTERS = {
+  blocker: (name) => `Blocked by ${name}`,
+  fault: (place, run) => run.faults[place - 1] && `Fault ${place}, of ${run.faults[place - 1].origin}`,
+  spread: (name) => Object.hasOwn(data.spreads, name) && data.spreads[name],
+  apis: (namespace) => `Migrated APIs${namespace === "*" ? "" : ` of ${namespace}`}`,
+};
+
 const chosenFilters = () => Object.fromEntries(new FormData(form));
 const withoutCell = ({ op, cell, of, ...rest }) => rest;
 const viewOfCell = (op, cell) => ({
   ...withoutCell(view),
   op: op.name,
-  cell: cell && `${jobOf(cell)}-${cell.common.mode}`,
+  cell: cell && keyOf(cell),
   of: cell && isComparison && cell.run + 1,
 });
 
@@ -31,14 +39,18 @@ function draw() {
   }
   // Only what the form shows applies, so an address from another report hides nothing unseen.
   const filters = chosenFilters();
-  byId("blocker").hidden = !filters.blocker;
-  byId("blocker").firstElementChild.textContent = filters.blocker;
+  for (const [name, words] of Object.entries(LINKED_FILTERS)) {
+    const said = filters[name] && words(filters[name], runs[(filters.run || 1) - 1]);
+    if (!said) filters[name] = "";
+    byId(name).hidden = !said;
+    byId(name).textContent = `${said} ✕`;
+  }
   const key = query({ ...filters, page: view.page });
   if (key !== drawnAs) drawMatrix((found = matching(filters)), { ...filters, page: view.page });
   drawnAs = key;
 
-  const op = ops.find(({ name }) => name === view.op);
-  if (!op) return drawer.close();
+  const op = opNamed.get(view.op);
+  if (!op) return closeOp();
   const cells = cellsOf(op);
   const named = cells.find((cell) => idOf(op, cell) === `${op.name}[${view.cell}]` && cell.run === (view.of ?? 1) - 1);
   openOp(op, named ?? firstToShow(op, cells, found.fits), found.fits);
@@ -54,14 +66,15 @@ form.elements.text.addEventListener("input", ({ target }) => go(chosenFilters(),
 form.addEventListener("change", ({ target }) => target.type !== "search" && go(chosenFilters()));
 form.addEventListener("submit", (event) => event.preventDefault());
 byId("clear").addEventListener("click", () => go({}));
-byId("blocker").addEventListener("click", () => go({ ...view, blocker: "", run: "", page: "" }));
+for (const name in LINKED_FILTERS) byId(name).addEventListener("click", () => go({ ...view, [name]: "", run: "", page: "" }));
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   go(Object.fromEntries(new URLSearchParams(link.hash.slice(1))));
+  if (drawer.open) return;
   byId("explorer").scrollIntoView();
-  if (!drawer.open) byId("matrix").querySelector("button")?.focus({ preventScroll: true });
+  byId("matrix").querySelector("button")?.focus({ preventScroll: true });
 });
 addEventListener("popstate", readAddress);
 

@@ -1,5 +1,7 @@
 // Everything about one cell.
-const COMPARED = { worse: "Worse than", better: "Better than", different: "Different from" };
+const COMPARED = {
+  worse: "Regressed since", failing: "New and failing, since", retired: "Without legacy support, since", better: "Better than", different: "Different from",
+};
 
 function showCell(op, cell) {
   const { dtype, mode, outcome, evidence, direction, why, first_difference, starts, is_full, commands } = cell.common;
@@ -11,9 +13,10 @@ function showCell(op, cell) {
         " ", el("span", { class: "meaning" }, data.outcomes[outcome]))),
     el("h3", { class: "name" }, cell.call || fields.id),
     direction && el("p", { class: `compared ${direction}` }, el("b", {}, `${COMPARED[direction]} ${runs[cell.run - 1].label}: `), why),
-    cell.findings.map(findingView),
-    starts && el("p", {}, el("b", {}, "First difference. "), starts),
+    starts && el("p", { id: "start" }, el("b", {}, "First difference. "), starts),
     first_difference?.errors && depthPlot(first_difference),
+    cell.findings.map(findingView),
+    cell.arguments && el("p", { id: "arguments" }, el("b", {}, "Arguments "), el("code", {}, cell.arguments)),
     cell.subjects.length && errorPlot(cell),
     evidence && [
       ...pool[commands].map(([name, words]) => commandView(name, words, fields)),
@@ -28,6 +31,8 @@ function factsOf(op, cell) {
   const has = kernel && Object.entries(kernel.devices).map(([device, dtypes]) => `${device} (${dtypes.join(", ")})`);
   return [
     ["Cell", cell.call && idOf(op, cell)],
+    ["Origin", [...new Set(cell.findings.map((it) => it.origin).filter(Boolean))].join(", ")],
+    ["Arguments by position", cell.common.parameters?.map((name, index) => `arg${index} is ${name}`).join(", ")],
     ["Evidence", `${evidence}: ${data.evidence[evidence]}`],
     ["Forward", forward],
     ["Backward", backward],
@@ -53,8 +58,9 @@ function findingView({ kind, message, phase, blocks, detail }) {
 // A word is text, or a prefix and the name of the cell's field that follows it.
 function commandView(name, words, fields) {
   const quote = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
-  const line = words.map((word) => quote(typeof word === "string" ? word : word[0] + fields[word[1]])).join(" ");
-  const text = el("code", {}, line);
+  const quoted = words.map((word) => quote(typeof word === "string" ? word : word[0] + fields[word[1]]));
+  const line = quoted.join(" ");
+  const text = el("code", {}, quoted.map((word, index) => [index > 0 && " ", el("span", { class: "word" }, word)]));
   const copy = el("button", { "aria-label": `Copy the ${name} command` }, "Copy");
   copy.onclick = async () => {
     getSelection().selectAllChildren(text); // where the clipboard is refused, Ctrl+C still works

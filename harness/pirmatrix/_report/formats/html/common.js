@@ -4,6 +4,18 @@ const data = JSON.parse(byId("data").textContent);
 const { pool, runs } = data;
 const isComparison = runs.length > 1;
 
+const unpackedCell = (run, [caseName, common, graph, findings, subjects, ...ratios]) => ({
+  run,
+  case: pool[caseName][0],
+  call: pool[caseName][1],
+  isListed: pool[caseName][2],
+  arguments: pool[caseName][3],
+  common: pool[common],
+  graph: pool[graph],
+  findings: findings.map((index) => pool[index]),
+  subjects: pool[subjects],
+  ratios,
+});
 const ops = data.ops.map(([name, changed, namespaces, entries]) => ({
   name,
   changed,
@@ -12,23 +24,21 @@ const ops = data.ops.map(([name, changed, namespaces, entries]) => ({
     run,
     verdict: pool[verdict],
     marks: marks.map((index) => pool[index]),
-    cells: cells.map(([caseName, common, graph, findings, subjects, ...ratios]) => ({
-      run,
-      case: pool[caseName][0],
-      call: pool[caseName][1],
-      isListed: pool[caseName][2],
-      common: pool[common],
-      graph: pool[graph],
-      findings: findings.map((index) => pool[index]),
-      subjects: pool[subjects],
-      ratios,
-    })),
+    cells: cells.map((cell) => unpackedCell(run, cell)),
+    faults: [],
   })),
+}));
+const opNamed = new Map(ops.map((op) => [op.name, op]));
+runs.forEach(({ faults }, run) => faults.forEach(({ origin, modes, ops }, index) => {
+  for (const [name, [brief, cell, start]] of ops) {
+    opNamed.get(name).entries[run].faults.push({ place: index + 1, origin, modes, brief, cell, start });
+  }
 }));
 
 const cellsOf = (op) => op.entries.flatMap((entry) => entry.cells);
 const jobOf = (cell) => `${cell.case}-${cell.common.dtype}`;
-const idOf = (op, cell) => `${op.name}[${jobOf(cell)}-${cell.common.mode}]`;
+const keyOf = (cell) => `${jobOf(cell)}-${cell.common.mode}`;
+const idOf = (op, cell) => `${op.name}[${keyOf(cell)}]`;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -65,21 +75,23 @@ const changeRank = ({ common }) => [...data.directions, undefined].indexOf(commo
 function changeTags(cells) {
   return data.directions.map((direction) => {
     const count = cells.filter((cell) => cell.common.direction === direction).length;
-    return count && el("span", { class: `change ${direction}` }, `${number(count)} ${direction}`);
+    return count && el("span", { class: `change ${direction}` }, `${number(count)} ${data.directionWords[direction]}`);
   });
 }
 
-function verdictView({ verdict, run }) {
+function verdictView({ verdict, run, faults }) {
   const label = isComparison && el("span", { class: "run-name" }, runs[run].label);
   if (!verdict) return [label, el("i", { class: "soft" }, data.missing)];
   const { status, text, notes } = verdict;
   const [brief, sentence] = data.statuses[status];
+  const start = faults.find((fault) => fault.start)?.start;
   const address = query({ status, run: isComparison && run + 1 });
   return [
     label,
     el("a", { class: `status ${status}`, href: `#${address}`, title: sentence, tabindex: -1 }, text),
     " ",
     el("span", { class: "meaning" }, brief),
+    start && el("small", { class: "start" }, `First differs at ${start}`),
     notes && el("small", {}, notes),
   ];
 }

@@ -14,6 +14,8 @@ from ...blockers import Blocker
 from ...changes import DIRECTIONS, CellChange
 from ...commands import explain_words, repeat_words
 from ...coverage import namespace_of
+from ...faults import wording
+from ...faults.grouping import Fault, Spread
 from ...model import EVIDENCE_LEGEND, MISSING, Report, Run
 from .meanings import OUTCOME_MEANINGS, STATUS_MEANINGS
 
@@ -49,8 +51,10 @@ def page_data(report: Report) -> str:
         "statuses": STATUS_MEANINGS,
         "outcomes": OUTCOME_MEANINGS,
         "evidence": EVIDENCE_LEGEND,
-        "directions": DIRECTIONS,
+        "directions": list(DIRECTIONS),
+        "directionWords": DIRECTIONS,
         "failures": FAILURES,
+        "spreads": {it.name: it.value for it in Spread},
         "missing": MISSING,
         "variationMark": VARIATION_MARK,
     }
@@ -67,7 +71,8 @@ def op_namespaces(report: Report) -> dict[str, list[str]]:
 
 
 def pir_alone(run: Run, name: str) -> list[Cell]:
-    return summary.faults_by_reach(run.cells.get(name, ())).get("pir_alone", [])
+    faults = (it for it in run.faults_by_op.get(name, ()) if it.spread_in(name) is Spread.PIR_ALONE)
+    return [cell for fault in faults for cell in fault.cells if cell.op == name]
 
 
 def _run(run: Run) -> dict[str, Any]:
@@ -75,8 +80,26 @@ def _run(run: Run) -> dict[str, Any]:
         "label": run.label,
         "modes": run.modes,
         "blockers": [[blocker.name, blocker.ops] for blocker in run.blockers],
+        "faults": list(map(_fault, run.faults)),
+        "migrated": {it.namespace: it.migrated for it in run.coverage},
+        "leftOut": {name: why for it in run.coverage for name, why in it.left_out.items()},
         "untested": [name for namespace in run.coverage for name in namespace.untested],
     }
+
+
+def _fault(fault: Fault) -> dict[str, Any]:
+    """With its smallest case in each op, and where it starts there."""
+    sightings = {op: fault.in_op(op) for op in fault.ops}
+    ops = {
+        op: [wording.brief(fault, op), cell_key(it.cell), it.cell.first_difference and it.cell.first_difference.place]
+        for op, it in sightings.items()
+    }
+    return {"origin": fault.origin, "modes": wording.modes(fault), "ops": list(ops.items())}
+
+
+def cell_key(cell: Cell) -> str:
+    """As an address names it."""
+    return f"{cell.case}-{cell.dtype}-{cell.mode}"
 
 
 def _blockers_by_op(run: Run) -> dict[str, list[Blocker]]:
@@ -113,6 +136,7 @@ def _op(run: Run, name: str, blockers: list[Blocker], pool: _Pool) -> list[Any]:
         "text": summary.status_with_evidence(op),
         "notes": run.notes(name),
         "causes": op.causes,
+        "spread": (spread := run.spread(name)) and spread.name,
     }
     marks = [pool(mark and [mark, str(mark)]) for mark in run.marks(name)]
     return [pool(verdict), marks, [*(_cell(run, cell, extras[cell.id], pool) for cell in cells), *gone]]
@@ -129,7 +153,9 @@ def _blocked_by(blocker: Blocker, cells: list[Cell], gaps: list[str]) -> list[Ce
 
 
 def _cell(run: Run, cell: Cell, extras: dict[str, Any], pool: _Pool) -> list[Any]:
-    common = msgspec.structs.replace(cell, op="", case="", call="", findings=[], errors={}, graph=[], compared=None)
+    common = msgspec.structs.replace(
+        cell, op="", case="", call="", arguments="", findings=[], errors={}, graph=[], compared=None
+    )
     findings = [
         pool(msgspec.structs.replace(finding, message=printable(finding.message), detail=printable(finding.detail)))
         for finding in cell.findings
@@ -140,7 +166,7 @@ def _cell(run: Run, cell: Cell, extras: dict[str, Any], pool: _Pool) -> list[Any
     if in_source := run.source_of(cell):
         fields["source"] = printable(in_source)
     fields |= {"starts": printable(str(cell.first_difference))} if cell.first_difference else {}
-    case = pool([cell.case, cell.call, bool(cell.occurrence)])
+    case = pool([cell.case, cell.call, bool(cell.occurrence), printable(cell.arguments)])
     return [case, pool(fields), pool(cell.graph), findings, pool(list(cell.errors)), *cell.errors.values()]
 
 
@@ -167,4 +193,6 @@ def _commands(run: Run, cell: Cell) -> list[Any]:
         f"--call={cell.call}": ("--call=", "call"),
     }
     commands = {"Repeat": repeat_words, "Explain": explain_words}
-    return [[name, [own.get(word, word) for word in words(run.origin(cell), cell)]] for name, words in commands.items()]
+    return [
+        [name, [own.get(word, word) for word in words(run.file_of(cell), cell)]] for name, words in commands.items()
+    ]

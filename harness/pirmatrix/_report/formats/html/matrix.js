@@ -2,7 +2,7 @@
 const OPS_PER_PAGE = 100;
 arrowKeys(byId("matrix"));
 
-function drawMatrix(found, { mode, page }) {
+function drawMatrix(found, { mode, page, apis }) {
   const start = ((parseInt(page) || 1) - 1) * OPS_PER_PAGE;
   const draw = (some) => {
     const used = new Set(some.flatMap(cellsOf).map((cell) => cell.common.mode));
@@ -10,8 +10,9 @@ function drawMatrix(found, { mode, page }) {
     const head = tableHead(["op", isComparison ? "run and status" : "status", ...modes.map(modeName)]);
     byId("matrix").replaceChildren(...(some.length ? [head] : []), ...some.map((op) => opRows(op, modes, found.fits)));
   };
-  byId("count").textContent = `${number(found.ops.length)} of ${number(ops.length)} ops`;
+  byId("count").textContent = apis ? `${number(found.ops.length)} APIs` : `${number(found.ops.length)} of ${number(ops.length)} ops`;
   byId("untested").textContent = found.untested.length ? `Never tested${isComparison ? " in some run" : ""}: ${found.untested.join(", ")}` : "";
+  byId("left-out").textContent = found.leftOut.map(([name, why]) => `${name} is not counted. ${why}.`).join(" ");
   byId("nothing").hidden = found.ops.length > 0 || !ops.length;
   paged(byId("pages"), found.ops, OPS_PER_PAGE, draw, start, (to) => go({ ...view, page: to && to / OPS_PER_PAGE + 1 }));
 }
@@ -37,7 +38,8 @@ function opRows(op, modes, fits) {
     tags));
   };
   const name = el("th", { scope: "rowgroup", rowspan: runs.length },
-    el("button", { class: "name", onclick: open(cellsOf(op)) }, op.name), changeTags(cellsOf(op)));
+    el("button", { class: "name", "data-op": op.name, onclick: open(cellsOf(op)) }, op.api ?? op.name),
+    op.api && op.api !== op.name && el("small", { class: "soft" }, ` as ${op.name}`), changeTags(cellsOf(op)));
   return el("tbody", {}, op.entries.map((entry) => el("tr", {},
     !entry.run && name, el("td", { class: "verdict" }, verdictView(entry)), modes.map((mode) => markView(entry, mode)))));
 }

@@ -18,16 +18,25 @@ function searcher(typed) {
   };
 }
 
-// `ops` are those to show, best matches first, and `untested` the APIs that the text names and some run never tested.
+// An API may have another name than its op, and several APIs one op.
+function rowsOfApis(byNamespace, namespace) {
+  const chosen = Object.entries(byNamespace).filter(([name]) => namespace === "*" || name === namespace);
+  return chosen.flatMap(([, apis]) => Object.entries(apis)).map(([api, name]) => ({ ...opNamed.get(name), api }));
+}
+
+// `ops` are those to show, best matches first. `untested` and `leftOut` are APIs that the text names, and that have no op.
 // `fits(op, cell)` says whether a cell is one of those asked for.
-function matching({ text = "", status, outcome, evidence, mode, dtype, run, namespace, changed, direction, alone, blocker }) {
+function matching({ text = "", status, outcome, evidence, mode, dtype, run, namespace, changed, direction, alone, ...linked }) {
+  const { blocker, fault, spread, apis } = linked;
   const search = searcher(text);
   const isId = text.includes("[");
-  const named = new Set(search ? ops.filter((op) => search.isInName(op.name)) : ops);
+  const offered = apis ? rowsOfApis(runs[(run || 1) - 1].migrated, apis) : ops;
+  const named = new Set(search ? offered.filter((op) => search.isInName(op.api ?? op.name)) : offered);
   const blocked = runs.map((it) => new Set(it.blockers.filter(([name]) => name === blocker).flatMap(([, names]) => names)));
   const entryFits = (op, entry) => (!run || entry.run === run - 1) && (!status || entry.verdict?.status === status)
-    && (!blocker || blocked[entry.run].has(op.name));
-  const isNamed = (op, entry) => named.has(op) || search.isIn(entry.verdict);
+    && (!blocker || blocked[entry.run].has(op.name)) && (!spread || entry.verdict?.spread === spread)
+    && (!fault || entry.faults.some(({ place }) => place === Number(fault)));
+  const isNamed = (op, entry) => named.has(op) || search.isIn(entry.verdict) || entry.faults.some((it) => search.isInName(it.origin));
   const cellFits = (op, cell) => {
     const { common } = cell;
     return (!outcome || common.outcome === outcome) && (!evidence || common.evidence === evidence)
@@ -38,13 +47,15 @@ function matching({ text = "", status, outcome, evidence, mode, dtype, run, name
   };
   const isChanged = (op) => (run > 1 ? op.changed.includes(run - 1) : op.changed.length > 0);
   const needsCell = outcome || evidence || mode || dtype || direction || alone;
-  const shown = ops.filter((op) => (!changed || isChanged(op)) && (!namespace || op.namespaces.includes(namespace))
+  const shown = offered.filter((op) => (!changed || isChanged(op)) && (!namespace || op.namespaces.includes(namespace))
     && op.entries.some((entry) => entryFits(op, entry)
       && ((!needsCell && entry.verdict && isNamed(op, entry)) || entry.cells.some((cell) => cellFits(op, cell)))));
   return {
-    ops: search ? sortedBy(shown, (op) => (named.has(op) ? [search.isName(op.name) ? 0 : 1] : [2])) : shown,
+    ops: search ? sortedBy(shown, (op) => (search.isName(op.name) ? [0, op.name.split(".").length] : [named.has(op) ? 1 : 2])) : shown,
     untested: search ? [...new Set(runs.flatMap((it) => it.untested))].filter(search.isInName) : [],
+    leftOut: search ? Object.entries(runs.at(-1).leftOut).filter(([name]) => search.isName(name)) : [],
     fits: (op, cell) => Boolean(entryFits(op, op.entries[cell.run]) && cellFits(op, cell)
-      && (!changed || cell.common.direction) && (!blocker || cell.common.blockers?.includes(blocker))),
+      && (!changed || cell.common.direction) && (!blocker || cell.common.blockers?.includes(blocker))
+      && (!fault || op.entries[cell.run].faults.some((it) => it.place === Number(fault) && it.cell === keyOf(cell)))),
   };
 }

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from ...._data.modes import mode_title
 from ...._data.text import listed, without_numbers
-from ... import programs, source, summary
+from ... import passes, source, summary
 from ...blockers import Blocker
 from ...changes import DIRECTIONS, CellChange
 from ...coverage import (
@@ -21,13 +21,12 @@ from ...coverage import (
 )
 from ...fitting import Section, fit
 from ...model import Report, Run
-from . import ops
+from . import faults, ops
 from .parts import (
     ANSWER,
     BLOCKERS,
     CHANGES,
     COVERAGE,
-    FINDINGS,
     LEFT_OUT,
     SOURCE,
     UNTESTED,
@@ -54,10 +53,9 @@ def _sections(report: Report) -> Iterator[Section]:
     warnings = [f"> **{text(run.label)}: {warning}**\n>" for run in runs for warning in run.warnings]
     yield Section(WARNINGS, "warning", "> [!WARNING]", warnings)
     yield _answer(runs)
+    yield from faults.sections(runs[-1])
     yield from _coverage(runs)
-    yield from _programs(runs[-1])
-    if is_large:
-        yield from ops.faults(report)
+    yield Section(COVERAGE, "note", "", list(filter(None, [text(passes.sentence(runs[-1].results))])))
     for earlier, run in itertools.pairwise(runs):
         yield from _changes(earlier, run)
     yield from _blockers(runs)
@@ -79,7 +77,7 @@ def _answer(runs: Sequence[Run]) -> Section:
         row([text(run.label), f"**{run.score}**", *(str(run.counts.get(key, 0)) for key in others), text(run.facts)])
         for run in runs
     ]
-    lead = f"**{runs[0].headline}.**\n\n" if len(runs) == 1 else ""
+    lead = " ".join([f"**{runs[0].headline}.**", *runs[0].fault_totals]) + "\n\n" if len(runs) == 1 else ""
     lead = f"**{text(runs[-1].upgrade)}**\n\n{lead}" if runs[-1].upgrade else lead
     return Section(ANSWER, "run", f"## PIR coverage\n\n{lead}{head(['Run', 'migrated', *others, 'Scope'])}", rows)
 
@@ -101,15 +99,6 @@ def _coverage(runs: Sequence[Run]) -> Iterator[Section]:
     for run in runs:
         if run.coverage and (kernels := kernels_sentence(run.results)):
             yield Section(COVERAGE, "note", "", [f"{text(run.label)}: " * (len(runs) > 1) + kernels])
-
-
-def _programs(run: Run) -> Iterator[Section]:
-    rows = [
-        row([code(it.origin), text(it.words), code(it.example.id), text(str(it.example.first_difference or ""))])
-        for it in programs.causes(run.results)
-    ]
-    yield Section(FINDINGS, "cause", f"### Faults by cause\n\n{head(['Cause', 'Fault', 'Example', 'Where'])}", rows)
-    yield Section(COVERAGE, "note", "", list(filter(None, [text(programs.passes_sentence(run.results))])))
 
 
 def _untested(runs: Sequence[Run]) -> Iterator[Section]:
@@ -161,7 +150,7 @@ def _change_row(changes: Sequence[CellChange], example: str) -> str:
     names = some(list(dict.fromkeys(change.key.op for change in changes)), MAX_OPS_OF_CHANGE)
     return row(
         [
-            f"**{direction}**" if direction == "worse" else direction,
+            f"**{DIRECTIONS[direction]}**" if direction == "worse" else DIRECTIONS[direction],
             f"{len(changes):,} {text(f'({modes})')}",
             example,
             names,

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...._data.modes import mode_title
-from ...._data.text import counted, shortened
-from ... import summary, topics
+from ...._data.text import counted
+from ... import summary
 from ...changes import changes_text
 from ...fitting import Section
 from ...model import EVIDENCE_LEGEND, MISSING, Report, Run
-from .parts import ANSWER, FINDINGS, OPEN_OPS, SETTLED_OPS, by_namespace, code, head, row, text
+from .parts import ANSWER, OPEN_OPS, SETTLED_OPS, by_namespace, code, head, row, text
 
-MAX_WORDS = 100
 _SETTLED = ("migrated", "absent")
 
 
@@ -26,24 +25,6 @@ def one_by_one(report: Report) -> Iterator[Section]:
     yield _table(report, SETTLED_OPS, "migrated or absent op", "### Migrated and absent ops\n\n", rest)
     evidence = "; ".join(f"*{name}*, {meaning}" for name, meaning in EVIDENCE_LEGEND.items())
     yield Section(ANSWER, "note", "", [f"Evidence is in brackets: {evidence}."] if report.op_names else [])
-    for run in runs:
-        findings = [_finding(group) for group in summary.failure_groups(run.results.cells)]
-        yield Section(FINDINGS, "finding", f"### Findings in {text(run.label)}\n", findings)
-
-
-def faults(report: Report) -> Iterator[Section]:
-    """Of the last run: an op's worst cell, under the terminal's headings."""
-    for topic, members in topics.entries(report, with_changes=False).items():
-        rows = []
-        for entry in filter(lambda it: it.faults, members):
-            cell = entry.faults[0]
-            said = shortened(topics.words(report, entry, MAX_WORDS), MAX_WORDS) + " (around a stand-in)" * bool(
-                cell.stand_ins
-            )
-            place = topics.place(cell.first_difference) if cell.first_difference else ""
-            rows.append(f"- {code(cell.id)} {text(said + f', first at {place}' * bool(place))}")
-        heading = f"### {topic.value}: {counted(len(rows), 'op')} in {text(report.runs[-1].label)}\n"
-        yield Section(FINDINGS, "finding", heading, rows)
 
 
 def by_status(report: Report) -> Iterator[Section]:
@@ -96,15 +77,3 @@ def _table(report: Report, priority: int, noun: str, heading: str, names: Sequen
         for name in names
     ]
     return Section(priority, noun, heading + head(["Op", *map(text, columns)]), rows)
-
-
-def _finding(group: summary.Group) -> str:
-    cell = group.cell
-    # Each is shortened alone, so that a long message does not push out where the fault starts.
-    said = [
-        summary.in_one_line(group.finding.message),
-        *([str(cell.first_difference)] if cell.first_difference else []),
-    ]
-    said[0] += "." * (len(said) > 1 and not said[0].endswith("."))
-    tags = "; ".join(filter(None, [group.finding.kind, f"evidence: {cell.evidence}", group.extent]))
-    return f"- {code(cell.id)} {' '.join(map(text, said))} ({text(tags)})" + f" in {code(cell.call)}" * bool(cell.call)

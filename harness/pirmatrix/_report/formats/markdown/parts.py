@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Sequence
 
+from ...._data import text as plain_text
 from ...._data.text import shortened
 from ... import markdown_text
 from ...coverage import namespace_of
@@ -10,7 +11,7 @@ from ...fitting import Section
 
 MAX_NAMED_OPS = 8
 # What is kept longest, first.
-WARNINGS, ANSWER, COVERAGE, CHANGES, BLOCKERS, SOURCE, OPEN_OPS, FINDINGS, UNTESTED, SETTLED_OPS, LEFT_OUT = range(11)
+WARNINGS, ANSWER, COVERAGE, CHANGES, BLOCKERS, SOURCE, OPEN_OPS, FAULTS, UNTESTED, SETTLED_OPS, LEFT_OUT = range(11)
 
 
 def head(columns: Sequence[str]) -> str:
@@ -30,7 +31,7 @@ def code(words: str) -> str:
 
 
 def some(ops: Sequence[str], most: int = MAX_NAMED_OPS) -> str:
-    return ", ".join(map(code, ops[:most])) + (f" and {len(ops) - most:,} more" if len(ops) > most else "")
+    return plain_text.some(list(map(code, ops)), most)
 
 
 def by_namespace(priority: int, noun: str, heading: str, names: Iterable[str]) -> Section:
