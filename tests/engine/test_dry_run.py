@@ -10,7 +10,7 @@ needs_gpu_wheel = pytest.mark.skipif(
     not (support.IS_GPU_BUILD and support.RELEASE.startswith("2.6")), reason="these are facts of paddlepaddle-gpu 2.6"
 )
 ROPE = "fused_rotary_position_embedding"
-# 2.6 reads freed memory while it builds this backward, and hangs or not as the heap lies: see docs/findings.md.
+# 2.6 reads freed memory while it builds this backward, and hangs or not as the heap lies: see reports/other-faults.md.
 UNDEFINED = {"right_with_branches"} if support.RELEASE.startswith("2.") else set()
 
 

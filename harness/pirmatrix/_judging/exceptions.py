@@ -133,7 +133,8 @@ def fallen_back(name: str, dtype: str, host: Host) -> Diagnosis:
 def failed_operator(failure: Failure) -> str:
     """If an executor or a kernel's lookup names it."""
     found = filter(None, (pattern.search(failure.text) for pattern in (*_NO_KERNEL, _FAILED_OPERATOR)))
-    return next((match[match.re.groupindex.get("name", 1)].rstrip("_") for match in found), "")
+    names = (match[match.re.groupindex.get("name", 1)].rstrip("_") for match in found)
+    return next((it for it in names if not it.endswith("_kernel")), "")  # what PIR calls any lowered operator
 
 
 def is_of_later_release(failure: Failure) -> bool:

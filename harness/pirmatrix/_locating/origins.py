@@ -50,6 +50,7 @@ def _named(judged: Judgement, fault: Fault) -> str:
     names = [_in_pir(seen, judged.mode, failed_operator(failure)), *names] if failure else names
     graphs = (_operators(seen, mode) for mode in (judged.mode, PIR, LEGACY))
     own = {_squashed(name): name for graph in graphs for it in graph for name in (it, f"{it}_grad")}
+    own = own or {_squashed(name): name for name in seen.host.kernels.phi}  # every mode died before it showed a graph
     return next(filter(None, (own.get(_squashed(name)) for name in names)), "")
 
 

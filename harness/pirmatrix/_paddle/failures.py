@@ -30,7 +30,7 @@ _NOT_THE_USERS = re.compile(
 )
 _FOR_ALL_APIS = re.compile(
     r"^paddle\.(?:base\.(?!layers\.math_op_patch|variable_index)|autograd\.(?:ir_)?backward|utils|jit|pir_utils|_)"
-    r"|^paddle\.nn\.layer\.layers|\.(?:<\w+>|wrapper|__call__)$"
+    r"|^paddle\.(?:nn\.layer\.layers|static\.input)|\.(?:<\w+>|wrapper|__call__)$"
 )
 _BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got an unexpected keyword argument '(\w+)'|takes|missing|got multiple)")
 # Paddle's compiled functions leave no frame, so they are known by what they raise.

@@ -25,20 +25,21 @@ class Condition(NamedTuple):
 def conditions_of(sightings: Sequence[Sighting], cells: Sequence[Cell]) -> list[Condition]:
     """One for each of an op's sightings of one symptom. `cells` are all of that op."""
     showing = {(it.cell.case, it.cell.dtype) for it in sightings}
-    tried = {(it.case, it.dtype) for it in cells if it.outcome not in ("blocked", "absent", "not-run")}
+    passing = {(it.case, it.dtype) for it in cells if it.outcome not in ("blocked", "absent", "not-run")} - showing
+    needed = {_kind_of(dtype) for case, dtype in showing if (case, _USUAL_DTYPE) in passing}
     failing_cases, first_case = {case for case, _ in showing}, cells[0].case
 
     def condition(sighting: Sighting) -> Condition:
         cell, plain = sighting.cell, sighting.cell.case.partition(VARIATION_MARK)[0]
         if cell.op == GENERATED or not sighting.symptom.phase:
             return Condition()
-        case = plain if plain in failing_cases else cell.case
-        usual = case, _USUAL_DTYPE
-        needs_dtype = usual in tried - showing or (cell.occurrence and dtypes.family(cell.dtype) != "float")
+        case = plain if plain in failing_cases and (plain, cell.dtype) not in passing else cell.case
+        needs_dtype = _kind_of(cell.dtype) in needed and (case, _USUAL_DTYPE) not in showing
+        needs_dtype |= bool(cell.occurrence) and dtypes.family(cell.dtype) != "float"
         found = Condition(condition_of(case), _kind_of(cell.dtype) if needs_dtype and not sighting.is_rounding else "")
         # Wrong numbers in two cases are as likely two faults as one, unless something else explains them.
         is_explained = any(found) or sighting.symptom.needs or sighting.symptom.error
-        if is_explained or sighting.finding.kind not in ("value", "grad", *ENDINGS):
+        if is_explained or sighting.finding.kind not in ("value", "grad", "shape", *ENDINGS):
             return found
         if cell.occurrence:
             return Condition(case=_keywords_of(cell.call))

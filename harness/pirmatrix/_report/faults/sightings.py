@@ -3,18 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..._data.modes import DYNAMIC, LEGACY, PIR
-from ..._data.results import FAILURES, NOT_FINITE, Cell, Finding, is_of_variants
+from ..._data.results import ALL_PASSES, FAILURES, NOT_FINITE, ONEDNN, VARIATION_MARK, Cell, Finding, is_of_variants
 from ..._data.text import with_parameter_names, without_numbers
 from ..._judging.status import is_fault
 
 ENDINGS = ("crash", "timeout", "exception", "op-bug")
-MAX_ROUNDING_ERROR = 1e-5  # in double precision, what a number that passed through float32 can cause
+MAX_ROUNDING_ERROR = 1e-5  # only double precision finds so small an error, of a number that passed through float32
 _NUMERIC = ("value", "grad", "input-changed", "not-finite")
-_DOUBLES = ("float64", "complex128")
 # Each mode wraps an error in its own way, and the numbers and dtypes in it depend on the case.
 _ERROR_CODES = re.compile(r"^(?:\w+: )?(?:\(\w+\) |\w+Error: )?")
 _DTYPE = re.compile(r"\b(?:b?float|complex|u?int)#|\b(?:bool|double|float|complex|int)\b")
@@ -41,7 +40,7 @@ class Sighting:
 
     @property
     def is_rounding(self) -> bool:
-        return _is_rounding(self.cell, self.finding)
+        return _is_rounding(self.finding)
 
 
 def sightings_in(cells: Sequence[Cell]) -> Iterator[Sighting]:
@@ -49,10 +48,17 @@ def sightings_in(cells: Sequence[Cell]) -> Iterator[Sighting]:
     jobs: dict[str, list[Cell]] = defaultdict(list)
     for cell in cells if any(it.failed for it in cells) else ():
         jobs[cell.job_id].append(cell)
+    origins: dict[tuple[str, Symptom], str] = {}  # of the plain cases, which come first
     for job in jobs.values():
         for cell in (it for it in job if it.failed):
+            plain, mark, _ = cell.case.partition(VARIATION_MARK)
             found = [_sighting(cell, finding, job) for finding in _first_findings(cell)]
-            yield from {it.symptom: it for it in reversed(found)}.values()
+            for it in {it.symptom: it for it in reversed(found)}.values():
+                # A derived case may have no graph to tell its origin by.
+                key, own = (plain, it.symptom._replace(origin="")), it.symptom.origin
+                origin = origins.get(key, own) if mark and own.startswith("paddle.") else own
+                origins |= {} if mark else {key: own}
+                yield replace(it, symptom=it.symptom._replace(origin=origin))
 
 
 def _first_findings(cell: Cell) -> Iterator[Finding]:
@@ -95,10 +101,9 @@ def _is_right(cell: Cell, finding: Finding) -> bool:
 
 def _symptom(cell: Cell, finding: Finding, right_in: tuple[str, ...]) -> Symptom:
     origin = finding.origin or cell.op
-    if (
-        cell.first_difference and cell.first_difference.pass_ == origin
-    ):  # it shows in as many ways as there are programs
-        return Symptom(origin, "exception" if finding.kind in ENDINGS else "value")
+    if (start := cell.first_difference) and start.pass_ == origin:  # a pass shows in as many ways as there are programs
+        part = start.op or cell.op if origin in (ONEDNN, ALL_PASSES) else ""
+        return Symptom(origin, finding.kind if finding.kind in ENDINGS else "value", subject=part)
     needs = "" if not is_of_variants(finding.variants) else "unused" if finding.has_unused_output else "frozen"
     symptom = Symptom(origin, finding.kind, finding.phase, needs, change=finding.change)
     if finding.kind in ("exception", "op-bug"):
@@ -108,11 +113,9 @@ def _symptom(cell: Cell, finding: Finding, right_in: tuple[str, ...]) -> Symptom
         return symptom
     subject = with_parameter_names(finding.subject, cell.parameters).replace("self.", "")
     subject = re.sub(r"\binputs?$", "x", re.sub(r"\[0\]$", "", subject))
-    size = (
-        "rounding" if _is_rounding(cell, finding) else "NaN" * (finding.error == NOT_FINITE and bool(cell.occurrence))
-    )
+    size = "rounding" if _is_rounding(finding) else "NaN" * (finding.error == NOT_FINITE and bool(cell.occurrence))
     return symptom._replace(subject=subject, error=size, right_in=right_in)
 
 
-def _is_rounding(cell: Cell, finding: Finding) -> bool:
-    return finding.kind in _NUMERIC and cell.dtype in _DOUBLES and 0 < (finding.error or 0) < MAX_ROUNDING_ERROR
+def _is_rounding(finding: Finding) -> bool:
+    return finding.kind in _NUMERIC and 0 < (finding.error or 0) < MAX_ROUNDING_ERROR
