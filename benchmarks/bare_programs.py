@@ -16,11 +16,11 @@ import numpy as np
 import paddle
 from paddle.autograd import ir_backward
 
+from pirmatrix._cases.cases import make_case
+from pirmatrix._cases.programs.generated import generated_jobs
 from pirmatrix._data.case import Case
 from pirmatrix._data.results import GENERATED, Selection
 from pirmatrix._data.trials import FORWARD, Variant
-from pirmatrix._sources.cases import make_case
-from pirmatrix._sources.programs.generated import generated_jobs
 
 
 def run(case: Case) -> None:

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from pirmatrix._cases.apis.counterparts import in_paddle
+from pirmatrix._cases.apis.lookup import TENSOR, api_named
+from pirmatrix._cases.catalogue.entries import why_left_out
+from pirmatrix._cases.catalogue.options import FORWARD, options_of
 from pirmatrix._data import dtypes, tree
 from pirmatrix._data.case import Case
 from pirmatrix._data.host import Host
 from pirmatrix._data.modes import PIR
 from pirmatrix._data.plan import Job
-from pirmatrix._sources.apis.counterparts import in_paddle
-from pirmatrix._sources.apis.lookup import TENSOR, api_named
-from pirmatrix._sources.catalogue.entries import why_left_out
-from pirmatrix._sources.catalogue.options import FORWARD, options_of
 
 from .effects import differ, seen
 from .planting import DTYPE, FORM, GRADIENT, ONE_PERCENT, OPTION, Mutant, parameters_of

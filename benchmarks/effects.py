@@ -9,15 +9,15 @@ from unittest import mock
 
 import numpy as np
 
+from pirmatrix._cases.apis.counterparts import in_paddle
+from pirmatrix._cases.cases import make_case
+from pirmatrix._cases.catalogue.entries import catalogue_jobs
+from pirmatrix._cases.catalogue.options import FORWARD, Option, options_of
 from pirmatrix._data import dtypes
 from pirmatrix._data.case import Case
 from pirmatrix._data.modes import DYNAMIC
 from pirmatrix._data.plan import Job
 from pirmatrix._data.trials import Trial
-from pirmatrix._sources.apis.counterparts import in_paddle
-from pirmatrix._sources.cases import make_case
-from pirmatrix._sources.catalogue.entries import catalogue_jobs
-from pirmatrix._sources.catalogue.options import FORWARD, Option, options_of
 
 Seen = dict[str, Any]  # the result's structure and each array, by name. Empty if the call failed
 LEAST_EFFECT = 1e-4  # of an array's largest element. Less is within float32's tolerance

@@ -16,16 +16,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from pirmatrix._cases.catalogue.derived_cases import is_sample
+from pirmatrix._cases.catalogue.entries import catalogue_jobs, retyped
+from pirmatrix._cases.given_out import OUT
+from pirmatrix._cases.op_files import find_ops
+from pirmatrix._cases.selection import select, with_derivations
 from pirmatrix._data.errors import UsageError
 from pirmatrix._data.plan import UNKNOWN_DTYPE, Job
 from pirmatrix._data.results import Cell, Finding, Results, Selection
 from pirmatrix._gate.baseline import baseline_of
 from pirmatrix._gate.rules import Change, compare_cell
-from pirmatrix._sources.catalogue.derivation import is_sample
-from pirmatrix._sources.catalogue.entries import catalogue_jobs, retyped
-from pirmatrix._sources.given_out import OUT
-from pirmatrix._sources.op_files import find_ops
-from pirmatrix._sources.selection import select, with_variations
 
 from . import candidates, workers
 from .figures import Figure
@@ -81,7 +81,7 @@ class Bench:
         cases = {job.case for job in (self._passing(mutant, plain) if mutant.ignores_option else plain)}
 
         def is_reached(job: Job) -> bool:
-            varied = job.variation and job.variation.kind
+            varied = job.derivation and job.derivation.kind
             has_dtype = mutant.detail in (job.dtype, varied) or job.dtype == UNKNOWN_DTYPE
             # A mutant changes only what is returned, so `out` would give it away.
             return job.plain.case in cases and (mutant.kind != DTYPE or has_dtype) and varied != OUT
@@ -104,9 +104,9 @@ class Bench:
         self.mutated.supervisor.plant(plant)
         jobs = list[Job]()
         with contextlib.suppress(UsageError):  # it has none, since another row runs the same code
-            jobs = with_variations(plain, Selection(), self.mutated.variations)
+            jobs = with_derivations(plain, Selection(), self.mutated.derivations)
         passed = []  # these can only have got weaker, which is rare, so they are compared last
-        for job in sorted(filter(is_reached, jobs), key=lambda it: it.variation is not None):
+        for job in sorted(filter(is_reached, jobs), key=lambda it: it.derivation is not None):
             cells = self.mutated.judge_in_two_modes(job)
             cells = [it for it in cells if it.outcome not in ignored or any(map(_is_wrong_result, it.findings))]
             if not any(cell.failed for cell in cells):

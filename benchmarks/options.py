@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from pirmatrix._cases.catalogue.entries import catalogue
 from pirmatrix._data.plan import Job
-from pirmatrix._sources.catalogue.entries import catalogue
 
 from . import effects, workers
 from .figures import Figure

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any, cast
 from unittest import mock
 
+from pirmatrix._cases.apis.counterparts import in_paddle
+from pirmatrix._cases.apis.lookup import TENSOR
+from pirmatrix._cases.catalogue.options import FORWARD, Option, options_of
 from pirmatrix._data import dtypes, tree
-from pirmatrix._sources.apis.counterparts import in_paddle
-from pirmatrix._sources.apis.lookup import TENSOR
-from pirmatrix._sources.catalogue.options import FORWARD, Option, options_of
 
 from .effects import ignoring
 

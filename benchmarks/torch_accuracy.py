@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 
 import torch
 
+from pirmatrix._cases.cases import make_case
+from pirmatrix._cases.op_cases import OpCase
+from pirmatrix._cases.op_files import FoundOp, find_ops
 from pirmatrix._data import dtypes
 from pirmatrix._data.plan import Job
 from pirmatrix._judging.tolerance import Deviation, deviation
-from pirmatrix._sources.cases import make_case
-from pirmatrix._sources.op_cases import OpCase
-from pirmatrix._sources.op_files import FoundOp, find_ops
 
 from .counterparts import COUNTERPARTS, INEXPRESSIBLE
 from .counterparts.running import Run, run

@@ -11,13 +11,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from pirmatrix._cases.case_files import CaseTable
+from pirmatrix._cases.derivations import varied_job
+from pirmatrix._cases.op_cases import OpCase
+from pirmatrix._cases.op_files import ops_in
 from pirmatrix._data.case import Replacement
-from pirmatrix._data.plan import Job, Settings, Variation
+from pirmatrix._data.plan import Derivation, Job, Settings
 from pirmatrix._run.job_runner import JobRunner
-from pirmatrix._sources.case_files import CaseTable
-from pirmatrix._sources.op_cases import OpCase
-from pirmatrix._sources.op_files import ops_in
-from pirmatrix._sources.variations import varied_job
 
 from . import bare, under_op_test
 from .figures import Figure, ratio
@@ -54,7 +54,7 @@ def figures(op_test: Path | None) -> Iterator[Figure]:
 def _with_other_values(runner: JobRunner, op_test: Path, shape: tuple[int, ...]) -> Iterator[Figure]:
     """Cases that share the programs of one that has run. Differences judge those at the edges too."""
     plain, target, size = _new_job(shape), OTHER_VALUES_TARGETS[shape], f"{math.prod(shape):,} elements"
-    rng, edges = np.random.default_rng(0), [varied_job(plain, Variation(kind, "x")) for kind in EDGES]
+    rng, edges = np.random.default_rng(0), [varied_job(plain, Derivation(kind, "x")) for kind in EDGES]
     (op,) = ops_in(OP_FILE)
     repeats = len(EDGES) * math.ceil(target / 30)
 

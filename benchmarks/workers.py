@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+from pirmatrix._cases.catalogue.entries import catalogue_jobs
 from pirmatrix._data.case import Case
 from pirmatrix._data.modes import DYNAMIC, PIR
 from pirmatrix._data.plan import Job, Settings
 from pirmatrix._data.results import Cell
 from pirmatrix._data.trials import Failure, Trial
 from pirmatrix._run.job_runner import JobRunner
-from pirmatrix._sources.catalogue.entries import catalogue_jobs
 from pirmatrix._workers.fork_server import Preload
 from pirmatrix._workers.requests import Compute, Observe
 from pirmatrix._workers.supervisor import STARTUP_SECONDS, Supervisor

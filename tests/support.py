@@ -20,13 +20,13 @@ import msgspec
 import numpy as np
 import pytest
 
+from pirmatrix._cases.op_files import find_ops
+from pirmatrix._cases.selection import select, with_derivations
 from pirmatrix._cli import main
 from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
 from pirmatrix._judging.status import verdicts
 from pirmatrix._run.job_runner import JobRunner
-from pirmatrix._sources.op_files import find_ops
-from pirmatrix._sources.selection import select, with_variations
 
 ROOT = Path(__file__).parent.parent
 SPECIMENS = ROOT / "tests" / "specimens"
@@ -138,7 +138,7 @@ def judged(*calls, modes=(), against=(), **selected):
     runner.settings = Settings(modes, device="cpu", against=against)
     lines, names = [it for it in calls if "(" in it], [it for it in calls if "(" not in it]
     selection = Selection(ops=names, lines=lines, **selected)
-    jobs = with_variations(select(selection).jobs, selection, runner.variations)
+    jobs = with_derivations(select(selection).jobs, selection, runner.derivations)
     cells = [cell for job in jobs for cell in runner.run(job)]
     return Verdicts(msgspec.json.decode(msgspec.json.encode({"ops": verdicts(cells, "cpu"), "cells": cells})))
 
@@ -159,7 +159,7 @@ def walkthrough(heading):
 
 
 def commands_in(page):
-    return [shlex.split(line) for line in re.findall(r"^pirmatrix (.+)", page, re.MULTILINE)]
+    return [shlex.split(line, comments=True) for line in re.findall(r"^pirmatrix (.+)", page, re.MULTILINE)]
 
 
 def wait_until(condition, seconds=120):

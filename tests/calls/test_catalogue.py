@@ -7,11 +7,11 @@ import re
 import msgspec
 import pytest
 
+from pirmatrix._cases.catalogue.entries import catalogue, catalogue_jobs, why_left_out
+from pirmatrix._cases.selection import select
 from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
 from pirmatrix._judging.status import verdicts
-from pirmatrix._sources.catalogue.entries import catalogue, catalogue_jobs, why_left_out
-from pirmatrix._sources.selection import select
 from support import RELEASE, SPECIMENS, Verdicts, built_in_ops, judged, pirmatrix, refusal, run, warm_runner, write
 
 LINE = 'paddle.tanh(Tensor([3],"float64"), )'

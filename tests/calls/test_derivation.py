@@ -3,21 +3,21 @@
 import msgspec
 import pytest
 
+from pirmatrix._cases.apis.forms import form_names
+from pirmatrix._cases.apis.lookup import all_records, api_named
+from pirmatrix._cases.catalogue.entries import catalogue, catalogue_jobs
+from pirmatrix._cases.selection import select, with_derivations
 from pirmatrix._data.results import Cell, Selection, Shards
 from pirmatrix._judging.status import verdicts
-from pirmatrix._sources.apis.forms import form_names
-from pirmatrix._sources.apis.lookup import all_records, api_named
-from pirmatrix._sources.catalogue.entries import catalogue, catalogue_jobs
-from pirmatrix._sources.selection import select, with_variations
 from support import RELEASE, cell, judged, on_latest, pirmatrix, run, warm_runner
 
 
 def jobs_for(*names, **selected):
     selection = Selection(ops=list(names), **selected)
-    return with_variations(select(selection).jobs, selection, warm_runner().variations)
+    return with_derivations(select(selection).jobs, selection, warm_runner().derivations)
 
 
-def variations(jobs, op):
+def derivations(jobs, op):
     return {job.case.partition("+")[2] for job in jobs if job.op == op} - {""}
 
 
@@ -43,7 +43,7 @@ def test_the_dtypes_are_those_of_the_builds_kernel():
     kernel = warm_runner().host.kernels.devices("trace")["cpu"]
     jobs = [job for job in jobs_for("paddle.trace") if job.op == "paddle.trace"]
     assert {job.dtype for job in jobs} == set(kernel)
-    assert "offset=" in next(job for job in jobs if job.dtype == "float16").source.line
+    assert "offset=" in next(job for job in jobs if job.dtype == "float16").maker.line
 
 
 def test_dtype_selects_among_derived_dtypes():
@@ -55,7 +55,7 @@ def test_dtype_selects_among_derived_dtypes():
 def test_ordinary_edges_run_by_default_and_the_rest_with_full():
     usual = {"arg0.zeros", "arg0.ties", "arg0.large", "zero_dim", "unknown_dim_0", "empty_for_2", "one_for_2"}
     rare = {"arg0.nan", "arg0.inf", "strided_inputs", "second_order"}
-    default, full = (variations(jobs_for("paddle.cos", full=it), "paddle.cos") for it in (False, True))
+    default, full = (derivations(jobs_for("paddle.cos", full=it), "paddle.cos") for it in (False, True))
     assert usual <= default and rare.isdisjoint(default)
     assert default | rare <= full
 
@@ -69,7 +69,7 @@ def test_a_functions_name_selects_its_forms():
     jobs = jobs_for("paddle.subtract")
     forms = {"Tensor.subtract", "Tensor.subtract_", "subtract_", "Tensor.__sub__", "Tensor.__rsub__"}
     assert {f"paddle.{name}" for name in forms} <= {job.op for job in jobs}
-    assert {"arg1.number", "arg1.fraction", "arg1.float64"} <= variations(jobs, "paddle.Tensor.__rsub__")
+    assert {"arg1.number", "arg1.fraction", "arg1.float64"} <= derivations(jobs, "paddle.Tensor.__rsub__")
 
 
 @on_latest
@@ -129,7 +129,7 @@ def test_a_method_is_not_migrated_where_its_function_is_wrong():
 
 
 @on_latest
-def test_explain_finds_a_variation_in_a_derived_dtype(tmp_path):
+def test_explain_finds_a_derivation_in_a_derived_dtype(tmp_path):
     text = pirmatrix("explain", "paddle.Tensor.__mul__[default+arg1.number-float64-pir]", cwd=tmp_path).stdout
     assert "Run here, it shows the fault" in text
 

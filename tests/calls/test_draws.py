@@ -6,7 +6,7 @@ from support import RELEASE, run, write
 
 # Every process of the run loads this, which plants a fault: in a graph, each result comes out reversed.
 BEND = """
-    import pirmatrix._sources.calls.caller as calls
+    import pirmatrix._cases.calls.caller as calls
 
     plain = calls.Caller._result
 

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pirmatrix._cases.apis.lookup import all_records
+from pirmatrix._cases.call_syntax import Call, TensorSpec, parse
+from pirmatrix._cases.calls.inputs import make_inputs
+from pirmatrix._cases.calls.sparse import is_sparse
 from pirmatrix._data import tree
 from pirmatrix._data.dtypes import NAMES
-from pirmatrix._sources.apis.lookup import all_records
-from pirmatrix._sources.call_syntax import Call, TensorSpec, parse
-from pirmatrix._sources.calls.inputs import make_inputs
-from pirmatrix._sources.calls.sparse import is_sparse
 
 
 def tensor(*shape, dtype="float32"):
@@ -73,10 +73,10 @@ CALL_EACH = """
 import sys
 import numpy as np, paddle
 from pirmatrix._data import tree
-from pirmatrix._sources.calls.inputs import make_inputs
-from pirmatrix._sources.calls.sparse import is_sparse
-from pirmatrix._sources.calls.caller import Caller
-from pirmatrix._sources.call_syntax import parse
+from pirmatrix._cases.calls.inputs import make_inputs
+from pirmatrix._cases.calls.sparse import is_sparse
+from pirmatrix._cases.calls.caller import Caller
+from pirmatrix._cases.call_syntax import parse
 
 for line in sys.stdin.read().splitlines():
     call = parse("paddle." + line)

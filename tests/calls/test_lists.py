@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pirmatrix._sources.call_syntax import BadCall, DtypeSpec, StatedTensor, TensorSpec, parse
-from pirmatrix._sources.calls.caller import case_of_line
-from pirmatrix._sources.calls.lists import MAX_LINE, jobs_in
-from pirmatrix._sources.calls.policy import admit
+from pirmatrix._cases.call_syntax import BadCall, DtypeSpec, StatedTensor, TensorSpec, parse
+from pirmatrix._cases.calls.caller import case_of_line
+from pirmatrix._cases.calls.lists import MAX_LINE, jobs_in
+from pirmatrix._cases.calls.policy import admit
 
 ABS = 'paddle.abs(Tensor([2, 3],"float32"), )'
 

@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks import mutants, options
 from benchmarks.planting import DTYPE, FORM, GRADIENT, ONE_PERCENT, OPTION, Mutant
+from pirmatrix._cases.selection import select
 from pirmatrix._data.results import Selection
-from pirmatrix._sources.selection import select
 from support import RELEASE
 
 pytestmark = pytest.mark.skipif(RELEASE != "3.3.1", reason="these are 3.3.1's APIs")

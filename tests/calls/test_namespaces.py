@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from pirmatrix._sources.apis.lookup import all_records
-from pirmatrix._sources.call_syntax import BadCall, parse
-from pirmatrix._sources.calls.caller import case_of_line
-from pirmatrix._sources.calls.policy import admit
-from pirmatrix._sources.catalogue.entries import catalogue_jobs
+from pirmatrix._cases.apis.lookup import all_records
+from pirmatrix._cases.call_syntax import BadCall, parse
+from pirmatrix._cases.calls.caller import case_of_line
+from pirmatrix._cases.calls.policy import admit
+from pirmatrix._cases.catalogue.entries import catalogue_jobs
 from support import RELEASE, judged, pirmatrix, run
 
 on_the_default_build = pytest.mark.skipif(RELEASE != "3.3.1", reason="this is how 3.3.1 behaves")
@@ -30,7 +30,7 @@ def test_a_call_list_cannot_construct_a_class():
     for name in WITH_USAGE:
         if name.rpartition(".")[2][0].isupper():
             with pytest.raises(BadCall, match="not among the public tensor APIs"):
-                admit(parse(catalogue_jobs(name)[0].source.line))
+                admit(parse(catalogue_jobs(name)[0].maker.line))
 
 
 def test_a_listed_call_is_not_judged_by_the_counterpart_of_a_usage():

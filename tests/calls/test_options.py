@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
+from pirmatrix._cases.catalogue.entries import namespaces
 from pirmatrix._data.plan import Settings
 from pirmatrix._run.job_runner import JobRunner
-from pirmatrix._sources.catalogue.entries import namespaces
 from support import RELEASE, judged, pirmatrix, run, write
 
 NEW_OPTIONS = """

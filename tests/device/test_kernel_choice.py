@@ -9,7 +9,7 @@ import pytest
 from pirmatrix._data.case import CaseInfo
 from pirmatrix._data.host import Host
 from pirmatrix._data.kernels import KernelTable
-from pirmatrix._data.plan import CaseSource, Job, Settings
+from pirmatrix._data.plan import CaseMaker, Job, Settings
 from pirmatrix._data.results import Build
 from pirmatrix._data.trials import FORWARD, Failure, Trial
 from pirmatrix._judging.cells import judge_mode
@@ -89,7 +89,7 @@ def test_what_a_card_cannot_do_is_no_fault_of_paddles(text, cause):
     host = Host(Build(accelerator="gpu"), "gpu", KernelTable({}, {}, {}), cards=(0,))
     trials = [Trial(FORWARD, failure=Failure("OSError", text))]
     case = CaseInfo("float32", "", {}, 1.0, (), has_reference=True)
-    job = Job("op", "basic", "float32", CaseSource())
+    job = Job("op", "basic", "float32", CaseMaker())
     cell = judge_mode(
         Observations(job, case, host, Settings(), ("pir",), lambda _: trials, lambda *_: None), "pir"
     ).cell

@@ -1,8 +1,8 @@
 import pytest
 
 from pirmatrix import Op
+from pirmatrix._cases.case_files import CaseTable, read_cases
 from pirmatrix._data.errors import UsageError
-from pirmatrix._sources.case_files import CaseTable, read_cases
 
 OP = Op("op", lambda rng, rows=1, axis=0: {}, lambda paddle: None)
 CLEAN = 'dtypes = ["float32"]\n\n[cases.tall]\nrows = 9\n'

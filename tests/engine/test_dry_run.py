@@ -3,7 +3,7 @@
 import pytest
 
 import support
-from pirmatrix._sources.op_files import find_ops
+from pirmatrix._cases.op_files import find_ops
 
 pytestmark = pytest.mark.per_build
 needs_gpu_wheel = pytest.mark.skipif(

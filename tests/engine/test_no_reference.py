@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pirmatrix._cases.apis.lookup import allowed_for
 from pirmatrix._data.case import CaseInfo
 from pirmatrix._data.host import Host
 from pirmatrix._data.kernels import KernelTable
-from pirmatrix._data.plan import CaseSource, Job, Settings
+from pirmatrix._data.plan import CaseMaker, Job, Settings
 from pirmatrix._data.results import Build
 from pirmatrix._data.trials import FORWARD, Failure, Tensor, Trial, Variant
 from pirmatrix._judging.cells import judge_mode
 from pirmatrix._judging.observations import Observations, OpBug
-from pirmatrix._sources.apis.lookup import allowed_for
 
 X = np.random.default_rng(0).normal(size=(4, 3))
 BOTH, ALONE = Variant(("x", "y")), Variant(("x",), label="with y frozen")
@@ -34,7 +34,7 @@ def pir_cell(api, dtype_of_y="float64", **by_mode):
     inputs = {"x": (X.shape, "float64"), "y": (X.shape, dtype_of_y)}
     allowed = replace(allowed_for(api), no_gradient=True)
     case = CaseInfo("float64", "", inputs, 1.0, ("x", "y"), allowed=allowed)
-    host, job = Host(Build(), "cpu", KernelTable({}, {}, {})), Job(api, "case", "float64", CaseSource())
+    host, job = Host(Build(), "cpu", KernelTable({}, {}, {})), Job(api, "case", "float64", CaseMaker())
     seen = Observations(job, case, host, Settings(), ("pir",), lambda _: [RAISED], no_worker, by_mode)
     return judge_mode(seen, "pir").cell
 

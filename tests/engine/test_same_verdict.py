@@ -5,13 +5,13 @@ import random
 
 import pytest
 
+from pirmatrix._cases.calls.caller import CallLine
+from pirmatrix._cases.case_files import CaseTable
+from pirmatrix._cases.op_cases import OpCase
 from pirmatrix._data.modes import MODES
 from pirmatrix._data.plan import Job, Settings
 from pirmatrix._judging.status import verdicts
 from pirmatrix._run.job_runner import JobRunner
-from pirmatrix._sources.calls.caller import CallLine
-from pirmatrix._sources.case_files import CaseTable
-from pirmatrix._sources.op_cases import OpCase
 from support import write
 
 # Each as a line and as the body of an op. They pass, fail, draw, are refused, or are for dynamic mode only.

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from pirmatrix._cases.selection import select
 from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
 from pirmatrix._explain.lookup import as_varied, find_job
@@ -13,7 +14,6 @@ from pirmatrix._explain.rerun import Rerun
 from pirmatrix._explain.smallest import smallest
 from pirmatrix._explain.syntax_trees import Unquotable
 from pirmatrix._run.job_runner import JobRunner
-from pirmatrix._sources.selection import select
 from support import ROOT, write
 
 OPS = (str(ROOT / "tests" / "explain" / "fixable"),)
@@ -62,7 +62,7 @@ def runner():
 
 def rerun_of(runner, cell):
     found = find_job(cell, Selection(ops_paths=list(OPS)), None, ROOT / "no such file")
-    return Rerun(runner, as_varied(found, cell, runner.variations), found.mode)
+    return Rerun(runner, as_varied(found, cell, runner.derivations), found.mode)
 
 
 @pytest.mark.parametrize(

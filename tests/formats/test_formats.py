@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from pirmatrix import Op
+from pirmatrix._cases.case_files import CaseTable, read_cases
 from pirmatrix._data.errors import UsageError
 from pirmatrix._data.results_file import read_results, write_results
 from pirmatrix._gate.baseline import read_baseline, write_baseline
 from pirmatrix._gate.records import CellRecord
-from pirmatrix._sources.case_files import CaseTable, read_cases
 
 HERE = Path(__file__).parent
 OP = Op("sample", inputs=lambda rng, **case: {}, call=lambda paddle: None)

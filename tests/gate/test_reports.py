@@ -2,11 +2,11 @@
 
 import pytest
 
+from pirmatrix._cases.catalogue.entries import catalogue
+from pirmatrix._cases.op_files import find_ops
+from pirmatrix._cases.optimizers.samples import optimizer_jobs
+from pirmatrix._cases.programs.shipped import shipped_jobs
 from pirmatrix._gate.baseline import read_baseline
-from pirmatrix._sources.catalogue.entries import catalogue
-from pirmatrix._sources.op_files import find_ops
-from pirmatrix._sources.optimizers.samples import optimizer_jobs
-from pirmatrix._sources.programs.shipped import shipped_jobs
 from support import ROOT
 
 

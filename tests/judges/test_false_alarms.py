@@ -16,7 +16,7 @@ def failing(done):
 @needs_torch
 @on_latest
 @pytest.mark.parametrize(
-    ("call", "variation"),
+    ("call", "derivation"),
     [
         (f'{F}.tanhshrink(Tensor([3, 9],"float64"))', "tiny"),
         ('paddle.multigammaln(Tensor([7],"float32"), 3)', "tiny"),
@@ -29,8 +29,8 @@ def failing(done):
         ('paddle.renorm(Tensor([3, 4],"float64"), 1.0, -1, 0.5)', "ties"),
     ],
 )
-def test_rounding_and_conventions_are_no_fault(call, variation):
-    done = judged(call, vary=["values"], cases=[f"*+arg0.{variation}"], against=("torch",), modes=("dynamic",))
+def test_rounding_and_conventions_are_no_fault(call, derivation):
+    done = judged(call, vary=["values"], cases=[f"*+arg0.{derivation}"], against=("torch",), modes=("dynamic",))
     assert failing(done) == []
     assert not any("torch" in cell.get("not_judged", ()) for cell in done.results["cells"])
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pirmatrix._sources.optimizers.reference import STEPS, reference_for
+from pirmatrix._cases.optimizers.reference import STEPS, reference_for
 from support import RELEASE, SPECIMENS, judged, needs_torch, on_latest, pirmatrix, refusal, run, write
 
 OPTIONS = "--ops", SPECIMENS / "training.py", "--case", "train", "-n1"

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pytest
 
+from pirmatrix._cases.case_files import CaseTable
+from pirmatrix._cases.cases import make_case
+from pirmatrix._cases.op_cases import OpCase
 from pirmatrix._data.plan import Job
-from pirmatrix._sources.case_files import CaseTable
-from pirmatrix._sources.cases import make_case
-from pirmatrix._sources.op_cases import OpCase
 from support import built_in_ops
 
 F16, BF16, F32, F64 = "float16", "bfloat16", "float32", "float64"
@@ -348,8 +348,8 @@ KERNELS = {
 
 
 def broken_limits(name: str, dtype: str, parameters: dict[str, Any], grad: tuple[str, ...] | None = None) -> list[str]:
-    source = OpCase(name, CaseTable("any", parameters, (dtype,), grad=grad))
-    case = make_case(Job(name, "any", dtype, source), 0, {name: built_in_ops()[name].op})
+    maker = OpCase(name, CaseTable("any", parameters, (dtype,), grad=grad))
+    case = make_case(Job(name, "any", dtype, maker), 0, {name: built_in_ops()[name].op})
     given = Given(case.arguments, grad=case.info.differentiable)
     return [f"{limit} ({source})" for limit, (source, holds) in KERNELS[name].limits.items() if not holds(given)]
 

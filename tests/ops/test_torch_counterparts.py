@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pirmatrix._cases.case_files import CaseTable
+from pirmatrix._cases.cases import make_case
+from pirmatrix._cases.op_cases import OpCase
+from pirmatrix._cases.selection import jobs_of
 from pirmatrix._data import dtypes
 from pirmatrix._data.plan import Job
-from pirmatrix._sources.case_files import CaseTable
-from pirmatrix._sources.cases import make_case
-from pirmatrix._sources.op_cases import OpCase
-from pirmatrix._sources.selection import jobs_of
 from support import ROOT, built_in_cases, built_in_ops
 
 torch = pytest.importorskip("torch")

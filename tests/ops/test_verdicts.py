@@ -7,7 +7,7 @@ import pytest
 from parameterized import parameterized
 
 import pirmatrix
-from pirmatrix._sources.op_files import find_ops
+from pirmatrix._cases.op_files import find_ops
 from support import IS_GPU_BUILD, MODES, RELEASE, ROOT, run
 from support import pirmatrix as command
 

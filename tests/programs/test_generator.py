@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pytest
 
-from pirmatrix._sources.programs.draft import Draft
-from pirmatrix._sources.programs.generated import GeneratedProgram
-from pirmatrix._sources.programs.generator import generated
+from pirmatrix._cases.programs.draft import Draft
+from pirmatrix._cases.programs.generated import GeneratedProgram
+from pirmatrix._cases.programs.generator import generated
 from support import pirmatrix, refusal
 
 KEYS = [f"0 program.generated[{number}-float32]" for number in range(150)]
@@ -22,7 +22,7 @@ def programs():
 
 def test_a_program_is_the_same_in_another_process_and_needs_no_paddle():
     code = (
-        "import sys; from pirmatrix._sources.programs.generated import GeneratedProgram;"
+        "import sys; from pirmatrix._cases.programs.generated import GeneratedProgram;"
         "print([GeneratedProgram().listing(key).lines for key in sys.argv[1:]], 'paddle' in sys.modules)"
     )
     other = subprocess.check_output([sys.executable, "-c", code, *KEYS[:30]], env=os.environ | {"PYTHONHASHSEED": "7"})

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from pirmatrix._sources.programs.shipped import TRAITS, shipped_jobs
+from pirmatrix._cases.programs.shipped import TRAITS, shipped_jobs
 from support import RELEASE, ROOT, judged, on_latest, run
 
 IS_2 = RELEASE.startswith("2.")

@@ -1,4 +1,4 @@
-"""The page of real runs of every source, merged into one report."""
+"""The page of real runs of every kind of case, merged into one report."""
 
 import json
 import shlex

@@ -5,12 +5,12 @@ from contextlib import closing
 import msgspec
 import pytest
 
+from pirmatrix._cases.selection import select
 from pirmatrix._data.journal import Header, Journal
 from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Build, Cell, KernelsRun, Selection
 from pirmatrix._run.job_runner import JobRunner
 from pirmatrix._run.kernel_counts import taken_from
-from pirmatrix._sources.selection import select
 from support import cell
 
 NAMES = ["abs", "abs_grad", "assign", "pool2d"]

@@ -102,7 +102,7 @@ def test_a_mistake_is_refused_at_once(arguments, message):
         pirmatrix.cells("swiglu", **arguments)
 
 
-def test_only_variations_that_were_asked_for_can_vanish(project):
+def test_only_derivations_that_were_asked_for_can_vanish(project):
     project.baseline(("right", {"cases": ["default", "default+x.nan", "default+strided_inputs", "default+y.nan"]}))
 
     def names(**more):

@@ -141,7 +141,7 @@ def test_the_command_ignores_the_plugins_options(project):
     assert "1 op: 1 migrated" in process.stdout
 
 
-def test_a_line_its_variations_and_a_recording(project):
+def test_a_line_its_derivations_and_a_recording(project):
     line = 'paddle.add(Tensor([2],"float64"), Tensor([2],"float64"), )'
     pirmatrix("run", "--call", line, "--device", "cpu", "--record", "base.zip", cwd=project.folder)
     options = ("device=cpu", f"call={line}", "modes=pir", "vary=layout", "order=2", "against=base.zip")

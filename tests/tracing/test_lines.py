@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from pirmatrix._sources.call_syntax import BadCall, parse
-from pirmatrix._sources.call_text import line_of
-from pirmatrix._sources.calls.caller import case_of_line
-from pirmatrix._sources.calls.lists import admitted
+from pirmatrix._cases.call_syntax import BadCall, parse
+from pirmatrix._cases.call_text import line_of
+from pirmatrix._cases.calls.caller import case_of_line
+from pirmatrix._cases.calls.lists import admitted
 
 LINE = (
     'paddle.f(Tensor([2, 3],"float16", range=list[-0.3,60000.0,], stop_gradient=True), Tensor([2],"bool", '

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from .._cases.apis.lookup import api_named
+from .._cases.selection import select
 from .._data.errors import UsageError
 from .._data.kernels import PLUMBING
 from .._data.names import dotted_name
@@ -14,8 +16,6 @@ from .._review.api_state import operators_behind
 from .._review.reach import Side
 from .._run.job_runner import JobRunner
 from .._source_tree.tree import Tree
-from .._sources.apis.lookup import api_named
-from .._sources.selection import select
 
 
 def in_build(name: str) -> list[str] | None:

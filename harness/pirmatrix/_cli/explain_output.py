@@ -13,9 +13,9 @@ from .._data.causes import CAUSES
 from .._data.dtypes import abbreviated
 from .._data.kernels import KernelTable
 from .._data.modes import LEGACY, PIR, mode_title
-from .._data.programs import Node
+from .._data.programs import GraphOperator
 from .._data.text import counted, listed, shortened
-from .._explain.graphs import Listing
+from .._explain.graphs import GraphListing
 from .._explain.lookup import Stored
 from .._explain.rerun import Rerun
 from .._locating.search import Location
@@ -146,7 +146,7 @@ def print_graphs(console: Console, rerun: Rerun, everything: bool) -> None:
             cell.pad_right(width + 2 - cell.cell_len)
             console.print(cell, plain(f"| {other}".rstrip(), other_style), soft_wrap=True)
 
-    def lines(node: Node | None) -> list[tuple[str, str]]:
+    def lines(node: GraphOperator | None) -> list[tuple[str, str]]:
         if node is None:
             return []
         wrapped = [(line, "") for line in textwrap.wrap(node.statement, width, subsequent_indent="    ")]
@@ -161,7 +161,7 @@ def print_graphs(console: Console, rerun: Rerun, everything: bool) -> None:
         )
         return wrapped + [(line, "dim") for line in attributes]
 
-    def ending(listing: Listing) -> list[tuple[str, str]]:
+    def ending(listing: GraphListing) -> list[tuple[str, str]]:
         what = "The backward" if listing.nodes else "This graph"
         text = f"{what} cannot be built: {shortened(listing.problem, 300)}" if listing.problem else ""
         return [(line, "yellow") for line in textwrap.wrap(text or "No operators." * (not listing.nodes), width)]
@@ -183,7 +183,9 @@ def print_graphs(console: Console, rerun: Rerun, everything: bool) -> None:
     row(*rest)
 
 
-def _aligned(legacy: Listing, pir: Listing, table: KernelTable) -> Iterator[tuple[Node | None, Node | None]]:
+def _aligned(
+    legacy: GraphListing, pir: GraphListing, table: KernelTable
+) -> Iterator[tuple[GraphOperator | None, GraphOperator | None]]:
     """Operators with the same kernel stand in one row."""
     left = [_kernel(table, LEGACY, node.name) for node in legacy.nodes]
     right = [_kernel(table, PIR, node.name) for node in pir.nodes]

@@ -24,7 +24,7 @@ def smallest_form(console: Console, rerun: Rerun, seconds: float) -> Rerun:
     if rerun.seen and rerun.seen.case.parts:
         is_of_a_pass = rerun.location and rerun.location.difference.pass_ and rerun.seen.case.parts == "layers"
         return (None if is_of_a_pass else _reduced(console, rerun)) or rerun
-    if rerun.judged and rerun.job.source.listing(rerun.job.key(rerun.settings.seed)):
+    if rerun.judged and rerun.job.maker.listing(rerun.job.key(rerun.settings.seed)):
         small = Rerun(rerun.runner, rerun.runner.smallest(rerun.judged).seen.job, rerun.cell.mode)
         return small if small.cell.failed else rerun
     return _shrunk(console, rerun, seconds) if seconds else rerun

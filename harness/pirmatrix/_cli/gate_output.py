@@ -8,7 +8,7 @@ from rich.text import Text
 from .._data.results import Results
 from .._data.text import counted, listed, shortened
 from .._gate.records import Baseline, key_of
-from .._gate.rules import Change, Comparison, differing_flags, differing_libraries
+from .._gate.rules import CellComparison, Change, differing_flags, differing_libraries
 from .._judging.judges import recording
 from .._report.commands import explain_command
 from .._report.reach import reach_lines
@@ -34,19 +34,19 @@ _TALLIES = {
 }
 
 
-def tally(comparisons: Sequence[Comparison]) -> str:
+def tally(comparisons: Sequence[CellComparison]) -> str:
     counts = Counter(comparison.change for comparison in comparisons)
     parts = (f"{counts[change]:,} {words}" for change, words in _TALLIES.items() if counts[change])
     return f"{counted(len(comparisons), 'cell')}: {', '.join(parts)}"
 
 
-def sections(comparisons: Sequence[Comparison], run: Results, everything: bool) -> Iterator[Text]:
+def sections(comparisons: Sequence[CellComparison], run: Results, everything: bool) -> Iterator[Text]:
     cells = {key_of(cell): cell for cell in run.cells}
     has_regressed = any(comparison.change is Change.REGRESSED for comparison in comparisons)
     for change, (heading, style) in _SECTIONS.items():
         if change is Change.KNOWN and has_regressed and not everything:
             continue  # they would bury the news
-        groups: dict[tuple[str, str, str], list[Comparison]] = defaultdict(list)
+        groups: dict[tuple[str, str, str], list[CellComparison]] = defaultdict(list)
         for one in comparisons:
             if one.change is change:
                 reason = one.old.reason if one.old and change not in (Change.REGRESSED, Change.IMPROVED) else ""
@@ -69,7 +69,7 @@ def sections(comparisons: Sequence[Comparison], run: Results, everything: bool) 
             yield Text("  ") + _line(f"… and {len(rest):,} more, which --verbose shows, in {ops}", "dim")
 
 
-def notes(comparisons: Sequence[Comparison], run: Results, baseline: Baseline, is_update: bool) -> Iterator[str]:
+def notes(comparisons: Sequence[CellComparison], run: Results, baseline: Baseline, is_update: bool) -> Iterator[str]:
     """What limits the comparison, and fails nothing."""
     yield from reach_lines(run.reached) if run.reached else ()
     if run.refused:

@@ -19,8 +19,8 @@ from .options import (
 )
 
 if TYPE_CHECKING:
+    from .._cases.op_files import FoundOp
     from .._data.plan import Job
-    from .._sources.op_files import FoundOp
 
 Row = tuple[str, str, str, str, str]
 _OF_A_LAYER = "inputs and parameters"
@@ -37,15 +37,15 @@ def list_ops(
     inputs: RealInputs = None,
     verbose: Verbose = False,
 ) -> None:
-    """List the ops that `run` would take. Name some, or pass -v, to see their cases. Needs no Paddle."""
+    """List the ops that `run` would take. Name some, or pass -v, to see their cases."""
     from rich import box
     from rich.table import Table
 
+    from .._cases.catalogue.derived_cases import is_sample
+    from .._cases.catalogue.entries import catalogue
+    from .._cases.registry import named_ops
     from .._data.results import Selection
     from .._report.terminal import plain
-    from .._sources.catalogue.derivation import is_sample
-    from .._sources.catalogue.entries import catalogue
-    from .._sources.registry import named_ops
 
     selection = Selection(
         ops=names or [],
@@ -81,7 +81,7 @@ def list_ops(
     for name, its_jobs in jobs.items() if names or verbose else ():
         console.print(plain(f"\n{name}", "bold"))
         for job in its_jobs:
-            what, _ = job.source.listed_as
+            what, _ = job.maker.listed_as
             console.print(plain(f"  {job.case}"), plain(f"({job.dtype})", "dim"), plain(what), soft_wrap=True)
         for note in _notes_on(name):
             console.print(plain(f"  {note}", "dim"))
@@ -92,7 +92,7 @@ def list_ops(
 
 
 def _row_of_op(entry: FoundOp) -> Row:
-    from .._sources.op import Op
+    from .._cases.op import Op
 
     op = entry.op
     dtypes = ", ".join(dict.fromkeys(dtype for case in entry.cases for dtype in case.dtypes)) or "as given"
@@ -102,15 +102,15 @@ def _row_of_op(entry: FoundOp) -> Row:
 
 
 def _row_of_jobs(jobs: list[Job]) -> Row:
-    from .._sources.apis.lookup import api_named
+    from .._cases.apis.lookup import api_named
 
-    (_, gradients), api = jobs[0].source.listed_as, api_named(jobs[0].op)
+    (_, gradients), api = jobs[0].maker.listed_as, api_named(jobs[0].op)
     reference = "NumPy" if api and api.record.numpy else "no"
     return jobs[0].op, str(len(jobs)), ", ".join(dict.fromkeys(job.dtype for job in jobs)), gradients, reference
 
 
 def _notes_on(name: str) -> list[str]:
-    from .._sources.apis.lookup import api_named
+    from .._cases.apis.lookup import api_named
 
     if (api := api_named(name)) is None:
         return []

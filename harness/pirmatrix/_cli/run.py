@@ -66,7 +66,7 @@ def run(
         ),
     ] = None,
     vary: Annotated[
-        list[str] | None, typer.Option(metavar="LIST", help="Also run variations: values, shapes, layout or all.")
+        list[str] | None, typer.Option(metavar="LIST", help="Also run derived cases: values, shapes, layout or all.")
     ] = None,
     order: Annotated[int, typer.Option(metavar="N", min=1, max=2, help="2 also checks second derivatives.")] = 1,
     variants: Annotated[
@@ -80,7 +80,7 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Store this build's outputs and gradients, for --against.")
     ] = None,
     full: Annotated[
-        bool, typer.Option("--full", help="Run the extended cases too, and all variations of the catalogue.")
+        bool, typer.Option("--full", help="Run the extended cases too, and all derived cases of the catalogue.")
     ] = False,
     device: Annotated[
         str, typer.Option(metavar="NAME", help="auto, cpu, gpu, gpu:0,1, xpu or a custom device's name.")

@@ -11,7 +11,7 @@ class Cause:
     unchecked: str = ""  # if a pass with this cause does not count as checked: what the gate says when one gains it
     # Such a pass keeps its op from being `migrated`, whatever the other cases show. Unless:
     is_complete: bool = False  # all that the case has was checked, and it only proves too little by itself
-    comes_at_edges: bool = False  # the case is a variation, whose inputs were chosen to lead to this
+    comes_at_edges: bool = False  # the case is a derived case, whose inputs were chosen to lead to this
     is_by_design: bool = False  # this mode is not meant to take the call, whatever another build did
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from .errors import UsageError
 from .modes import ModeRoles
-from .results import TORCH, VARIATION_MARK, Cell, Evidence, Outcome, recordings_among
+from .results import DERIVATION_MARK, TORCH, Cell, Evidence, Outcome, recordings_among
 
 if TYPE_CHECKING:  # they load NumPy, which a run does only after it has started a node
     from .case import Case, Replacement
@@ -24,8 +24,8 @@ class Listing(NamedTuple):
     operators: list[str]
 
 
-class CaseSource(msgspec.Struct, frozen=True):
-    """What a job's case is made from. Its subclasses are in `_sources`, and nothing else tells them apart."""
+class CaseMaker(msgspec.Struct, frozen=True):
+    """What a job's case is made from. Its subclasses are in `_cases`, and nothing else tells them apart."""
 
     def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
         """This runs in a worker. `definitions` are the ops and models of the worker's op file."""
@@ -35,7 +35,7 @@ class CaseSource(msgspec.Struct, frozen=True):
         """Of a program that nobody has read, and that can be made smaller."""
         return None
 
-    def smaller(self, key: str) -> Iterator[tuple[str, CaseSource]]:
+    def smaller(self, key: str) -> Iterator[tuple[str, CaseMaker]]:
         """That program with an operator or an output less. A label names the same cut in any smaller one."""
         yield from ()
 
@@ -69,7 +69,7 @@ class CaseSource(msgspec.Struct, frozen=True):
         return "", ""
 
 
-class Variation(msgspec.Struct, frozen=True, omit_defaults=True):
+class Derivation(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: str
     path: str = ""  # of the input that it is about
     number: int | None = None  # a size or an axis
@@ -81,14 +81,14 @@ class Job(msgspec.Struct, frozen=True):
     op: str
     case: str
     dtype: str
-    source: CaseSource
-    variation: Variation | None = None
+    maker: CaseMaker
+    derivation: Derivation | None = None
     replacement: Replacement | None = None
 
     @property
     def plain(self) -> Job:
-        """The job of which it is a variation."""
-        return msgspec.structs.replace(self, case=self.case.partition(VARIATION_MARK)[0], variation=None)
+        """The job of which it is a derived case."""
+        return msgspec.structs.replace(self, case=self.case.partition(DERIVATION_MARK)[0], derivation=None)
 
     @property
     def id(self) -> str:
@@ -99,7 +99,7 @@ class Job(msgspec.Struct, frozen=True):
         return f"{seed} {self.plain.id}"
 
     def cell(self, mode: str, outcome: Outcome, evidence: Evidence, **fields: Any) -> Cell:
-        return Cell(self.op, self.case, self.dtype, mode, outcome, evidence, **self.source.shown_as, **fields)
+        return Cell(self.op, self.case, self.dtype, mode, outcome, evidence, **self.maker.shown_as, **fields)
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -130,7 +130,7 @@ class Settings(msgspec.Struct, frozen=True):
         return recordings_among(self.against)
 
     def op_file_of(self, job: Job) -> str:
-        return self.op_files.get(job.source.definition, "")
+        return self.op_files.get(job.maker.definition, "")
 
     def modes_of(self, job: Job) -> tuple[str, ...]:
-        return self.modes or job.source.modes.default
+        return self.modes or job.maker.modes.default

@@ -10,7 +10,7 @@ MADE_FROM = " of "  # in an operand, between the operator that made it and the i
 
 
 @dataclass(frozen=True)
-class Node:
+class GraphOperator:
     """One operator. Its attributes, operands and results are in terms that compare between programs."""
 
     name: str

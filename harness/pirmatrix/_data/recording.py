@@ -81,7 +81,7 @@ class RecordedFault(msgspec.Struct, frozen=True, omit_defaults=True):
 Faults = dict[str, dict[str, list[RecordedFault]]]  # by mode and phase, for those that passed or failed
 
 
-class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
+class RecordedJob(msgspec.Struct, frozen=True, omit_defaults=True):
     """One job."""
 
     job: str
@@ -95,7 +95,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     faults: Faults = {}  # earlier releases kept none
 
 
-def pack(entry: Entry) -> bytes:
+def pack(entry: RecordedJob) -> bytes:
     """Equal entries give equal bytes."""
     arrays: dict[str, Array] = {}
 
@@ -108,13 +108,13 @@ def pack(entry: Entry) -> bytes:
     trials = msgspec.json.encode(entry, enc_hook=name)
     # Each array has two headers of zip's and one of NumPy's.
     if len(trials) + sum(array.nbytes + 1024 for array in arrays.values()) + 1024 > MAX_ENTRY_BYTES:
-        return pack(Entry(entry.job, lack=_TOO_LARGE, is_lost=True))
+        return pack(RecordedJob(entry.job, lack=_TOO_LARGE, is_lost=True))
     return _zipped({_TRIALS: trials} | {file: _as_npy(array) for file, array in arrays.items()})
 
 
-def unpack(job: str, packed: bytes | None) -> Entry:
+def unpack(job: str, packed: bytes | None) -> RecordedJob:
     if packed is None:
-        return Entry(job, lack="the recording lacks this case")
+        return RecordedJob(job, lack="the recording lacks this case")
     arrays: dict[str, Array] = {}
 
     def load(_: type, stored: Any) -> Array:
@@ -129,9 +129,9 @@ def unpack(job: str, packed: bytes | None) -> Entry:
     # zipfile and NumPy raise many kinds of error on bad data.
     with contextlib.suppress(Exception), zipfile.ZipFile(io.BytesIO(packed)) as archive:
         if sum(member.file_size for member in archive.infolist()) <= MAX_ENTRY_BYTES:
-            entry = msgspec.json.decode(archive.read(_TRIALS), type=Entry, dec_hook=load)
+            entry = msgspec.json.decode(archive.read(_TRIALS), type=RecordedJob, dec_hook=load)
             return msgspec.structs.replace(entry, is_lost=True) if entry.lack == _TOO_LARGE else entry  # for format 1
-    return Entry(job, lack="the recording of this case cannot be read", is_lost=True)
+    return RecordedJob(job, lack="the recording of this case cannot be read", is_lost=True)
 
 
 def write_recording(path: Path, header: Header, entries: Iterable[tuple[str, bytes]]) -> None:
@@ -228,7 +228,7 @@ def _array_files(trials: bytes) -> list[str]:
         files[stored["file"]] = None
         return np.zeros(0)
 
-    msgspec.json.decode(trials, type=Entry, dec_hook=note)
+    msgspec.json.decode(trials, type=RecordedJob, dec_hook=note)
     return list(files)
 
 

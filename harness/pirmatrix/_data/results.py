@@ -13,7 +13,7 @@ from .source import Source, SourceKernel
 
 SCHEMA = 1
 MAX_SHARDS = 10_000
-VARIATION_MARK = "+"  # in the name of a case, between that of the plain case and what is varied
+DERIVATION_MARK = "+"  # in the name of a case, between that of the plain case and what is varied
 REFERENCE = "reference"  # as a cell's `against`
 FORWARD_NAME, WHOLE_NAME = "forward", "all trainable"  # of the trials that every case has
 GENERATED = "program.generated"  # the row of --generate
@@ -162,7 +162,7 @@ class Cell(Struct, omit_defaults=True):
     backward: Outcome | None = None  # None: nothing to differentiate
     kernel: Kernel | None = None
     graph: list[str] = []  # the operators in its program
-    stand_ins: list[str] = []  # the kernels of ours that it rests on
+    stand_ins: list[str] = []  # the kernels of ours that it needs
     against: str = ""  # "reference", or the mode that stood in for one
     errors: dict[str, float] = {}  # the largest error over its tolerance, by subject
     call: str = ""  # its line, if it comes from a call list or the catalogue
@@ -233,7 +233,8 @@ class OpVerdict(Struct, omit_defaults=True):
     has_reference: bool = True
     judges: list[str] = []  # other than modes, those that checked some PIR cell
     without_gradient: list[str] = []  # those of its cells
-    wiring: Literal["verified", "faulty"] | None = None  # how PIR fared around stand-in kernels
+    # How its PIR cells did around stand-in kernels.
+    with_stand_ins: Literal["verified", "faulty"] | None = msgspec.field(default=None, name="wiring")
     source: list[SourceKernel] = []  # with --source, what the tree has of the kernels that its cells lack
 
 
@@ -270,8 +271,8 @@ class Selection(Struct, omit_defaults=True):
 
     @property
     def runs_everything(self) -> bool:
-        """A variation that is asked for by name runs even without `full`."""
-        return self.full or any(VARIATION_MARK in name for name in self.cases)
+        """A derived case that is asked for by name runs even without `full`."""
+        return self.full or any(DERIVATION_MARK in name for name in self.cases)
 
     @property
     def is_whole_api(self) -> bool:

@@ -64,7 +64,7 @@ class SourceKernel(Struct, frozen=True, omit_defaults=True):
     name: str
     answer: Answer
     dtype: str = ""  # set if the build has the kernel on the run's device, and lacks only this dtype
-    registration: Registration | None = None  # the one that the answer rests on
+    registration: Registration | None = None  # the one that gives the answer
     left_out: bool = False  # whether the build lacks that registration
     devices: dict[str, list[str]] = {}
     backward: list[str] = []  # the devices with a gradient kernel

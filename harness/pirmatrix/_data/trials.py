@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from .dtypes import Array
 from .modes import Ir
-from .programs import Node
+from .programs import GraphOperator
 from .results import FORWARD_NAME, WHOLE_NAME, Phase
 
 Origin = Literal["paddle", "harness", "op-bug", "executor", "stand-in", "policy", "unsuited", "conversion", "loader"]
@@ -118,8 +118,8 @@ class Trial:
     stand_ins: list[str] = field(default_factory=list)  # the kernels of ours that ran
     fallbacks: dict[str, str] = field(default_factory=dict)  # the dtype of each kernel that ran on the CPU instead
     kernels: list[tuple[str, str]] = field(default_factory=list)  # if asked for, those that PIR ran, with dtypes
-    nodes: list[Node] = field(default_factory=list)  # if asked for, the program's operators in full
-    translated: list[Node] | Failure | None = None  # in a dry run, a legacy program's after translation to PIR
+    nodes: list[GraphOperator] = field(default_factory=list)  # if asked for, the program's operators in full
+    translated: list[GraphOperator] | Failure | None = None  # in a dry run, a legacy program's after translation to PIR
     broken_properties: list[str] = field(default_factory=list)
     ir: Ir | None = None  # in a mode that leaves it to the build: the one that ran
     passes: dict[str, bool] = field(default_factory=dict)  # the Predictor's, each with whether it changed the program

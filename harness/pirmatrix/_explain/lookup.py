@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from .._cases.call_syntax import BadCall
+from .._cases.catalogue.derived_cases import sample_of
+from .._cases.catalogue.entries import catalogue
+from .._cases.derivations import AXES
+from .._cases.selection import Vary, jobs_named, with_derivations
 from .._data.errors import UsageError, suggestion
 from .._data.modes import MODES
 from .._data.plan import Job
-from .._data.results import TORCH, VARIATION_MARK, Cell, Results, Selection
+from .._data.results import DERIVATION_MARK, TORCH, Cell, Results, Selection
 from .._data.results_file import read_results, stored_path
-from .._sources.call_syntax import BadCall
-from .._sources.catalogue.derivation import sample_of
-from .._sources.catalogue.entries import catalogue
-from .._sources.selection import Vary, jobs_named, with_variations
-from .._sources.variations import AXES
 
 _WHERE = " Name your own ops with --ops, or a call with --call or --calls."
 
@@ -29,7 +29,7 @@ _WHERE = " Name your own ops with --ops, or a call with --call or --calls."
 class Stored:
     path: Path
     results: Results
-    cell: Cell  # of the plain case, if the run did not have the variation
+    cell: Cell  # of the plain case, if the run did not have the derived case
 
     @property
     def ops_paths(self) -> list[Path]:
@@ -64,7 +64,7 @@ def stored_cell(cell_id: str, given: Path | None, default: Path) -> Stored | Non
 
 
 class Found(NamedTuple):
-    job: Job  # the plain one, if the cell is of a variation
+    job: Job  # the plain one, if the cell is of a derived case
     mode: str
     op_files: dict[str, str]
 
@@ -85,12 +85,12 @@ def find_job(cell_id: str, selection: Selection, stored: Stored | None, default:
         hint = _nearest(cell_id, ids, 0.8) or (f" Did you mean {cell_id.replace(op, close[0], 1)}?" if close else "")
         raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, known) or _WHERE}")
     for job, mode in itertools.product(jobs, MODES):
-        varied = rf"(?:{re.escape(VARIATION_MARK)}.*)?"
-        is_of_op = job.op == op or job.source.definition
+        varied = rf"(?:{re.escape(DERIVATION_MARK)}.*)?"
+        is_of_op = job.op == op or job.maker.definition
         if is_of_op and re.fullmatch(
             rf"\[{re.escape(job.case)}{varied}-{job.dtype}-{mode}\]", cell_id.removeprefix(op)
         ):
-            return Found(job, mode, op_files if job.source.definition else {})
+            return Found(job, mode, op_files if job.maker.definition else {})
     raise _no_cell(cell_id, jobs)
 
 
@@ -100,7 +100,7 @@ def as_varied(found: Found, cell_id: str, vary: Vary) -> Job:
     if wanted == _id_of(found.job, found.mode):
         return found.job
     everything = Selection(vary=list(AXES), order=2, full=True, dtypes=[found.job.dtype])
-    jobs = with_variations([sample_of(found.job)], everything, vary)
+    jobs = with_derivations([sample_of(found.job)], everything, vary)
     if job := next((job for job in jobs if _id_of(job, found.mode) == wanted), None):
         return job
     raise _no_cell(cell_id, jobs)

@@ -13,26 +13,26 @@ FLAKY = "The fault does not show in every fresh worker, so no pass can be blamed
 
 
 @dataclass(frozen=True)
-class Search:
+class PassSearch:
     text: str
     cure: dict[str, Any] = field(default_factory=dict)
 
 
-def isolate(flags: Mapping[str, Any], is_gone: Callable[[dict[str, Any]], bool], is_slow: bool) -> Search:
+def isolate(flags: Mapping[str, Any], is_gone: Callable[[dict[str, Any]], bool], is_slow: bool) -> PassSearch:
     """`flags` are the build's, and `is_gone` reruns with others. A slow fault, a hang, is repeated less often."""
     active = [switch for switch in SWITCHES if flags.get(switch.flag, switch.off) != switch.off]
     if not active:
-        return Search("This build's executor has no optional pass switched on.")
+        return PassSearch("This build's executor has no optional pass switched on.")
     cures = [[switch] for switch in active if is_gone(_off([switch]))]
     if len(active) > 1 and is_gone(_off(active)) and not cures:
         cures = [active]
     if not cures:
         names = listed(switch.name for switch in active)
-        return Search(f"No optional pass matters: it still fails with {names} off, each alone and all together.")
+        return PassSearch(f"No optional pass matters: it still fails with {names} off, each alone and all together.")
     holds = all(is_gone(_off(cure)) for cure in cures for _ in range(CONFIRMATIONS))
     if not holds or any(is_gone({}) for _ in range(1 if is_slow else CONFIRMATIONS)):
-        return Search(FLAKY)
-    return Search(f"The fault goes away {', and also '.join(map(_described, cures))}.", _off(cures[0]))
+        return PassSearch(FLAKY)
+    return PassSearch(f"The fault goes away {', and also '.join(map(_described, cures))}.", _off(cures[0]))
 
 
 def _off(switches: Sequence[Switch]) -> dict[str, Any]:

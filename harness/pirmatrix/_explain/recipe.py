@@ -15,14 +15,14 @@ from .._data.modes import Mode
 from .._data.results import Cell
 from .._data.text import Verbatim, keyword_argument
 from .._data.trials import Subject, Trial, Variant
-from .._judging.findings import Fault
+from .._judging.findings import DetailedFinding
 from .inlining import inlined, local_names
 from .literals import HELPERS, array_text
 from .quoting import Namespace
 from .syntax_trees import Unquotable
 
 if TYPE_CHECKING:
-    from .._paddle.runners import Results
+    from .._paddle.runners import ResultPlaces
     from .._paddle.trials import TrialRunner
 
 MAX_STATE = 2**16
@@ -50,7 +50,7 @@ class Reproduction:
     """All that a script is written from."""
 
     cell: Cell
-    fault: Fault
+    fault: DetailedFinding
     case: CaseInfo
     recipe: Recipe
     dry_run: bool
@@ -157,7 +157,7 @@ def _results_text(forward: Trial, variant: Variant, subject: Subject | None) -> 
 
 
 def _expressions(
-    results: "Results", forward: Trial, case: Case, mode: Mode, subject: Subject | None
+    results: "ResultPlaces", forward: Trial, case: Case, mode: Mode, subject: Subject | None
 ) -> tuple[str, str]:
     if subject is None:
         return ("out" if results.gradient else "values"), ""

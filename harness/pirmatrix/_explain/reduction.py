@@ -4,6 +4,9 @@ import tempfile
 from collections.abc import Iterator
 from typing import Any
 
+from .._cases.operator_call import OperatorCall
+from .._cases.saved.files import read_graph
+from .._cases.saved.graph import Graph, Operator
 from .._data.case import Case, SavedFiles
 from .._data.modes import PIR
 from .._data.plan import Job
@@ -11,9 +14,6 @@ from .._judging.observations import OpBug
 from .._judging.status import is_fault
 from .._locating import in_files
 from .._locating.search import Location
-from .._sources.operator_call import OperatorCall
-from .._sources.saved.files import read_graph
-from .._sources.saved.graph import Graph, Operator
 from .rerun import Rerun
 
 MAX_TRIED = 8

@@ -15,7 +15,7 @@ from typing import IO
 
 from .._data.plan import Settings
 from .._data.text import shortened, with_parameter_names
-from .._judging.findings import Fault
+from .._judging.findings import DetailedFinding
 from .._workers.deaths import death_by
 from .._workers.supervisor import environment_for
 from .checks import complaint
@@ -37,7 +37,7 @@ class Replay:
     printed: str = ""  # without the user's folders
 
 
-def replay(script: str, fault: Fault, parameters: Sequence[str], settings: Settings) -> Replay:
+def replay(script: str, fault: DetailedFinding, parameters: Sequence[str], settings: Settings) -> Replay:
     status, printed = _run(script, settings)
     if status is None:
         return Replay(False, "did not finish in time")

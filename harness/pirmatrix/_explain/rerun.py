@@ -9,7 +9,7 @@ from .._data.plan import Job
 from .._data.results import Cell, Finding
 from .._data.trials import FORWARD, Trial, Variant
 from .._judging.cells import Judgement, judge_mode
-from .._judging.findings import NUMERIC_KINDS, Fault
+from .._judging.findings import NUMERIC_KINDS, DetailedFinding
 from .._judging.observations import OpBug, WorkerDied
 from .._judging.status import is_fault
 from .._locating import locate, obeys_switches
@@ -18,7 +18,7 @@ from .._run.job_runner import JobRunner
 from .._workers.requests import Observe
 from . import passes
 from .checks import ENDINGS
-from .graphs import Listing, listing
+from .graphs import GraphListing, listing
 from .recipe import Reproduction, recipe_of
 from .script import SCRIPTED_KINDS, script_text
 from .syntax_trees import Unquotable
@@ -31,7 +31,7 @@ class Rerun:
     def __init__(self, runner: JobRunner, job: Job, mode: str) -> None:
         self.runner, self.host, self.settings = runner, runner.host, runner.settings
         self.is_shrunk = job.replacement is not None
-        modes = tuple(dict.fromkeys([*job.source.modes.default, mode]))
+        modes = tuple(dict.fromkeys([*job.maker.modes.default, mode]))
         judged = dict(zip(modes, runner.judge(job, modes), strict=True))
         cells = {name: it.cell if isinstance(it, Judgement) else it for name, it in judged.items()}
         self.cell, self.others = cells.pop(mode), list(cells.values())
@@ -51,11 +51,11 @@ class Rerun:
         return self.fault.trial.variant if self.fault else next(whole, FORWARD)
 
     @cached_property
-    def listings(self) -> dict[str, Listing]:
+    def listings(self) -> dict[str, GraphListing]:
         return {mode: self._listing(mode) for mode in (LEGACY, PIR)} if self.seen and not self.seen.case.parts else {}
 
     @cached_property
-    def pass_search(self) -> passes.Search | None:
+    def pass_search(self) -> passes.PassSearch | None:
         """None unless the fault is under PIR alone."""
         fault, cell = self.fault, self.cell
         if self.seen is None or fault is None or not is_fault(cell) or self.settings.dry_run:
@@ -65,7 +65,7 @@ class Rerun:
         if any(_identity(fault.finding) in faults_of(other) for other in self.others if not other.is_pir):
             return None
         if "flaky" in cell.causes:
-            return passes.Search(passes.FLAKY)
+            return passes.PassSearch(passes.FLAKY)
         flags, is_slow = self.seen.in_worker(flags_of_build), fault.finding.kind == "timeout"
         return passes.isolate(flags, lambda flags: self._is_gone(fault, flags=flags), is_slow)
 
@@ -110,7 +110,7 @@ class Rerun:
     def _afresh(self, **options: Any) -> list[Trial]:
         return list(self.runner.observe_afresh(Observe(self.job, self.cell.mode, **options)))
 
-    def _is_gone(self, fault: Fault, **options: Any) -> bool:
+    def _is_gone(self, fault: DetailedFinding, **options: Any) -> bool:
         """Gone, and neither hidden by an earlier failure nor turned into another."""
         assert self.seen is not None
         trials, mode, dry_run = self._afresh(**options), self.cell.mode, self.settings.dry_run
@@ -122,7 +122,7 @@ class Rerun:
         is_changed = fault.trial.finished and not left <= faults_of(self.cell)
         return has_run and _identity(fault.finding) not in left and not is_changed
 
-    def _listing(self, mode: str) -> Listing:
+    def _listing(self, mode: str) -> GraphListing:
         """If the backward kills the worker, the forward is shown."""
         assert self.seen is not None
         lower = mode == PIR and not self.settings.dry_run and not any(it.death for it in self.trials.get(mode, ()))
@@ -136,7 +136,7 @@ class Rerun:
                 problem = f"the process {death.how}"
             finally:
                 self.runner.supervisor.retire_worker()
-        return Listing(problem=problem)
+        return GraphListing(problem=problem)
 
 
 def _rank(finding: Finding) -> tuple[bool, int, bool]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from .._cases.second_order import COTANGENTS
 from .._data import dtypes
 from .._data.case import Case, Replacement
 from .._data.results import Cell
@@ -12,7 +13,6 @@ from .._data.text import counted, shortened, without_numbers
 from .._judging.judges import judge_named
 from .._judging.observations import OpBug
 from .._judging.status import is_fault
-from .._sources.second_order import COTANGENTS
 from .rerun import Rerun, faults_of
 from .shrinking import Arrays, Freedom, shrink
 

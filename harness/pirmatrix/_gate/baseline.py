@@ -19,7 +19,7 @@ from .._data.plan import UNKNOWN_DTYPE
 from .._data.results import KINDS, Build, Evidence, Libraries, Outcome, Results
 from .._data.results_file import MAX_BYTES, decode, line_of, one_record_a_line
 from .._data.text import listed
-from .records import CHECKS, Baseline, CellKey, CellRecord, Fault, key_of, merged, record_of
+from .records import CHECKS, Baseline, CellKey, CellRecord, KnownFinding, key_of, merged, record_of
 from .rules import shortfalls
 
 SCHEMA = 2
@@ -49,7 +49,7 @@ class _Entry(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=Tru
     checks: list[str] = []
     kinds: list[str] = []
     causes: list[str] = []
-    faults: list[Fault] = []
+    faults: list[KnownFinding] = []
     compared: _Counts | dict[str, _Counts] | None = None  # by case, if the cases differ
     reason: str | None = None
 
@@ -205,8 +205,8 @@ def _entries(rows: list[Any], seed: int) -> list[_Entry]:
     return sorted(entries, key=lambda entry: (entry.op, entry.cases, entry.dtypes, entry.modes))
 
 
-def _joined(faults: Iterable[Fault]) -> list[Fault]:
-    subjects: dict[tuple[Fault, bool], tuple[str, ...]] = defaultdict(tuple)
+def _joined(faults: Iterable[KnownFinding]) -> list[KnownFinding]:
+    subjects: dict[tuple[KnownFinding, bool], tuple[str, ...]] = defaultdict(tuple)
     for fault in faults:
         subjects[replace(fault, subjects=()), bool(fault.subjects)] += fault.subjects
     return [replace(fault, subjects=names) for (fault, _), names in subjects.items()]

@@ -39,7 +39,7 @@ class CellKey(NamedTuple):
         return f"{self.op}[{self.case}-{self.dtype}-{self.mode}]"
 
 
-class Fault(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class KnownFinding(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A finding without its noise. In memory it has one subject at most; the file joins those that are alike."""
 
     kind: str
@@ -62,7 +62,7 @@ class CellRecord(NamedTuple):
     checks: tuple[str, ...] = ()  # GRADIENTS if its backward was tried, and the judges other than modes
     kinds: tuple[str, ...] = ()
     causes: tuple[str, ...] = ()
-    faults: tuple[Fault, ...] = ()
+    faults: tuple[KnownFinding, ...] = ()
     compared: tuple[int, ...] = ()  # outputs, gradients and elements. An older file has neither these nor faults
     seed: int = 0
     reason: str = ""
@@ -114,11 +114,11 @@ def record_of(cell: Cell, seed: int) -> CellRecord:
     )
 
 
-def fault_of(finding: Finding) -> Fault:
+def fault_of(finding: Finding) -> KnownFinding:
     if finding.blocks:
-        return Fault(finding.kind, blocks=True)
+        return KnownFinding(finding.kind, blocks=True)
     error = finding.error
-    return Fault(
+    return KnownFinding(
         finding.kind,
         finding.phase,
         (finding.subject,) if finding.subject else (),
@@ -129,9 +129,9 @@ def fault_of(finding: Finding) -> Fault:
     )
 
 
-def merged(faults: Iterable[Fault]) -> tuple[Fault, ...]:
+def merged(faults: Iterable[KnownFinding]) -> tuple[KnownFinding, ...]:
     """Sorted, and one of each identity. Crashes that differ in their signal are one fault."""
-    found: dict[object, Fault] = {}
+    found: dict[object, KnownFinding] = {}
     for fault in faults:
         first = found.get(fault.identity, fault)
         variants = {*first.variants, *fault.variants} if first.variants and fault.variants else ()

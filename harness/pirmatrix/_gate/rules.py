@@ -15,7 +15,18 @@ from .._judging.judges import INDEPENDENT
 from .._judging.judges.recording import why_uncompared
 from .._judging.strength import strength_of
 from .memory_faults import may_be_chance
-from .records import CHECKS, GRADIENTS, Baseline, CellKey, CellRecord, Fault, exponent, fault_of, key_of, record_of
+from .records import (
+    CHECKS,
+    GRADIENTS,
+    Baseline,
+    CellKey,
+    CellRecord,
+    KnownFinding,
+    exponent,
+    fault_of,
+    key_of,
+    record_of,
+)
 
 # A file without `compared` was written before these existed, so their absence from it means nothing.
 _LATER_CAUSES = {"self-compared", "no-elements", "only-nan", "ill-conditioned", "unjudged-gradient", "opaque-result"}
@@ -35,7 +46,7 @@ class Change(enum.IntEnum):
 OUTDATING = (Change.IMPROVED, Change.CHANGED)
 
 
-class Comparison(NamedTuple):
+class CellComparison(NamedTuple):
     cell: CellKey
     change: Change
     why: str
@@ -81,21 +92,21 @@ def required_ops(run: Results, baseline: Baseline, only: Sequence[str] = ()) -> 
     return {op for op in {key.op for key in baseline.cells} if matches(op, only) and (op in reached or not reached)}
 
 
-def compare_run(run: Results, baseline: Baseline, only: Sequence[str] = ()) -> list[Comparison]:
+def compare_run(run: Results, baseline: Baseline, only: Sequence[str] = ()) -> list[CellComparison]:
     """`only` names the ops that have to be in the run. Whatever else it ran is judged too."""
     found = {key_of(cell): compare_cell(cell, run, baseline) for cell in run.cells}
     required = required_ops(run, baseline, only)
     for key in baseline.cells.keys() - found.keys():
         if key.op in required:
-            found[key] = Comparison(key, Change.REGRESSED, "vanished from the run")
+            found[key] = CellComparison(key, Change.REGRESSED, "vanished from the run")
     return sorted(found.values(), key=lambda comparison: comparison.cell)
 
 
-def compare_cell(cell: Cell, run: Results, baseline: Baseline) -> Comparison:
+def compare_cell(cell: Cell, run: Results, baseline: Baseline) -> CellComparison:
     key, new = key_of(cell), record_of(cell, run.seed)
     records = baseline.cells.get(key, {})
     if cell.is_uncompared:  # whatever the baseline says
-        return Comparison(key, Change.REGRESSED, why_uncompared(cell), next(iter(records.values()), None))
+        return CellComparison(key, Change.REGRESSED, why_uncompared(cell), next(iter(records.values()), None))
     if run.avx512 is not None and run.avx512 in records:
         processors: list[bool | None] = [run.avx512]
     elif needs_avx512(key, new, run.device) and False in records:
@@ -133,14 +144,14 @@ def differing_libraries(run: Results, baseline: Baseline) -> str:
     return f"The two sides have other libraries, which can change results: {'; '.join(changes)}." if changes else ""
 
 
-def _compare(cell: Cell, new: CellRecord, run: Results, old: CellRecord | None, avx512: bool | None) -> Comparison:
+def _compare(cell: Cell, new: CellRecord, run: Results, old: CellRecord | None, avx512: bool | None) -> CellComparison:
     key, findings = key_of(cell), sorted(cell.findings, key=lambda finding: finding.blocks)
     if old is None:
         is_excused = "dry-run" in new.causes or any(map(is_by_design, new.causes))
         if new.failed or (new.outcome == "not-run" and not is_excused):
             why = f"is new, and {'fails' if new.failed else 'was not run'}: {new}"
-            return Comparison(key, Change.REGRESSED, why, None, next(iter(findings), None))
-        return Comparison(key, Change.CHANGED, f"is new: {new}")
+            return CellComparison(key, Change.REGRESSED, why, None, next(iter(findings), None))
+        return CellComparison(key, Change.CHANGED, f"is new: {new}")
     if not (old.compared and new.compared):
         old, new = _without_detail(old), _without_detail(new)
     worse = _worse_findings(findings, old, new)
@@ -165,7 +176,7 @@ def _compare(cell: Cell, new: CellRecord, run: Results, old: CellRecord | None, 
         elif was_held_up and change is Change.REGRESSED:
             why += ". The baseline's processor could not run it"
     news = [finding for finding, _ in worse] or sorted(findings, key=lambda finding: finding.kind in old.kinds)
-    return Comparison(key, change, why, old, next(iter(news), None))
+    return CellComparison(key, change, why, old, next(iter(news), None))
 
 
 def _without_detail(record: CellRecord) -> CellRecord:
@@ -209,7 +220,7 @@ def _worse_findings(findings: list[Finding], old: CellRecord, new: CellRecord) -
     return found
 
 
-def _excess(fault: Fault, is_nan: bool, other: CellRecord, has_same_seed: bool) -> str:
+def _excess(fault: KnownFinding, is_nan: bool, other: CellRecord, has_same_seed: bool) -> str:
     """What a fault has that the other record's faults do not."""
     name = " ".join([fault.kind, *(f"({subject})" for subject in fault.subjects)])
     match = next((known for known in other.faults if known.identity == fault.identity), None)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from .._data.results import VARIATION_MARK, Cell, Results
-from .._sources.variations import ONLY_ON_REQUEST
+from .._cases.derivations import ONLY_ON_REQUEST
+from .._data.results import DERIVATION_MARK, Cell, Results
 from .records import Baseline, ByProcessor, CellKey, CellRecord, key_of, record_of
 from .rules import Change, compare_cell, matches, needs_avx512, required_ops, with_short_names
 
@@ -27,18 +27,18 @@ def unselected(baseline: Baseline, run: Results, only: Sequence[str] = ()) -> li
     filters = with_short_names(selection.ops, run), selection.cases, selection.dtypes, selection.modes
     is_narrower = baseline.full and not selection.full
     with_edges = {
-        (cell.op, cell.case.partition(VARIATION_MARK)[0]) for cell in run.cells if VARIATION_MARK in cell.case
+        (cell.op, cell.case.partition(DERIVATION_MARK)[0]) for cell in run.cells if DERIVATION_MARK in cell.case
     }
 
-    def is_unasked_variation(key: CellKey) -> bool:
-        plain, _, what = key.case.partition(VARIATION_MARK)
+    def is_unasked_derivation(key: CellKey) -> bool:
+        plain, _, what = key.case.partition(DERIVATION_MARK)
         is_default = (key.op, plain) in with_edges and not what.endswith(ONLY_ON_REQUEST)
         return bool(what) and not selection.is_varied and not is_default
 
     return [
         key
         for key in sorted(baseline.cells.keys() - map(key_of, run.cells))
-        if key.op in required and (is_narrower or is_unasked_variation(key) or not all(map(matches, key, filters)))
+        if key.op in required and (is_narrower or is_unasked_derivation(key) or not all(map(matches, key, filters)))
     ]
 
 

@@ -12,7 +12,7 @@ from .._data.trials import Trial
 from . import diagnoses, dry_run, flatness, validity
 from .compare import Comparison, compare
 from .exceptions import kernel_named
-from .findings import MAX_DETAIL, Diagnosed, Fault, causes_of, joined
+from .findings import MAX_DETAIL, DetailedFinding, Diagnosed, causes_of, joined
 from .judges import JUDGES
 from .observations import Observations
 
@@ -22,7 +22,7 @@ class Judgement:
     seen: Observations
     cell: Cell
     trials: list[Trial]  # those that count, the forward first
-    faults: list[Fault]  # what is behind each of the cell's findings
+    faults: list[DetailedFinding]  # what is behind each of the cell's findings
 
     @property
     def mode(self) -> str:
@@ -61,7 +61,7 @@ def judge_mode(seen: Observations, mode: str) -> Judgement:
         forward=phases["forward"],
         backward=phases.get("backward", "not-run" if lacks_backward else None),
         kernel=next(filter(None, kernels), None),
-        arguments="" if "call" in seen.job.source.shown_as else printable(seen.case.arguments),
+        arguments="" if "call" in seen.job.maker.shown_as else printable(seen.case.arguments),
         parameters=list(seen.case.parameters) if outcome in FAILURES else [],
         graph=list(dict.fromkeys(name for trial in trials for name in trial.ops)),
         stand_ins=stand_ins,
@@ -77,7 +77,7 @@ def judge_mode(seen: Observations, mode: str) -> Judgement:
         graph_breaks=max(trial.graph_breaks for trial in trials),
         on_pir=decides and mode != PIR,
         left_out=[
-            it for it in seen.job.source.modes.default if decides and it not in seen.reported and seen.decides(it)
+            it for it in seen.job.maker.modes.default if decides and it not in seen.reported and seen.decides(it)
         ],
     )
     return Judgement(seen, cell, trials, [it.fault for it in found])
@@ -117,7 +117,7 @@ def _findings(seen: Observations, mode: str) -> tuple[Comparison, list[Diagnosed
     trials = validity.meaningful_trials(seen, mode)
     if unusable := seen.once(validity.unusable_result, mode):
         finding = Finding("exception" if trials[0].structure == "None" else "structure", "")
-        comparison, found = Comparison(trials), [Diagnosed(unusable, Fault(finding, trials[0]))]
+        comparison, found = Comparison(trials), [Diagnosed(unusable, DetailedFinding(finding, trials[0]))]
     else:
         comparison = compare(seen, mode, trials)
         found = [diagnoses.of_mismatch(seen, mode, fault) for fault in comparison.faults]

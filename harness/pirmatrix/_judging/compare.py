@@ -8,7 +8,7 @@ from .._data.modes import DYNAMIC
 from .._data.results import REFERENCE, Compared
 from .._data.trials import Subject, Trial
 from .expected import Expectation
-from .findings import NUMERIC_KINDS, Fault
+from .findings import NUMERIC_KINDS, DetailedFinding
 from .finiteness import first_not_finite
 from .judges import INDEPENDENT, JUDGES
 from .observations import Observations
@@ -26,9 +26,9 @@ class Comparison:
     of_forward: Sequence[Expectation] = ()  # those with something to compare
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[DetailedFinding]:
         """One for each trial that shows it."""
-        return [it for it in self.found if isinstance(it, Fault)]
+        return [it for it in self.found if isinstance(it, DetailedFinding)]
 
     @cached_property
     def checked(self) -> dict[Subject, int]:
@@ -100,7 +100,10 @@ def _compared(seen: Observations, mode: str, meaningful: Sequence[Trial], second
 
 def _all_checks(it: ExpectedTrial) -> list[Found]:
     found = list(check_trial(it))
-    return [*found, *filter(None, [first_not_finite(it, {one.subject for one in found if isinstance(one, Fault)})])]
+    return [
+        *found,
+        *filter(None, [first_not_finite(it, {one.subject for one in found if isinstance(one, DetailedFinding)})]),
+    ]
 
 
 def _expects_gradient(expectations: list[Expectation]) -> bool:

@@ -10,11 +10,11 @@ from .._data.text import listed
 from .._data.trials import Trial
 from . import dry_run, validity
 from .exceptions import FailedTrial, diagnose, fallen_back, kernel_named, missing_pir_op, summary
-from .findings import Diagnosed, Diagnosis, Fault, causes_of
+from .findings import DetailedFinding, Diagnosed, Diagnosis, causes_of
 from .observations import Observations
 
 
-def of_mismatch(seen: Observations, mode: str, fault: Fault) -> Diagnosed:
+def of_mismatch(seen: Observations, mode: str, fault: DetailedFinding) -> Diagnosed:
     message, lacking = fault.finding.message, fault.trial.ops_without_backward
     if fault.finding.kind == "missing-grad" and lacking:
         message, kernel = f"{message}: PIR has no backward for {listed(lacking)}", f"{lacking[0]}_grad"
@@ -48,7 +48,7 @@ def of_endings(seen: Observations, mode: str, trials: Sequence[Trial]) -> Iterat
             continue
         where = ", ".join(filter(None, ["backward", variant.label])) + ": " if variant.trainable else ""
         finding = Finding(kind, "", variant.phase, detail=detail, variant=variant.name, got=got)
-        yield Diagnosed(replace(diagnosis, message=where + diagnosis.message), Fault(finding, trial))
+        yield Diagnosed(replace(diagnosis, message=where + diagnosis.message), DetailedFinding(finding, trial))
 
 
 def with_next_blockers(seen: Observations, mode: str, found: list[Diagnosed]) -> list[Diagnosed]:
@@ -92,8 +92,8 @@ def of_device(seen: Observations, trials: Sequence[Trial]) -> Iterator[Diagnosed
     for trial in trials:
         for name, dtype in trial.fallbacks.items():
             finding = Finding("fallback", "", trial.variant.phase, name)
-            yield Diagnosed(fallen_back(name, dtype, seen.host), Fault(finding, trial))
+            yield Diagnosed(fallen_back(name, dtype, seen.host), DetailedFinding(finding, trial))
     for failure in seen.device_losses[:1]:
         message = f"the device was lost when a judge ran the call on other inputs, or in float64: {summary(failure)}"
         finding = Finding("exception", "", detail=str(failure), got=summary(failure))
-        yield Diagnosed(Diagnosis("error", None, message), Fault(finding, trials[0]))
+        yield Diagnosed(Diagnosis("error", None, message), DetailedFinding(finding, trials[0]))

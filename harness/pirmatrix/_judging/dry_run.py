@@ -7,7 +7,7 @@ from .._data.programs import kernel_dtype
 from .._data.results import Finding
 from .._data.trials import Failure, Trial
 from .exceptions import kernel_named, lacking
-from .findings import Diagnosed, Diagnosis, Fault
+from .findings import DetailedFinding, Diagnosed, Diagnosis
 from .graph_diff import differences, with_backward
 from .observations import Observations
 
@@ -22,7 +22,9 @@ def missing_kernels(trials: Sequence[Trial], seen: Observations) -> Iterator[Dia
             needs_kernel = kernel.kind != "none" or node.name in with_backward(seen.case.fused)
             if needs_kernel and not host.kernels.has(node.name, host.device, dtype):
                 diagnosis = Diagnosis("blocked", "no-kernel", lacking(kernel, host.device, dtype), kernel)
-                yield Diagnosed(diagnosis, Fault(Finding("kernel", "", trial.variant.phase, kernel.name), trial))
+                yield Diagnosed(
+                    diagnosis, DetailedFinding(Finding("kernel", "", trial.variant.phase, kernel.name), trial)
+                )
 
 
 def graph_faults(pir: Sequence[Trial], seen: Observations) -> Iterator[Diagnosed]:
@@ -39,7 +41,7 @@ def graph_faults(pir: Sequence[Trial], seen: Observations) -> Iterator[Diagnosed
                 finding = Finding("graph", "", variant.phase, subject, variant=variant.name, got=got, expected=expected)
                 text = f"{subject} is {got} in PIR, but {expected} in the translated legacy program"
                 diagnosis = Diagnosis("mismatch", None, ", ".join(filter(None, [text, variant.label])))
-                yield Diagnosed(diagnosis, Fault(finding, trial))
+                yield Diagnosed(diagnosis, DetailedFinding(finding, trial))
 
 
 def translation_failure(seen: Observations) -> Failure | None:

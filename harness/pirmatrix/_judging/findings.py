@@ -18,7 +18,7 @@ NUMERIC_KINDS = (*NUMERIC_KIND.values(), "property")
 
 
 @dataclass(frozen=True)
-class Fault:
+class DetailedFinding:
     """A finding, with the trial and the arrays behind it."""
 
     finding: Finding
@@ -42,7 +42,7 @@ class Diagnosis:
 
 class Diagnosed(NamedTuple):
     diagnosis: Diagnosis
-    fault: Fault
+    fault: DetailedFinding
 
 
 def causes_of(found: Iterable[Diagnosed]) -> list[str]:
@@ -77,7 +77,7 @@ def _as_one(group: Sequence[Diagnosed], trials: Sequence[Trial]) -> Diagnosed:
     return Diagnosed(diagnosis, replace(fault, finding=finding))
 
 
-def _could_show(fault: Fault, trial: Trial) -> bool:
+def _could_show(fault: DetailedFinding, trial: Trial) -> bool:
     if fault.subject is None:
         return bool(fault.finding.subject) or trial.variant.phase == fault.finding.phase
     roles = {"output": True, "gradient": fault.subject.path in trial.variant.trainable}

@@ -9,13 +9,13 @@ from .._data import dtypes, tree
 from .._data.case import Case
 from .._data.modes import DYNAMIC
 from .._data.trials import Subject
-from .findings import Fault
+from .findings import DetailedFinding
 from .judges import judge_named
 from .observations import Paddle
 from .trial_checks import ExpectedTrial
 
 
-def first_not_finite(it: ExpectedTrial, faulty: Collection[Subject | None]) -> Fault | None:
+def first_not_finite(it: ExpectedTrial, faulty: Collection[Subject | None]) -> DetailedFinding | None:
     """Among the trial's results that have no other fault."""
     if it.seen.case.has_reference:
         return None

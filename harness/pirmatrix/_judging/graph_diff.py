@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from .._data.programs import ABSENT, MADE_FROM, Node
+from .._data.programs import ABSENT, MADE_FROM, GraphOperator
 
 # Each autograd fills in constants, takes lists apart and sums gradients in its own way and order.
 _BOOKKEEPING = re.compile(r"full(_like|_int_array)?|zeros_like|add_n(_with_kernel)?|assign|share_data|\w+\.\w+")
@@ -16,7 +16,7 @@ def with_backward(names: Collection[str]) -> set[str]:
 
 
 def differences(
-    native: Sequence[Node], translated: Sequence[Node], fused: Collection[str]
+    native: Sequence[GraphOperator], translated: Sequence[GraphOperator], fused: Collection[str]
 ) -> Iterator[tuple[str, str, str, str]]:
     """Part, operator and both values: of all operators if the programs hold the same sequence, else of the fused."""
     ours, theirs = ([node for node in nodes if not _BOOKKEEPING.fullmatch(node.name)] for nodes in (native, translated))
@@ -29,7 +29,9 @@ def differences(
             yield from ((part, name, own, other) for part, own, other in _differing(*pair, is_same_sequence))
 
 
-def _unmatched(native: list[Node], translated: list[Node], is_same_sequence: bool) -> Iterator[tuple[Node, Node]]:
+def _unmatched(
+    native: list[GraphOperator], translated: list[GraphOperator], is_same_sequence: bool
+) -> Iterator[tuple[GraphOperator, GraphOperator]]:
     """The operators that have no equal, in pairs. Independent ones may come in any order."""
     ours, theirs = [], list(translated)
     for node in native:
@@ -41,7 +43,9 @@ def _unmatched(native: list[Node], translated: list[Node], is_same_sequence: boo
     return zip(ours, theirs, strict=True)
 
 
-def _differing(native: Node, translated: Node, is_same_sequence: bool) -> Iterator[tuple[str, str, str]]:
+def _differing(
+    native: GraphOperator, translated: GraphOperator, is_same_sequence: bool
+) -> Iterator[tuple[str, str, str]]:
     for name, own in native.operands.items():
         other = translated.operands.get(name, own)
         if _operand(name, own, is_same_sequence) != _operand(name, other, is_same_sequence):

@@ -48,7 +48,7 @@ def diagnose(failed: FailedTrial) -> Diagnosis | None:
 
 def _refused(failed: FailedTrial) -> Diagnosis:
     seen = failed.seen
-    working = [mode for mode in seen.job.source.modes.default if seen.trials(mode)[0].finished]
+    working = [mode for mode in seen.job.maker.modes.default if seen.trials(mode)[0].finished]
     first = seen.trials(seen.first_mode)[0]
     lacks_operators = first.lacking and (first.lacking.unknown or first.lacking.untranslated)
     if not working and first.failure and first.failure.origin in ("paddle", "harness") and not lacks_operators:

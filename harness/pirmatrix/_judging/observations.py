@@ -14,7 +14,7 @@ from .._data.dtypes import Array
 from .._data.host import Host
 from .._data.modes import DYNAMIC, MODES, Ir
 from .._data.plan import Job, Settings
-from .._data.recording import Entry
+from .._data.recording import RecordedJob
 from .._data.trials import Death, Failure, Trial, Variant
 
 CONTIGUOUS = "contiguous"  # asked for like a mode: dynamic mode without the case's strides, or else without any
@@ -44,7 +44,7 @@ class DeviceLost(OpBug):
 class Recorded:
     """A job's entry in a recording."""
 
-    entry: Entry
+    entry: RecordedJob
     obstacle: str = ""  # why this run's case is not the recorded one
     own_state: dict[str, Array] = field(default_factory=dict)  # what this build's layer computed otherwise
 
@@ -84,7 +84,7 @@ class Observations:
     @cached_property
     def default_modes(self) -> tuple[str, ...]:
         """Those that a rule may ask about."""
-        return tuple(mode for mode in self.job.source.modes.peers if mode != DYNAMIC or not self.dry_run)
+        return tuple(mode for mode in self.job.maker.modes.peers if mode != DYNAMIC or not self.dry_run)
 
     @property
     def first_mode(self) -> str:
@@ -97,7 +97,7 @@ class Observations:
 
     def decides(self, mode: str, ir: Ir | None = None) -> bool:
         """Whether the mode counts toward the status. `ir` is the one that ran, where that is known."""
-        return mode in self.job.source.modes.deciding and "pir" in (MODES[mode].executor, ir or self.ir_of(mode))
+        return mode in self.job.maker.modes.deciding and "pir" in (MODES[mode].executor, ir or self.ir_of(mode))
 
     def trials(self, mode: str) -> list[Trial]:
         """The forward trial first. There are none for a mode that a dry run leaves out."""

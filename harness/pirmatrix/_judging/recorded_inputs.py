@@ -10,7 +10,7 @@ import numpy as np
 from .._data import dtypes, tree
 from .._data.case import Case, CaseInfo, Replacement
 from .._data.dtypes import Array
-from .._data.recording import Entry, Given
+from .._data.recording import Given, RecordedJob
 from .observations import Paddle, Recorded
 
 Outputs = dict[str, tuple[tuple[int, ...], str]]  # the shape and dtype of each
@@ -32,7 +32,7 @@ def shapes_of(arrays: Mapping[str, Array]) -> Outputs:
     return {path: (array.shape, dtypes.name_of(array)) for path, array in arrays.items()}
 
 
-def taken_over(entry: Entry, own: Given, case: CaseInfo) -> tuple[Recorded, Replacement | None]:
+def taken_over(entry: RecordedJob, own: Given, case: CaseInfo) -> tuple[Recorded, Replacement | None]:
     """The entry as this run can use it, and the arrays that the case needs to be given the same."""
     assert entry.given is not None
     old, shapes = entry.given, shapes_of(entry.given.arrays)

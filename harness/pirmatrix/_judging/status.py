@@ -6,12 +6,12 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from .._cases.apis.lookup import aliases_of
+from .._cases.catalogue.entries import catalogue, forms_of
+from .._cases.stored_cells import is_of_catalogue, lacks_reference
 from .._data.causes import CAUSES, blocks_pir, is_by_design
 from .._data.dtypes import HALVES
-from .._data.results import EVIDENCE, VARIATION_MARK, Cell, OpVerdict, Shards, Status
-from .._sources.apis.lookup import aliases_of
-from .._sources.catalogue.entries import catalogue, forms_of
-from .._sources.stored_cells import is_of_catalogue, lacks_reference
+from .._data.results import DERIVATION_MARK, EVIDENCE, Cell, OpVerdict, Shards, Status
 from .judges import INDEPENDENT
 from .strength import strength_of
 
@@ -59,7 +59,7 @@ def _verdict(name: str, api: str, cells: Sequence[Cell], device: str, jobs_in_ru
         has_reference=not any(map(lacks_reference, (cell for cell in cells if not _is_varied(cell)))),
         judges=[judge for judge in INDEPENDENT if any(judge in cell.judges for cell in pir)],
         without_gradient=sorted({path for cell in pir for path in cell.without_gradient if not _is_varied(cell)}),
-        wiring=_wiring(counted),
+        with_stand_ins=_with_stand_ins(counted),
     )
 
 
@@ -83,7 +83,7 @@ def _is_meant_to_run(cell: Cell) -> bool:
     return cell.outcome != "absent" and not is_rejected and not _is_unsuited(cell)
 
 
-def _wiring(counted: Sequence[Cell]) -> Literal["verified", "faulty"] | None:
+def _with_stand_ins(counted: Sequence[Cell]) -> Literal["verified", "faulty"] | None:
     around_stand_ins = [cell for cell in counted if cell.stand_ins]
     if any(map(is_fault, around_stand_ins)):
         return "faulty"
@@ -134,7 +134,7 @@ def _left_unchecked(pir: Sequence[Cell], passes: Sequence[Cell]) -> list[str]:
 
 
 def _is_varied(cell: Cell) -> bool:
-    return VARIATION_MARK in cell.case
+    return DERIVATION_MARK in cell.case
 
 
 def _is_at_edge(cell: Cell) -> bool:
@@ -147,7 +147,7 @@ def _is_unsuited(cell: Cell) -> bool:
 
 
 def _telling(status: Status, counted: Sequence[Cell]) -> Sequence[Cell]:
-    """The cells that the status rests on."""
+    """The cells that decide the status."""
     if status == "blocked":
         return [cell for cell in counted if any(map(blocks_pir, cell.causes))]
     return [cell for cell in counted if is_fault(cell)] if status == "diverged" else counted

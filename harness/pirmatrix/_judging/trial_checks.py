@@ -14,7 +14,7 @@ from .._data.results import REFERENCE, Finding
 from .._data.text import listed
 from .._data.trials import Subject, Tensor, Trial
 from .expected import Expectation, Target
-from .findings import NUMERIC_KIND, Fault
+from .findings import NUMERIC_KIND, DetailedFinding
 from .judges import INDEPENDENT, judge_named
 from .observations import Observations
 from .tolerance import FLOAT32_ATTRIBUTE, Deviation, at_depth, deviation, is_zero
@@ -39,7 +39,7 @@ class Measured(NamedTuple):
     ratio: float  # the largest error over its tolerance
 
 
-Found = Fault | Checked | Unchecked | Measured
+Found = DetailedFinding | Checked | Unchecked | Measured
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,9 @@ class ExpectedTrial:
             return False
         return not any(sides_with(peer) for mode, peer in self.peers().items() if mode != judge)
 
-    def fault(self, kind: str, subject: Subject | str, text: str, target: Target | None = None, **fields: Any) -> Fault:
+    def fault(
+        self, kind: str, subject: Subject | str, text: str, target: Target | None = None, **fields: Any
+    ) -> DetailedFinding:
         """`text` follows the subject and the variant, and may name the fields `got` and `expected`."""
         variant, got, expected = self.trial.variant, str(fields.pop("got", "")), str(fields.pop("expected", ""))
         condition = f", {variant.label}{'' if text.startswith(':') else ','}" if variant.label else ""
@@ -89,11 +91,11 @@ class ExpectedTrial:
             {"judge": target.judge} if target else {}
         )
         finding = Finding(kind, message, variant.phase, str(subject), **fields)
-        return Fault(finding, self.trial, subject if isinstance(subject, Subject) else None, target)
+        return DetailedFinding(finding, self.trial, subject if isinstance(subject, Subject) else None, target)
 
     def disagreement(
         self, kind: str, subject: Subject | str, verb: str, got: Any, expected: Any, rival: str = ""
-    ) -> Fault:
+    ) -> DetailedFinding:
         """On a result's form, as in "out has shape [2], expected [3]". `rival` is a mode that nothing bears out."""
         if not rival:
             return self.fault(kind, subject, f" {verb} {{got}}, expected {{expected}}", got=got, expected=expected)
@@ -120,8 +122,8 @@ def check_trial(it: ExpectedTrial) -> Iterator[Found]:
             yield from _state(it, path, own, target)
 
 
-def _structure(it: ExpectedTrial) -> Iterator[Fault]:
-    def fault(one: Expectation) -> Fault:
+def _structure(it: ExpectedTrial) -> Iterator[DetailedFinding]:
+    def fault(one: Expectation) -> DetailedFinding:
         is_open = it.is_unsettled(one.judge, None, lambda peer: peer.structure == one.structure)
         return it.disagreement("structure", "the result", "is", it.trial.returned, one.structure, one.judge * is_open)
 
@@ -207,7 +209,7 @@ def _input(it: ExpectedTrial, subject: Subject) -> Iterator[Found]:
         yield Unchecked(subject, "self-compared")
 
 
-def _state(it: ExpectedTrial, path: str, own: Array, target: Target) -> Iterator[Fault]:
+def _state(it: ExpectedTrial, path: str, own: Array, target: Target) -> Iterator[DetailedFinding]:
     """A buffer as this build's layer made it. The call was given the judge's."""
     dtype, text = dtypes.name_of(own), f" ({_by(target)})."
     precision = dtypes.precision(dtype)
@@ -223,7 +225,7 @@ def _state(it: ExpectedTrial, path: str, own: Array, target: Target) -> Iterator
 
 def _declaration(
     it: ExpectedTrial, subject: Subject, tensor: Tensor, expected_shape: tuple[int, ...] | None
-) -> Iterator[Fault]:
+) -> Iterator[DetailedFinding]:
     declared, shape = tensor.declared_shape, expected_shape if tensor.value is None else tensor.value.shape
     if declared is not None and shape is not None and not _fits(declared, shape):
         text = " is declared {got} but " + ("should be {expected}" if tensor.value is None else "is {expected}")
@@ -233,7 +235,7 @@ def _declaration(
         yield it.fault("declared-dtype", subject, text, got=tensor.declared_dtype, expected=actual)
 
 
-def _dtype_of_output(it: ExpectedTrial, subject: Subject, tensor: Tensor, target: Target) -> Iterator[Fault]:
+def _dtype_of_output(it: ExpectedTrial, subject: Subject, tensor: Tensor, target: Target) -> Iterator[DetailedFinding]:
     kind, verb = ("declared-dtype", "is declared") if tensor.value is None else ("dtype", "is")
     own, wanted, precision = _dtype(tensor), target.dtype or dtypes.name_of(target.value), it.seen.case.precision
     if own is None:
@@ -313,7 +315,9 @@ def _may_have_float32_attribute(it: ExpectedTrial, subject: Subject, value: Arra
     return not in_float32 and all(it.agreement(subject, value).values())
 
 
-def _wrong_numbers(it: ExpectedTrial, subject: Subject, value: Array, target: Target, found: Deviation) -> Fault:
+def _wrong_numbers(
+    it: ExpectedTrial, subject: Subject, value: Array, target: Target, found: Deviation
+) -> DetailedFinding:
     def sides_with_judge(peer: Trial) -> bool:
         return _agrees(peer.tensor(subject), value.shape, target, it.seen.case.precision)
 

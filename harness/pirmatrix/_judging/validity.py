@@ -27,7 +27,7 @@ def diagnose_call(failed: FailedTrial) -> Diagnosis:
     found, seen, failure = diagnose(failed), failed.seen, failed.failure
     if of_model := models.diagnose(failed):
         return of_model
-    if found.cause == "op-bug" and seen.job.variation and not seen.case.form.is_ordinary:  # a real one shows unvaried
+    if found.cause == "op-bug" and seen.job.derivation and not seen.case.form.is_ordinary:  # a real one shows unvaried
         return Diagnosis("blocked", "rejected", f"the op's own code does not take these inputs: {summary(failure)}")
     if failure.origin not in ("paddle", "harness") or found.cause in ("op-bug", "out-of-memory", "unsupported-card"):
         return found

@@ -6,7 +6,7 @@ from .._data.modes import MODES, PREDICTOR, SOT
 from .._data.results import ALL_PASSES, ONEDNN, Cell, FirstDifference
 from .._data.traces import Trace
 from .._judging.cells import Judgement, judge_mode
-from .._judging.findings import NUMERIC_KINDS, Fault
+from .._judging.findings import NUMERIC_KINDS, DetailedFinding
 from .._judging.observations import Observations, OpBug
 from .._judging.status import is_fault
 from . import in_files, in_layers, in_training, predictor, switches
@@ -41,7 +41,7 @@ def note_location(cell: Cell, smallest: Judgement) -> None:
         return
     difference, job = location.difference, smallest.seen.job
     origin = difference.pass_
-    if listing := job.source.listing(job.key(smallest.seen.settings.seed)):
+    if listing := job.maker.listing(job.key(smallest.seen.settings.seed)):
         difference.program = listing.lines
         # Switching all passes or oneDNN off says less than the operators do.
         is_vague = origin in ("", ONEDNN, ALL_PASSES)
@@ -53,7 +53,7 @@ def note_location(cell: Cell, smallest: Judgement) -> None:
         finding.origin = origin if (finding.kind, finding.phase) in located else ""
 
 
-def fault_to_locate(judged: Judgement) -> Fault | None:
+def fault_to_locate(judged: Judgement) -> DetailedFinding | None:
     faults = (it for it in judged.faults if not it.finding.blocks and it.finding.kind not in ("timeout", "state"))
     return next(faults, None) if is_fault(judged.cell) and not judged.seen.dry_run else None
 
@@ -62,12 +62,12 @@ def obeys_switches(seen: Observations, mode: str) -> bool:
     return mode != PREDICTOR and "pir" in (MODES[mode].executor, seen.ir_of(mode))
 
 
-def _has_room_for_a_pass(judged: Judgement, fault: Fault) -> bool:
+def _has_room_for_a_pass(judged: Judgement, fault: DetailedFinding) -> bool:
     """Wrong numbers from several operators. A pass does not depend on the values, so the plain case is enough."""
-    return fault.finding.kind in NUMERIC_KINDS and len(fault.trial.ops) > 1 and not judged.seen.job.variation
+    return fault.finding.kind in NUMERIC_KINDS and len(fault.trial.ops) > 1 and not judged.seen.job.derivation
 
 
-def _may_be_a_pass(judged: Judgement, fault: Fault) -> bool:
+def _may_be_a_pass(judged: Judgement, fault: DetailedFinding) -> bool:
     """A program ran or was about to, its fault repeats, and the first mode does not have it."""
     seen, trial = judged.seen, fault.trial
     if "flaky" in judged.cell.causes or (trial.failure and trial.failure.is_check):

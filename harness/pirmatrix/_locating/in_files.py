@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from .._cases.saved.files import read_graph
+from .._cases.saved.graph import Graph
 from .._data import dtypes
 from .._data.case import Case, SavedFiles
 from .._data.modes import LEGACY, PIR
 from .._data.traces import Point, Trace, sketch
 from .._data.trials import Trial
 from .._judging.observations import Observations, OpBug
-from .._sources.saved.files import read_graph
-from .._sources.saved.graph import Graph
 from . import in_layers
 from .search import VANISHES, Location, Search, plotted
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from .._data import history, tree
-from .._judging.findings import Fault
+from .._judging.findings import DetailedFinding
 from .._judging.tolerance import deviation
 from .search import Location, Search
 
 
-def find(search: Search, faults: Iterable[Fault], found: Location) -> None:
+def find(search: Search, faults: Iterable[DetailedFinding], found: Location) -> None:
     """A step's loss comes before its change of the parameters."""
     wrong = []
     for place, fault in enumerate(faults):
@@ -22,7 +22,7 @@ def find(search: Search, faults: Iterable[Fault], found: Location) -> None:
         found.difference.step, _, found.difference.parameter = min(wrong)
 
 
-def _first_step(search: Search, fault: Fault) -> int:
+def _first_step(search: Search, fault: DetailedFinding) -> int:
     tensor = fault.subject and fault.trial.tensor(fault.subject)
     if not tensor or tensor.value is None or fault.target is None or tensor.value.shape != fault.target.value.shape:
         return 0

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from .._cases.apis.lookup import all_records, api_named
 from .._data.kernels import PLUMBING
 from .._data.modes import DYNAMIC, LEGACY, PIR
 from .._data.results import Finding
 from .._judging.cells import Judgement
 from .._judging.exceptions import failed_operator
-from .._judging.findings import Fault
+from .._judging.findings import DetailedFinding
 from .._judging.observations import Observations
 from .._judging.status import is_fault
-from .._sources.apis.lookup import all_records, api_named
 
 _IN_CPP = re.compile(r"(\w+?)(?:Raw|Strided)?(?:Kernel|InferMeta|Node|Op)\b|(\w+?)(?:_kernel(?:_impl)?|_op)\.\w+:\d")
 _GRADIENT_ENDING = re.compile(r"(_double|_triple|_grad)*_grad$")
@@ -40,7 +40,7 @@ def _symptom(finding: Finding) -> tuple[object, ...]:
     return finding.kind, finding.phase, finding.subject, finding.variant
 
 
-def _named(judged: Judgement, fault: Fault) -> str:
+def _named(judged: Judgement, fault: DetailedFinding) -> str:
     """By the search inside a model, by an error or by a crash's traceback. It has to be one of the case's operators."""
     seen, failure, death = judged.seen, fault.trial.failure, fault.trial.death
     if (start := judged.cell.first_difference) and start.op and start.phase == fault.finding.phase:
@@ -54,7 +54,7 @@ def _named(judged: Judgement, fault: Fault) -> str:
     return next(filter(None, (own.get(_squashed(name)) for name in names)), "")
 
 
-def _only_operator(seen: Observations, mode: str, fault: Fault) -> str:
+def _only_operator(seen: Observations, mode: str, fault: DetailedFinding) -> str:
     operators = _operators(seen, mode) or _operators(seen, LEGACY if mode == PIR else PIR)
     working = set(operators) - PLUMBING - {"full_int_array", "data"} or set(operators)
     is_of_backward = fault.finding.phase == "backward" and (fault.subject is None or fault.subject.role == "gradient")

@@ -7,7 +7,7 @@ from .._data.results import FirstDifference
 from .._data.traces import Point, Trace, distance
 from .._data.trials import Trial
 from .._judging.cells import judge_mode
-from .._judging.findings import Fault
+from .._judging.findings import DetailedFinding
 from .._judging.judges.recording import RECORDING
 from .._judging.observations import Observations
 from .._judging.tolerance import TOLERANCES, at_depth
@@ -34,7 +34,7 @@ class Location:
 class Search:
     seen: Observations
     mode: str
-    fault: Fault
+    fault: DetailedFinding
 
     @property
     def tolerance(self) -> float:
@@ -50,11 +50,10 @@ class Search:
     def is_cured_in(self, trials: list[Trial]) -> bool:
         """Whether the mode, had it given these, would be rid of the fault. It may keep another that it has now."""
 
-        def faults(seen: Observations) -> set[tuple[str, str, str]]:
-            return {(it.kind, it.phase, it.subject) for it in judge_mode(seen, self.mode).cell.findings}
-
-        own, left = self.fault.finding, faults(replace(self.seen, by_mode=self.seen.by_mode | {self.mode: trials}))
-        return not left or left <= {it for it in faults(self.seen) if it[0] != own.kind}
+        left = _symptoms(replace(self.seen, by_mode=self.seen.by_mode | {self.mode: trials}), self.mode)
+        return not left or left <= {
+            it for it in self.seen.once(_symptoms, self.mode) if it[0] != self.fault.finding.kind
+        }
 
     def errors(self, got: Trace, expected: Trace, of_gradients: bool = False) -> list[tuple[Point, float]]:
         """Over the tolerance, at each point that both have."""
@@ -67,6 +66,10 @@ class Search:
                 if b.gradient
             ]
         return [(a, distance(a.value, b.value) / self.tolerance) for a, b in pairs if a.value and b.value]
+
+
+def _symptoms(seen: Observations, mode: str) -> set[tuple[str, str, str]]:
+    return {(it.kind, it.phase, it.subject) for it in judge_mode(seen, mode).cell.findings}
 
 
 def plotted(errors: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:

@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 import paddle
 
+from .._cases.calls.policy import is_public_method
+from .._cases.catalogue.entries import counted_namespaces
+from .._cases.catalogue.options import options_set
 from .._data.host import Host
 from .._data.kernels import Devices, KernelTable
 from .._data.plan import Settings
 from .._data.results import Build
-from .._sources.calls.policy import is_public_method
-from .._sources.catalogue.entries import counted_namespaces
-from .._sources.catalogue.options import options_set
 from . import compat, device
 
 

@@ -16,9 +16,9 @@ from typing import Any
 import paddle
 from paddle.jit.dy2static.error import ERROR_DATA
 
+from .._cases.calls.policy import NotCalled
 from .._data.errors import LoadRefused, NeedsConversion, Unsuited, WrongResult, misspelt
 from .._data.trials import Failure
-from .._sources.calls.policy import NotCalled
 from .runners import WrongExecutor
 
 MAX_TEXT = 20_000

@@ -12,7 +12,7 @@ _NEVER_RUN = ("data", "feed")  # the executor skips them
 _ON_HOST = ("CPU", "ONEDNN")
 
 _known: dict[Hashable, list[tuple[str, str]]] = {}
-_known_for = ""  # the key of a case and its variations
+_known_for = ""  # the key of a case and its derived cases
 
 
 @contextlib.contextmanager

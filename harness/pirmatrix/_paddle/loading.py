@@ -9,12 +9,12 @@ from pathlib import Path
 import paddle
 from paddle.base import core
 
+from .._cases.saved.files import PARAMETERS, read_graph
+from .._cases.saved.legacy_file import LegacyFile
 from .._data.case import SavedFiles
 from .._data.errors import LoadRefused
 from .._data.modes import Ir
 from .._data.trials import Lacking, Trial
-from .._sources.saved.files import PARAMETERS, read_graph
-from .._sources.saved.legacy_file import LegacyFile
 from . import compat
 from .operators import pir_operators
 

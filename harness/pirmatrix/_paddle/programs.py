@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .._data import dtypes
-from .._data.programs import ABSENT, MADE_FROM, Node
+from .._data.programs import ABSENT, MADE_FROM, GraphOperator
 from .._data.trials import Failure
 from . import compat
 
@@ -16,14 +16,14 @@ _CONSTANTS = ("pd_op.full", "pd_op.full_int_array")
 _UNTELLING = ("place", "reduce_all")  # the executor picks the one, and kernels work out the other from the axes
 
 
-def read(program: Any, fed: Mapping[str, str], fetched: Mapping[str, Any]) -> list[Node]:
+def read(program: Any, fed: Mapping[str, str], fetched: Mapping[str, Any]) -> list[GraphOperator]:
     """`fed` has the user's name for each fed value, and `fetched` the values of other names."""
     if compat.is_pir_program(program):
         return list(_PirReader(fed, fetched).nodes(program))
     return list(_legacy_nodes(program.global_block(), fed, fetched))
 
 
-def translated(program: Any, fed: Mapping[str, str]) -> list[Node] | Failure:
+def translated(program: Any, fed: Mapping[str, str]) -> list[GraphOperator] | Failure:
     try:
         program = compat.translate(program, list(fed))
     except Exception as error:
@@ -42,7 +42,7 @@ class _Names(dict[Any, str]):
         return self.setdefault(key, f"%{next(self.numbers)}")
 
 
-def _legacy_nodes(block: Any, fed: Mapping[str, str], fetched: Mapping[str, Any]) -> Iterator[Node]:
+def _legacy_nodes(block: Any, fed: Mapping[str, str], fetched: Mapping[str, Any]) -> Iterator[GraphOperator]:
     """Without operands and results to compare: a legacy program is compared after translation."""
     names = _Names({value.name: label for label, value in fetched.items()} | dict(fed) | {"@EMPTY@": _NOTHING})
     for op in (op for op in block.ops if op.type != "data"):
@@ -52,11 +52,11 @@ def _legacy_nodes(block: Any, fed: Mapping[str, str], fetched: Mapping[str, Any]
         written = [name for slot in op.output_names if slot != "XShape" for name in op.output(slot)]
         results = {names[it]: _type(d, block.var(it).shape) for it in written if (d := compat.legacy_dtype(block, it))}
         attributes = {name: value for name, value in op.all_attrs().items() if not hasattr(value, "ops")}
-        yield Node(op.type, legacy_dtypes(op), _statement(op.type, results, operands), _texts(attributes))
+        yield GraphOperator(op.type, legacy_dtypes(op), _statement(op.type, results, operands), _texts(attributes))
 
 
 def legacy_dtypes(op: Any) -> list[str]:
-    """As `Node.dtypes`."""
+    """As `GraphOperator.dtypes`."""
     operands = [(slot, name) for slot in compat.legacy_input_slots(op) for name in op.input(slot)]
     return _likeliest_first(
         [(slot, compat.legacy_dtype(op.block, name)) for slot, name in operands],
@@ -72,7 +72,7 @@ class _PirReader:
         self.names = _Names({compat.value_key(value): label for label, value in fetched.items()})
         self.sources: dict[Any, frozenset[str]] = {}
 
-    def nodes(self, program: Any) -> Iterator[Node]:
+    def nodes(self, program: Any) -> Iterator[GraphOperator]:
         key, names = compat.value_key, self.names
         for op in program.global_block().ops:
             operands = [_NOTHING if compat.is_absent_operand(it) else names[key(it)] for it in op.operands_source()]
@@ -96,10 +96,10 @@ class _PirReader:
                 }
                 yield self.node(op, _statement(compat.plain_name(op.name()), types, operands))
 
-    def node(self, op: Any, statement: str) -> Node:
+    def node(self, op: Any, statement: str) -> GraphOperator:
         inputs, attributes, outputs = compat.signature(op) if op.name().startswith("pd_op.") else ([], {}, [])
         operands = dict(zip(inputs, op.operands_source(), strict=False))
-        return Node(
+        return GraphOperator(
             compat.plain_name(op.name()),
             _likeliest_first(
                 [(name, compat.pir_dtype(item)) for name, value in operands.items() for item in _items(value)],

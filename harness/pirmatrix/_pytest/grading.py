@@ -7,7 +7,7 @@ from typing import Literal
 from .._data.causes import CAUSES
 from .._data.results import Cell, Results
 from .._data.text import printable, shortened
-from .._gate.rules import OUTDATING, Change, Comparison
+from .._gate.rules import OUTDATING, CellComparison, Change
 from .._judging.judges.recording import RECORDING, why_uncompared
 from .._judging.strength import strength_of
 from .._report.commands import explain_command
@@ -24,7 +24,7 @@ class Grade:
     kind: str = ""  # of a skip, in a word
 
 
-def grade(cell: Cell, run: Results, comparison: Comparison | None = None, note: str = "") -> Grade:
+def grade(cell: Cell, run: Results, comparison: CellComparison | None = None, note: str = "") -> Grade:
     """`run` says how the cell was run. `note` is said of a regression."""
     properties = {"outcome": cell.outcome, "evidence": cell.evidence, "causes": ", ".join(cell.causes)}
     properties |= {"against": cell.against, "call": cell.call, "judges": ", ".join(cell.judges)}

@@ -23,7 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add_list("--pirmatrix-case", "NAME", "Only these cases, by name or glob.")
     add_list("--pirmatrix-dtype", "NAME", "Only these dtypes.")
     add_list("--pirmatrix-modes", "LIST", "Default: dynamic,legacy,pir.")
-    add_list("--pirmatrix-vary", "LIST", "Also take variations: values, shapes, layout or all.")
+    add_list("--pirmatrix-vary", "LIST", "Also take derived cases: values, shapes, layout or all.")
     add("--pirmatrix-order", type=int, default=1, metavar="N", help="2 also checks second derivatives.")
     add_list("--pirmatrix-against", "JUDGE", "Another judge: torch, or a file that `pirmatrix run --record` wrote.")
     add("--pirmatrix-full", action="store_true", help="Take the extended cases too.")

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import msgspec
 
+from .._cases.selection import Selected, select, with_derivations
 from .._data.errors import UsageError
 from .._data.host import Host
 from .._data.modes import DEFAULT_MODES
 from .._data.plan import Job
 from .._data.recording import Recordings
-from .._data.results import VARIATION_MARK, Cell, Refusal, Results, Selection
+from .._data.results import DERIVATION_MARK, Cell, Refusal, Results, Selection
 from .._data.text import printable
 from .._gate.baseline import check_baseline, read_baseline
 from .._gate.records import CellKey
 from .._gate.rules import compare_cell, differing_flags, differing_libraries, matches
-from .._sources.selection import Selected, select, with_variations
 from . import workers
 from .grading import Grade, grade
 from .options import Options
@@ -37,7 +37,7 @@ class Suite:
         self.refused: list[Refusal] = []
         selected = select(self._selection, self.refused.append)
         self.settings = msgspec.structs.replace(settings, op_files=selected.op_files)
-        self._jobs, self._apis = self._with_variations(selected, self._selection), selected.dotted_names
+        self._jobs, self._apis = self._with_derivations(selected, self._selection), selected.dotted_names
         with Recordings(settings.recordings) as recordings:  # a bad one is refused before any test runs
             recordings.check_fit([job.id for job in self._jobs], settings.seed, settings.dry_run)
             for job in self._jobs:
@@ -70,9 +70,11 @@ class Suite:
             raise UsageError(str(self._host))
         return self._host
 
-    def _with_variations(self, selected: Selected, selection: Selection) -> list[Job]:
+    def _with_derivations(self, selected: Selected, selection: Selection) -> list[Job]:
         settings = msgspec.structs.replace(self.settings, op_files=selected.op_files)
-        return with_variations(selected.jobs, selection, lambda *asked: workers.runner_for(settings).variations(*asked))
+        return with_derivations(
+            selected.jobs, selection, lambda *asked: workers.runner_for(settings).derivations(*asked)
+        )
 
     def _start(self) -> Host:
         host = workers.runner_for(self.settings).host
@@ -108,13 +110,13 @@ class Suite:
             return []
         selection, modes, modes_of = self._selection, self.settings.modes, self.settings.modes_of
         ops = [*selection.ops, *(op for op, api in self._apis.items() if selection.ops and matches(api, selection.ops))]
-        by_variation = any(VARIATION_MARK in name for name in selection.cases)
+        by_derivation = any(DERIVATION_MARK in name for name in selection.cases)
 
-        varied = {job.op for job in self._jobs if job.variation}
+        varied = {job.op for job in self._jobs if job.derivation}
 
         def is_selected(key: CellKey) -> bool:
-            plain = key.case.partition(VARIATION_MARK)[0]
-            names = key.op, key.case if by_variation else plain, key.dtype, key.mode
+            plain = key.case.partition(DERIVATION_MARK)[0]
+            names = key.op, key.case if by_derivation else plain, key.dtype, key.mode
             is_asked_for = plain == key.case or selection.is_varied or key.op in varied
             return is_asked_for and all(
                 map(matches, names, (ops, selection.cases, selection.dtypes, modes or DEFAULT_MODES))
@@ -123,13 +125,13 @@ class Suite:
         missing = set(filter(is_selected, self._baseline.cells)) - {
             _key(job, m) for job in self._jobs for m in modes_of(job)
         }
-        # Its extended cases and its other variations are left out, not gone.
+        # Its extended cases and its other derived cases are left out, not gone.
         wider = msgspec.structs.replace(selection, full=selection.full or self._baseline.full)
-        if any(VARIATION_MARK in key.case for key in missing):
+        if any(DERIVATION_MARK in key.case for key in missing):
             wider = msgspec.structs.replace(wider, vary=["all"], order=2)
         if missing and wider != selection:
             missing -= {
-                _key(job, mode) for job in self._with_variations(select(wider), wider) for mode in modes_of(job)
+                _key(job, mode) for job in self._with_derivations(select(wider), wider) for mode in modes_of(job)
             }
         return sorted(missing)
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from .._data.results import Cell, Finding, Results
 from .._gate.baseline import baseline_of
 from .._gate.records import CellKey, key_of
-from .._gate.rules import Change, Comparison, compare_run
+from .._gate.rules import CellComparison, Change, compare_run
 
 Direction = Literal["worse", "failing", "retired", "better", "different"]
 DIRECTIONS: dict[Direction, str] = {  # each with its words
@@ -52,7 +52,7 @@ def rank_of(direction: Direction) -> int:
     return list(DIRECTIONS).index(direction)
 
 
-def _direction(comparison: Comparison, cell: Cell | None) -> Direction:
+def _direction(comparison: CellComparison, cell: Cell | None) -> Direction:
     """The gate fails on the first three alike. A reader needs to know which of them worked before."""
     old, direction = comparison.old, _DIRECTION_OF[comparison.change]
     if cell is None or direction != "worse":

@@ -2,8 +2,8 @@
 
 import shlex
 
-from .._data.results import VARIATION_MARK, Cell, Results
-from .._sources.stored_cells import selecting
+from .._cases.stored_cells import selecting
+from .._data.results import DERIVATION_MARK, Cell, Results
 
 
 def repeat_command(results: Results, cell: Cell) -> str:
@@ -16,7 +16,7 @@ def explain_command(results: Results, cell: Cell) -> str:
 
 def repeat_words(results: Results, cell: Cell) -> list[str]:
     narrowing = [cell.op, f"--case={cell.case}", f"--dtype={cell.dtype}", f"--modes={cell.mode}"]
-    if VARIATION_MARK in cell.case:
+    if DERIVATION_MARK in cell.case:
         narrowing += [f"--vary={axis}" for axis in results.selection.vary]
         narrowing += [f"--order={results.selection.order}"] * (results.selection.order > 1)
     return ["pirmatrix", "run", *narrowing, *_run_options(results, cell), "--out=cell.json"]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from rich.segment import Segment
 
+from .._cases.call_syntax import PLACE_MARK
 from .._data.modes import mode_title
 from .._data.results import FAILURES, Cell, Phase
 from .._data.text import counted, shortened
-from .._sources.call_syntax import PLACE_MARK
 from . import summary
 from .blockers import Blocker, by_sentence
 from .changes import DIRECTIONS, CellChange

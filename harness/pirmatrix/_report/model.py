@@ -217,11 +217,11 @@ def _joined_selection(selections: Sequence[Selection]) -> Selection:
 
     if all(selection == selections[0] for selection in selections):
         return selections[0]
-    sources = ("ops_paths", "calls", "models", "input_shapes", "vary", "against")
+    given = ("ops_paths", "calls", "models", "input_shapes", "vary", "against")
     filters = ("ops", "cases", "dtypes", "modes")
     return msgspec.structs.replace(
         selections[0],
-        **{name: joined(name) for name in sources},
+        **{name: joined(name) for name in given},
         **{name: joined(name) if all(getattr(it, name) for it in selections) else [] for name in filters},
         lines=[line for lines in dict.fromkeys(tuple(it.lines) for it in selections) for line in lines],
         inputs=next(filter(None, (selection.inputs for selection in selections)), ""),

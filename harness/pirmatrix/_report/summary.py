@@ -167,7 +167,7 @@ def status_with_evidence(op: OpVerdict) -> str:
 
 def notes(op: OpVerdict, cells: Sequence[Cell], is_pir_alone: bool) -> list[str]:
     """What qualifies a status, most important first."""
-    said = [*op.causes, *([_STAND_IN_NOTES[op.wiring]] if op.wiring else [])]
+    said = [*op.causes, *([_STAND_IN_NOTES[op.with_stand_ins]] if op.with_stand_ins else [])]
     said += filter(None, [uncompared_note(cells), source.op_note(op)])
     on_pir = {PIR, *(cell.mode for cell in cells if cell.is_pir)}
     others = ", ".join(mode for mode in op.faulty_modes if mode not in on_pir)

@@ -127,7 +127,7 @@ def _parts(report: Report, name: str, topic: Topic) -> list[str]:
         return [mode + wording.brief(first, name), f"{counted(len(faults) - 1, 'more fault')}" * (len(faults) > 1)]
     if op.status == "blocked":
         causes = [_blocker(cause, op, cells, run.results.device) for cause in op.causes]
-        if topic is Topic.CPU_WHEEL and op.wiring == "verified":
+        if topic is Topic.CPU_WHEEL and op.with_stand_ins == "verified":
             causes = [_passes(cells), *(text for text in causes if text != _NO_KERNEL)]
         return [source.op_note(op), *causes, summary.uncompared_note(cells)]
     if op.status == "migrated":

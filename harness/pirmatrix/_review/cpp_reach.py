@@ -49,7 +49,7 @@ class Part:
 
 
 @dataclass
-class Reach:
+class CppReach:
     kernels: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)  # all that is changed, or uses what is
 
@@ -98,9 +98,9 @@ class Sources:
         for name, place in tree.legacy.items():
             self._registered[place.file].append((place.line, tree.kernel_of(name)))
 
-    def reach_of(self, path: str, changed: list[Part]) -> Reach:
+    def reach_of(self, path: str, changed: list[Part]) -> CppReach:
         """Where it cannot tell which of a file's kernels use the change, it takes them all."""
-        affected, waiting, reach = defaultdict[str, set[Part]](set), [(path, it) for it in changed], Reach()
+        affected, waiting, reach = defaultdict[str, set[Part]](set), [(path, it) for it in changed], CppReach()
         while waiting:
             file, part = waiting.pop()
             if part not in affected[file]:

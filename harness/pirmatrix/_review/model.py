@@ -22,7 +22,7 @@ class ApiState(Struct):
     operators: dict[str, OperatorState]
 
 
-class Api(Struct):
+class ReviewedApi(Struct):
     name: str
     operators: list[str]
     pir_branch: dict[str, bool | None]  # of "base" and "head"
@@ -37,7 +37,7 @@ class Api(Struct):
 
 class Review(Struct):
     base: str  # a commit
-    apis: list[Api]
+    apis: list[ReviewedApi]
     built_on_them: list[str]  # the APIs that call those, however indirectly
     other_operators: list[str]  # which are reached, and which no public API was found to call
     tests: list[str]

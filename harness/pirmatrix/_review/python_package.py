@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from .._cases.calls.policy import FUNCTION_NAMESPACES
 from .._data.names import fit_of_name
-from .._sources.calls.policy import FUNCTION_NAMESPACES
 from .python_module import Definition, Module, read_module
 
 NAMESPACES = (

@@ -10,7 +10,7 @@ from .._source_tree import checkout
 from .._source_tree.tree import tree_of
 from . import api_state, python_package
 from .git import Diff, diff_from
-from .model import Api, Review
+from .model import Review, ReviewedApi
 from .python_package import Key, Package
 from .reach import Reach, Side, reach_of
 
@@ -81,12 +81,12 @@ def _files_reaching(api: Key, side: Side, reach: Reach) -> Iterator[str]:
         yield from reach.operators.get(name, ())
 
 
-def _api(name: str, files: set[str], *sides: tuple[Side, Key | None]) -> Api:
+def _api(name: str, files: set[str], *sides: tuple[Side, Key | None]) -> ReviewedApi:
     base, head = (api_state.state_of(key, side) if key else None for side, key in sides)
     before, after = api_state.abilities(base), api_state.abilities(head)
     latest = head or base
     assert latest is not None
-    return Api(
+    return ReviewedApi(
         name,
         list(latest.operators),
         {"base": base.pir_branch if base else None, "head": head.pir_branch if head else None},
@@ -107,13 +107,13 @@ def _built_on(reached: set[Key], package: Package) -> list[str]:
     return sorted(package.public[key] for key in found - reached)
 
 
-def _tests_of(apis: list[Api], root: Path) -> Iterator[str]:
+def _tests_of(apis: list[ReviewedApi], root: Path) -> Iterator[str]:
     """Paddle names a test file after the function or the operator."""
     names = {it.rstrip("_").lower() for api in apis for it in (api.name.rpartition(".")[2], *api.operators)}
     paths = (f"{_TESTS}/test_{name}{end}.py" for name in names for end in ("", "_op", "_api", "_layer"))
     return (path for path in paths if (root / path).is_file())
 
 
-def _unused_definitions(reach: Reach, apis: list[Api]) -> dict[str, str]:
+def _unused_definitions(reach: Reach, apis: list[ReviewedApi]) -> dict[str, str]:
     idle = set(reach.definitions.values()).difference(file for api in apis for file in api.reached_by)
     return dict.fromkeys(sorted(idle), "no public API was found to use what has changed")

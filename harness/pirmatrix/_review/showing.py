@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from .._data.source import Place
 from .._data.text import counted, listed, printable, some
-from .model import Api, OperatorState, Review
+from .model import OperatorState, Review, ReviewedApi
 
 MAX_LISTED = 12
 
@@ -24,11 +24,11 @@ def headline(review: Review) -> str:
     )
 
 
-def by_importance(review: Review) -> list[Api]:
+def by_importance(review: Review) -> list[ReviewedApi]:
     return sorted(review.apis, key=lambda it: (not it.removed, not it.blockers, not it.gained))
 
 
-def facts(api: Api) -> Iterator[str]:
+def facts(api: ReviewedApi) -> Iterator[str]:
     """One line each."""
     before, after = ({True: "yes", False: "no", None: "not known"}[api.pir_branch[it]] for it in ("base", "head"))
     if api.head:

@@ -16,7 +16,7 @@ import execnet
 import msgspec
 
 from .._data.errors import UsageError
-from .._data.plan import Job, Settings, Variation
+from .._data.plan import Derivation, Job, Settings
 from .._data.reach import UsedCode
 from .._data.results import Selection, all_libraries
 from . import identity
@@ -128,9 +128,9 @@ class Cluster:
             libraries=all_libraries(info.libraries for info in infos),
         )
 
-    def variations(self, jobs: Sequence[Job], selection: Selection) -> list[list[Variation]]:
+    def derivations(self, jobs: Sequence[Job], selection: Selection) -> list[list[Derivation]]:
         """They follow from a case's inputs, and making those may need Paddle."""
-        return self._ask("variations", jobs, selection, list[list[Variation]])
+        return self._ask("derivations", jobs, selection, list[list[Derivation]])
 
     def used_code(self, jobs: Sequence[Job], notes_functions: bool) -> list[UsedCode | None]:
         return self._ask("used_code", jobs, notes_functions, list[UsedCode | None])

@@ -9,7 +9,7 @@ import numpy as np
 from .._data import dtypes
 from .._data.dtypes import Array
 from .._data.plan import Job
-from .._data.recording import Entry, RecordedTrial, Value
+from .._data.recording import RecordedJob, RecordedTrial, Value
 from .._data.trials import Subject, Trial
 from .._judging.cells import Judgement, judge_mode
 from .._judging.findings import NUMERIC_KINDS
@@ -23,12 +23,12 @@ from .._locating import trace_to_record
 _OF_VALUES = (*NUMERIC_KINDS, "missing-grad", "shape", "dtype", "structure")
 
 
-def entry_of(job: Job, judged: Sequence[Judgement]) -> Entry:
+def entry_of(job: Job, judged: Sequence[Judgement]) -> RecordedJob:
     """The default modes are in it, reported or not. What another recording says of them plays no part."""
     if not judged or judged[0].seen.dry_run:
-        return Entry(job.id, lack="the recorded run has no values for this case")
-    if job.variation and job.variation.kind == "long":  # megabytes each, and NumPy judges them
-        return Entry(job.id, lack="a long reduction is not recorded")
+        return RecordedJob(job.id, lack="the recorded run has no values for this case")
+    if job.derivation and job.derivation.kind == "long":  # megabytes each, and NumPy judges them
+        return RecordedJob(job.id, lack="a long reduction is not recorded")
     seen = replace(judged[0].seen, recorded=None)
     known = {it.mode: it for it in judged if it.seen.recorded is None}
     try:
@@ -41,7 +41,7 @@ def entry_of(job: Job, judged: Sequence[Judgement]) -> Entry:
         return entry_of(job, ())
     faults = (fault.finding for mode in seen.default_modes for fault in modes[mode].faults)
     is_disputed = any(finding.kind == "structure" and not finding.blocks for finding in faults)
-    return Entry(
+    return RecordedJob(
         job.id,
         given,
         random=list(drawn_outputs(seen, working[0].mode)) if working else [],

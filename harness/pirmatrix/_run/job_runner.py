@@ -9,11 +9,12 @@ from typing import Any
 
 from msgspec import structs
 
+from .._cases.selection import to_run
 from .._data import dtypes
 from .._data.case import CaseInfo
 from .._data.host import Host
 from .._data.modes import DYNAMIC, PIR
-from .._data.plan import Job, Settings, Variation
+from .._data.plan import Derivation, Job, Settings
 from .._data.reach import UsedCode
 from .._data.recording import Recordings, pack, unpack
 from .._data.results import Cell, Selection
@@ -25,7 +26,6 @@ from .._judging.recorded_inputs import format_1_digest, given_to, shapes_of, tak
 from .._judging.since_recording import note_change
 from .._locating import note_location
 from .._locating.origins import note_origins
-from .._sources.selection import to_run
 from .._workers.card_lock import CardLock
 from .._workers.requests import Compute, Observe, Request, described, info_of
 from .._workers.supervisor import Supervisor
@@ -40,14 +40,16 @@ Ask = Callable[[Request], tuple[list[Any], Death | None]]
 
 
 class JobRunner:
-    def __init__(self, settings: Settings, fetch: Callable[[str], bytes | None] | None = None) -> None:
+    def __init__(
+        self, settings: Settings, fetch: Callable[[str], bytes | None] | None = None, records: bool = False
+    ) -> None:
         """`fetch` gives a job's packed entry, where the recordings that the settings name are not to be opened here."""
         self.settings = settings
         self._recordings = Recordings(() if fetch else settings.recordings)
         self._fetch = (fetch or self._recordings.read) if settings.recordings else None
         self.supervisor = Supervisor(settings)
         self._op, self._repeated_crashes = "", set[Crash]()
-        self._records = False
+        self._records = records
 
     def start(self) -> Host:
         self.host = self.supervisor.start()
@@ -57,7 +59,7 @@ class JobRunner:
         self.supervisor.close()
         self._recordings.close()
 
-    def variations(self, jobs: Sequence[Job], selection: Selection) -> list[list[Variation]]:
+    def derivations(self, jobs: Sequence[Job], selection: Selection) -> list[list[Derivation]]:
         build = InstalledBuild(self.host, self._compute)
         return [to_run(job, selection, build) for job in jobs]
 
@@ -70,7 +72,6 @@ class JobRunner:
 
     def record(self, job: Job) -> tuple[list[Cell], bytes]:
         """Its cells, and its packed entry for a recording."""
-        self._records = True
         judged = self.judge(job, self.settings.modes_of(job))
         return _cells(judged), pack(entry_of(job, [found for found in judged if isinstance(found, Judgement)]))
 
@@ -100,10 +101,10 @@ class JobRunner:
             self._op, self._repeated_crashes = job.op, set()
             self.supervisor.retire_second_worker()
         try:
-            if job.variation and job.variation.kind == "second_order":
-                if not (outputs := self._differentiable_outputs(job.plain, job.variation.path)):
+            if job.derivation and job.derivation.kind == "second_order":
+                if not (outputs := self._differentiable_outputs(job.plain, job.derivation.path)):
                     return [rejected_cell(job, mode) for mode in modes]
-                job = structs.replace(job, variation=structs.replace(job.variation, outputs=outputs))
+                job = structs.replace(job, derivation=structs.replace(job.derivation, outputs=outputs))
             seen = self._observations(job, modes)
         except OpBug as bug:
             return [op_bug_cell(job, mode, *bug.args) for mode in modes]
@@ -115,9 +116,9 @@ class JobRunner:
         if seen.recorded:
             for cell in _cells(judged):
                 note_change(cell, seen.recorded, self.settings.variants)
-        # Looking inside takes longer than the case, and a single layer has many variations and little to find.
+        # Looking inside takes longer than the case, and a single layer has many derived cases and little to find.
         judgements = [found for found in judged if isinstance(found, Judgement)]
-        if not (job.variation and seen.case.is_one_layer):
+        if not (job.derivation and seen.case.is_one_layer):
             self._locate(judgements)
         note_origins(judgements)
         if any(cell.outcome == "crash" for cell in _cells(judged)):
@@ -126,7 +127,7 @@ class JobRunner:
 
     def smallest(self, found: Judgement) -> Judgement:
         """Itself, unless it is of a program that has its fault with fewer operators."""
-        is_plain_fault = shrinking.signature(found) and not found.seen.job.variation
+        is_plain_fault = shrinking.signature(found) and not found.seen.job.derivation
         return shrinking.smallest(found, self._judged_alone) if is_plain_fault else found
 
     def _judged_alone(self, job: Job, mode: str) -> Judgement | None:
@@ -164,7 +165,7 @@ class JobRunner:
     def _observations(self, job: Job, reported: tuple[str, ...], is_recorded: bool = True) -> Observations:
         """What nearly every job needs is asked for at once, so that the worker need not wait."""
         recorded, job = self._as_recorded(job) if is_recorded else (None, job)
-        modes = [] if self.settings.dry_run else list(dict.fromkeys([job.source.modes.peers[0], *reported]))
+        modes = [] if self.settings.dry_run else list(dict.fromkeys([job.maker.modes.peers[0], *reported]))
         left_out = {PIR: [Trial(FORWARD, failure=_PIR_NOT_ASKED_FOR)]} if self._leaves_out_pir(job) else {}
         ahead = [Observe(job, mode) for mode in modes if mode not in left_out]
         case, expected = self._compute(Compute(job, described), ahead)
@@ -183,7 +184,7 @@ class JobRunner:
 
     def _leaves_out_pir(self, job: Job) -> bool:
         """Where PIR is not yet what users get, it often hangs, and a recording is made for the other modes."""
-        is_asked_for = PIR in self.settings.modes or (not self.settings.modes and not job.source.modes.is_for_upgrade)
+        is_asked_for = PIR in self.settings.modes or (not self.settings.modes and not job.maker.modes.is_for_upgrade)
         return self._records and self.host.default_ir == "legacy" and not is_asked_for
 
     def _as_recorded(self, job: Job) -> tuple[Recorded | None, Job]:

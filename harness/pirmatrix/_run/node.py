@@ -50,7 +50,7 @@ class NodePlugin:
             copies = setup.code.unpack(Path(self._copies))
             op_files = {op: copies.get(file, file) for op, file in settings.op_files.items()}
             settings = msgspec.structs.replace(settings, op_files=op_files)
-        self.runner = JobRunner(settings, self._fetch)
+        self.runner = JobRunner(settings, self._fetch, setup.records)
         self.runner.supervisor.seat, self.runner.supervisor.seats = setup.seat, setup.seats
         # The scheduler closes the channel to end a run. So does its death.
         control.setcallback(self._exit, endmarker=None)

@@ -16,7 +16,7 @@ from .user_code import UserCode
 def files_read(selection: Selection, jobs: Iterable[Job], settings: Settings, code: UserCode) -> list[Path]:
     return [
         *map(Path, (*selection.calls, *selection.ops_paths)),
-        *(file for job in jobs for file in job.source.files),
+        *(file for job in jobs for file in job.maker.files),
         *settings.recordings,
         *map(Path, code.contents),
     ]

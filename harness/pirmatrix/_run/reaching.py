@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from .._cases.apis.lookup import api_named
+from .._cases.catalogue.derived_cases import is_sample
+from .._cases.registry import related
+from .._cases.selection import Selected
 from .._data.kernels import plain_operator
 from .._data.plan import Job
 from .._data.reach import ChangedCode, Reached, UsedCode
-from .._sources.apis.lookup import api_named
-from .._sources.catalogue.derivation import is_sample
-from .._sources.registry import related
-from .._sources.selection import Selected
 
 SMOKE_TEST = "paddle.tanh"
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from .._source_tree.tree import Tree
 
 
-JOBS_PER_VARIED_CASE = 12  # about, to choose how many nodes to start before the variations are known
+JOBS_PER_VARIED_CASE = 12  # about, to choose how many nodes to start before the derived cases are known
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -70,10 +70,10 @@ def _read_source(folder: Path | None) -> "Tree | None":
 
 
 def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Listener) -> Results:
+    from .._cases.catalogue.entries import namespaces
+    from .._cases.selection import needs_build, select, with_derivations
     from .._judging.cells import unrun_cell
     from .._judging.status import verdicts
-    from .._sources.catalogue.entries import namespaces
-    from .._sources.selection import needs_build, select, with_variations
     from .outputs import check_outputs, files_read
     from .reaching import reached_by
     from .recorder import Recorder
@@ -103,7 +103,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
     if reached := reached_by(plan.change, selected, cluster.used_code) if plan.change else None:
         listener.reached(reached)
     chosen = [job for job in selected.jobs if not (reached and reached.ops) or job.op in reached.ops]
-    every_job = with_variations(chosen, plan.selection, cluster.variations)
+    every_job = with_derivations(chosen, plan.selection, cluster.derivations)
     jobs, shards = take_shard(every_job, share) if share else (every_job, None)
     recordings.check_fit([job.id for job in jobs], settings.seed, settings.dry_run)
     terms = terms_of(settings, code)

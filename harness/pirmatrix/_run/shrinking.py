@@ -17,11 +17,11 @@ def smallest(first: Judgement, judge: Callable[[Job, str], Judgement | None]) ->
     best, wanted, tried = first, signature(first), set[str]()
     key = first.seen.job.key(first.seen.settings.seed)
     while len(tried) < MAX_TRIES:
-        label, source = next((it for it in best.seen.job.source.smaller(key) if it[0] not in tried), ("", None))
-        if source is None:
+        label, maker = next((it for it in best.seen.job.maker.smaller(key) if it[0] not in tried), ("", None))
+        if maker is None:
             break
         tried.add(label)
-        other = judge(replace(best.seen.job, source=source), first.mode)
+        other = judge(replace(best.seen.job, maker=maker), first.mode)
         best = other if other and signature(other) == wanted else best
     return best
 

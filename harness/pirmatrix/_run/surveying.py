@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._cases.catalogue.derived_cases import Survey
 from .._data import dtypes
 from .._data.case import CaseInfo
 from .._data.host import Host
 from .._data.plan import Job
 from .._data.reach import UsedCode
 from .._judging.observations import OpBug
-from .._sources.catalogue.derivation import Survey
 from .._workers import surveys
 from .._workers.requests import Compute, info_of
 

@@ -1,4 +1,4 @@
-"""The user's files that a run rests on. Other machines get a copy, and a resumed run must find them unchanged."""
+"""The user's files that a run depends on. Other machines get a copy, and a resumed run must find them unchanged."""
 
 import ast
 import contextlib

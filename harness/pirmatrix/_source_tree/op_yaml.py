@@ -41,7 +41,7 @@ class _Kernel(msgspec.Struct):
     param: list[str] | None = None
 
 
-class Entry(msgspec.Struct):
+class YamlOperator(msgspec.Struct):
     op: str = ""
     backward_op: str = ""
     args: str = ""
@@ -68,7 +68,7 @@ class Entry(msgspec.Struct):
 
 @dataclass
 class Definitions:
-    pir: dict[str, tuple[Entry, Place]] = field(default_factory=dict)
+    pir: dict[str, tuple[YamlOperator, Place]] = field(default_factory=dict)
     legacy: dict[str, Place] = field(default_factory=dict)  # by phi name, those whose legacy operator is generated
     legacy_names: dict[str, str] = field(default_factory=dict)  # by phi name, where the two differ
     unread: list[Unread] = field(default_factory=list)
@@ -93,13 +93,13 @@ def read_definitions(texts: Mapping[str, str]) -> Definitions:
     return found
 
 
-def _entries(path: str, text: str, unread: list[Unread]) -> Iterator[tuple[Entry, Place]]:
+def _entries(path: str, text: str, unread: list[Unread]) -> Iterator[tuple[YamlOperator, Place]]:
     """Each is parsed alone, so that one that is being edited does not hide the others."""
     first = _ITEM.search(text)
     line = 1
     for item in re.split(rf"^(?={first[1] if first else ''}- )", text, flags=re.MULTILINE):
         try:
-            for entry in msgspec.convert(yaml.load(item, _LOADER) or [], list[Entry]):
+            for entry in msgspec.convert(yaml.load(item, _LOADER) or [], list[YamlOperator]):
                 if entry.op or entry.backward_op:
                     yield entry, Place(path, line)
         except (yaml.YAMLError, msgspec.ValidationError):

@@ -15,7 +15,7 @@ from .._data.text import printable
 from . import checkout, pir
 from .all_dtypes import read_data_types, spelled_out
 from .cmake import BuildRules
-from .op_yaml import Definitions, Entry, read_definitions
+from .op_yaml import Definitions, YamlOperator, read_definitions
 from .registrations import read_registrations
 
 _FOR_AMD = ("defined(PADDLE_WITH_HIP)", "defined(__HIPCC__)", "!defined(PADDLE_WITH_CUDA)")
@@ -63,7 +63,7 @@ class Tree:
     def unread_of(self, name: str) -> list[Unread]:
         return [it for it in self.source.unread if it.name in (name, f"{name}_grad")]
 
-    def entry(self, name: str) -> Entry | None:
+    def entry(self, name: str) -> YamlOperator | None:
         found = self.definitions.pir.get(name) or self.definitions.pir.get(f"{name}_")
         return found[0] if found else None
 

@@ -5,11 +5,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._cases.call_syntax import PLACE_MARK, BadCall, parse
+from .._cases.call_text import line_of
+from .._cases.calls.lists import admitted
 from .._data.files import start_of, write_atomically
 from .._data.text import counted
-from .._sources.call_syntax import PLACE_MARK, BadCall, parse
-from .._sources.call_text import line_of
-from .._sources.calls.lists import admitted
 from .journal import Traced
 from .pir_counts import PirCounts
 from .resizing import Resizer

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import paddle
 
+from .._cases.call_syntax import MAX_NESTING, DtypeSpec, RangedTensor, StatedTensor, TensorSpec
 from .._data import dtypes
 from .._paddle import compat
-from .._sources.call_syntax import MAX_NESTING, DtypeSpec, RangedTensor, StatedTensor, TensorSpec
 
 MAX_STATED = 16  # elements of an integer tensor whose values are kept
 MAX_ITEMS = 64  # of a list

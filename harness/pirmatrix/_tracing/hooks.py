@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 import paddle
 
+from .._cases.call_syntax import OPTIMIZERS
+from .._cases.calls.policy import FUNCTION_NAMESPACES, is_admitted, is_tensor_function
 from .._data.names import fit_of_name
-from .._sources.call_syntax import OPTIMIZERS
-from .._sources.calls.policy import FUNCTION_NAMESPACES, is_admitted, is_tensor_function
 from . import journal, pir_programs, unit_tests
 from .tracer import Tracer
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from .._cases.call_syntax import Call, RangedTensor, StatedTensor, TensorSpec
+from .._cases.call_text import line_of
+from .._cases.calls.caller import CallLine
+from .._cases.calls.lists import dtype_of
+from .._cases.calls.policy import elements_of
 from .._data import dtypes, tree
 from .._data.modes import DYNAMIC
 from .._data.plan import Job, Settings
 from .._data.trials import Trial
-from .._sources.call_syntax import Call, RangedTensor, StatedTensor, TensorSpec
-from .._sources.call_text import line_of
-from .._sources.calls.caller import CallLine
-from .._sources.calls.lists import dtype_of
-from .._sources.calls.policy import elements_of
 from .._workers.requests import Observe
 from .._workers.supervisor import Supervisor
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import paddle
 
+from .._cases.call_syntax import Call
+from .._cases.call_text import line_of
 from .._data.text import printable
-from .._sources.call_syntax import Call
-from .._sources.call_text import line_of
 from . import journal
 from .describing import Unwritable, described, form_of
 from .unit_tests import current_test

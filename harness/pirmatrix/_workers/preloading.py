@@ -8,11 +8,11 @@ from typing import Any
 import filelock
 import paddle
 
+from .._cases.models.model import Model
+from .._cases.models.state import build_ahead
+from .._cases.op_files import ops_in
 from .._data.files import cache_folder
 from .._paddle import device
-from .._sources.models.model import Model
-from .._sources.models.state import build_ahead
-from .._sources.op_files import ops_in
 
 MAX_LIBRARY_THREADS = 3  # An executor starts more, and a worker would wait for threads that a fork does not copy
 _TASKS = Path("/proc/self/task")

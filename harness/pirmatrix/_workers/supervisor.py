@@ -219,9 +219,9 @@ class Supervisor:
         return host
 
     def _still_to_preload(self, job: Job) -> Preload | None:
-        if not job.source.is_slow_to_build or (self._host and self._host.cards):
+        if not job.maker.is_slow_to_build or (self._host and self._host.cards):
             return None
-        wanted = Preload(self._settings.op_file_of(job), job.source.definition, tuple(self._settings.op_files))
+        wanted = Preload(self._settings.op_file_of(job), job.maker.definition, tuple(self._settings.op_files))
         return None if wanted == self._preloaded or wanted in self._not_to_preload else wanted
 
     def _preload(self, wanted: Preload) -> None:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from .._cases.apis.counterparts import in_paddle, signature_of
+from .._cases.catalogue.derived_cases import Survey
+from .._cases.given_out import OUT
 from .._data.case import Case
 from .._data.modes import LEGACY, PIR
 from .._data.reach import UsedCode
 from .._data.trials import FORWARD
-from .._sources.apis.counterparts import in_paddle, signature_of
-from .._sources.catalogue.derivation import Survey
-from .._sources.given_out import OUT
 
 
 def survey(case: Case, runner: Any, api: str) -> Survey:

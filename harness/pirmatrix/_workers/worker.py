@@ -19,6 +19,10 @@ import numpy as np
 import numpy.ma
 import paddle
 
+from .._cases.cases import make_case
+from .._cases.derivations import varied
+from .._cases.op import Op
+from .._cases.op_files import ops_in
 from .._data.case import Case
 from .._data.errors import BuildFailed
 from .._data.host import Host
@@ -28,10 +32,6 @@ from .._judging import cells, recorded_inputs  # noqa: F401 (their functions run
 from .._paddle import compat, device, fallbacks, stand_ins
 from .._paddle.runners import eager, program  # noqa: F401 (nearly every worker needs these)
 from .._paddle.trials import TrialRunner
-from .._sources.cases import make_case
-from .._sources.op import Op
-from .._sources.op_files import ops_in
-from .._sources.variations import varied
 from . import surveys  # noqa: F401 (likewise)
 from .preloading import set_up_once, thread_count
 from .requests import Compute, Done, Observe, Request
@@ -62,7 +62,7 @@ class Worker:
             fallbacks.watch(host)
         prepared = stand_ins.prepare(self.plain_ops, host, settings)
         self.runner = TrialRunner(place, settings.dry_run, prepared, settings.notes_kernels)
-        self.plain: tuple[Job, Case] | None = None  # its variations have its callee, and so can share its programs
+        self.plain: tuple[Job, Case] | None = None  # its derived cases have its callee, and so can share its programs
         self.made: tuple[Job, Case] | None = None  # without a replacement
         self.current: tuple[Job, Case] | None = None
         self.outbox: list[object] = []
@@ -149,7 +149,7 @@ class Worker:
                         own.plain,
                         make_case(own.plain, self.seed, self.ops).with_form(has_variants=self.variants),
                     )
-                self.made = own, varied(self.plain[1], own.variation) if own.variation else self.plain[1]
+                self.made = own, varied(self.plain[1], own.derivation) if own.derivation else self.plain[1]
             self.current = job, job.replacement.applied_to(self.made[1]) if job.replacement else self.made[1]
             # A listed call can ask for any size, and the allocation then fails before it is filled.
             soft, hard = resource.getrlimit(resource.RLIMIT_DATA)

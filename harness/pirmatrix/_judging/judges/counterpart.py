@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ..._cases.apis.counterparts import Typed, Unmapped, only_if
 from ..._data import dtypes, tree
 from ..._data.case import Case
 from ..._data.dtypes import Array
 from ..._data.text import shortened
 from ..._data.trials import Subject, Trial
-from ..._sources.apis.counterparts import Typed, Unmapped, only_if
 from ..evaluations import ByOutput, Nudge, may_excuse_nan, rounded, unknown_at_nan, unmoved
 from ..expected import Expectation, Judge, Target
 from ..observations import Observations, OpBug, Paddle

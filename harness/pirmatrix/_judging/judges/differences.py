@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from ..._cases.apis.lookup import not_derivatives
 from ..._data import dtypes
 from ..._data.case import MAX_ALONE, Case
 from ..._data.dtypes import Array
 from ..._data.modes import DYNAMIC, PIR
 from ..._data.trials import Subject, Trial
-from ..._sources.apis.lookup import not_derivatives
 from ..expected import Expectation, Judge, Target
 from ..observations import Observations, OpBug, Paddle
 from ..tolerance import deviation, finite_size

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..._cases.apis.lookup import allowed_for
 from ..._data import dtypes
 from ..._data.case import Allowed, Case
 from ..._data.modes import DYNAMIC, MODES, PIR
 from ..._data.trials import FORWARD, Subject, Tensor, Trial, Variant
-from ..._sources.apis.lookup import allowed_for
 from ..expected import Target
 from ..observations import Observations, OpBug, Paddle
 from ..tolerance import at_depth, deviation

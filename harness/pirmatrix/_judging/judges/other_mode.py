@@ -42,7 +42,7 @@ def judge_of(mode: str) -> Judge:
 
 
 def _judging_modes(seen: Observations) -> list[str]:
-    modes = seen.job.source.modes.judging
+    modes = seen.job.maker.modes.judging
     is_strided = DYNAMIC in modes and (seen.case.form.strided or seen.once(_misreads_a_view))
     return [CONTIGUOUS if mode == DYNAMIC and is_strided else mode for mode in modes]
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..._data import dtypes
 from ..._data.case import Case
 from ..._data.dtypes import Array
-from ..._data.recording import Entry, RecordedTrial, Value
+from ..._data.recording import RecordedJob, RecordedTrial, Value
 from ..._data.results import Cell
 from ..._data.text import counted, listed
 from ..._data.trials import Subject, Trial, Variant
@@ -90,7 +90,7 @@ def _skipped(why: str) -> Expectation:
     return Expectation(RECORDING, None, {}, skipped=why)
 
 
-def _lack(entry: Entry, mode: str) -> str:
+def _lack(entry: RecordedJob, mode: str) -> str:
     return entry.lack or ("" if mode in entry.modes else "the recording lacks this mode")
 
 
@@ -100,7 +100,7 @@ def _obstacle(seen: Observations, recorded: Recorded, trial: Trial | None) -> st
     return "it ran around a stand-in" if trial and trial.stand_ins else recorded.obstacle
 
 
-def _trial_in(entry: Entry, mode: str, variant: Variant) -> RecordedTrial | None:
+def _trial_in(entry: RecordedJob, mode: str, variant: Variant) -> RecordedTrial | None:
     return next((it for it in entry.modes.get(mode, ()) if _is_of(it, variant)), None)
 
 
@@ -122,7 +122,7 @@ def _state(recorded: Recorded) -> Iterator[tuple[str, tuple[Array, Target]]]:
         yield path, (own, Target(dtypes.widen(old), RECORDING, dtype=dtypes.name_of(old)))
 
 
-def _trusted(seen: Observations, entry: Entry, recorded: RecordedTrial, trial: Trial) -> list[Value]:
+def _trusted(seen: Observations, entry: RecordedJob, recorded: RecordedTrial, trial: Trial) -> list[Value]:
     """Without the values that a fix may change."""
     doubted = {value.subject for value in recorded.values if value.fault}
     # Where the recorded modes disagreed and nothing said which was right, this one may have joined the other side.
@@ -140,7 +140,7 @@ def _target(seen: Observations, value: Value) -> Target:
     return Target(dtypes.widen(value.array), RECORDING, ambient, dtype)
 
 
-def _untouched_inputs(seen: Observations, entry: Entry, trial: Trial) -> Iterator[tuple[Subject, Target]]:
+def _untouched_inputs(seen: Observations, entry: RecordedJob, trial: Trial) -> Iterator[tuple[Subject, Target]]:
     """Those that this trial overwrote, and no recorded mode did."""
     trials = [it for mode in entry.modes.values() for it in mode]
     overwritten = {value.path for it in trials for value in it.values if value.role == "input"}

@@ -37,12 +37,12 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
 
 
 def accepts(seen: Observations, mode: str, trial: Trial) -> bool:
-    """Whoever wrote the reference also chose the case, unless it is a variation."""
+    """Whoever wrote the reference also chose the case, unless it is a derived case."""
     return has_values(seen) and (seen.case.form.is_ordinary or not refusals.is_documented(seen, mode, trial))
 
 
 def has_values(seen: Observations) -> bool:
-    """A reference need not be written for a variation's inputs."""
+    """A reference need not be written for a derived case's inputs."""
     case = seen.case
     return case.has_reference and (case.form.is_ordinary or bool(seen.in_worker(evaluate)))
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from ..._cases.apis.counterparts import Unmapped, only_if
 from ..._data import dtypes, tree
 from ..._data.case import Case
 from ..._data.dtypes import Array
 from ..._data.results import TORCH
 from ..._data.text import shortened
 from ..._data.trials import Subject
-from ..._sources.apis.counterparts import Unmapped, only_if
 from ..evaluations import ByOutput, Nudge, may_excuse_nan, rounded, unknown_at_nan, unmoved
 from ..expected import Expectation, Target
 from .fake_paddle import Namespace, Tensor, Translation

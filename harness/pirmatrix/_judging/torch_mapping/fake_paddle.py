@@ -8,10 +8,10 @@ from typing import Any
 
 import torch
 
+from ..._cases.apis.counterparts import Unmapped, dtype_name, in_paddle, only_if, signature_of
+from ..._cases.apis.forms import form_names
+from ..._cases.apis.lookup import all_records
 from ..._data import dtypes, tree
-from ..._sources.apis.counterparts import Unmapped, dtype_name, in_paddle, only_if, signature_of
-from ..._sources.apis.forms import form_names
-from ..._sources.apis.lookup import all_records
 from ..tolerance import TOLERANCES, allowed_tolerance
 from .rows import Row, row_for
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import torch
 
+from ..._cases.apis.counterparts import Unmapped, as_numbers, dtype_name, is_default, only_if
+from ..._cases.apis.lookup import api_named
+from ..._cases.apis.torch_adapters.deferred import InTorch
 from ..._data import dtypes
 from ..._data.case import Allowed
-from ..._sources.apis.counterparts import Unmapped, as_numbers, dtype_name, is_default, only_if
-from ..._sources.apis.lookup import api_named
-from ..._sources.apis.torch_adapters.deferred import InTorch
 
 # PyTorch's name for each option that means the same in both.
 _SAME = (

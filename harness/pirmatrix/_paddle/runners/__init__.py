@@ -33,7 +33,7 @@ class Request:
     seed: int | None = None  # that Paddle was given just before
 
 
-class Results(NamedTuple):
+class ResultPlaces(NamedTuple):
     """Where `steps` leaves its arrays: expressions in a subject's `path`, `index`, `gradient` name or `input` name."""
 
     output: str
@@ -43,7 +43,7 @@ class Results(NamedTuple):
 
 
 class Runner(Protocol):
-    RESULTS: Results
+    RESULTS: ResultPlaces
 
     def steps(self, setup: Any, watch: Any) -> None: ...
 

@@ -7,16 +7,16 @@ from typing import Any
 
 import paddle
 
+from ..._cases.derivations import strided
 from ..._data import tree
 from ..._data.case import Case
 from ..._data.trials import Tensor, Trial
-from ..._sources.variations import strided
 from .. import compat, fallbacks
-from . import Request, Results, WrongExecutor
+from . import Request, ResultPlaces, WrongExecutor
 from .result import record_result
 from .setup import Setup, setup_of
 
-RESULTS = Results(
+RESULTS = ResultPlaces(
     "outputs[{path!r}].numpy()", "leaves[{path!r}].grad.numpy()", "inputs[{path!r}].numpy()", "leaves[{path!r}].grad"
 )
 

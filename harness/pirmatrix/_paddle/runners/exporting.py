@@ -9,20 +9,20 @@ from typing import Any
 
 import paddle
 
+from ..._cases.saved.files import find_files
 from ..._data import dtypes, tree
 from ..._data.case import Callee, Case, SavedFiles
 from ..._data.errors import Unsuited
 from ..._data.modes import MODES, SAVED
 from ..._data.trials import FORWARD, Tensor, Trial
-from ..._sources.saved.files import find_files
 from .. import compat, loading
-from . import Request, Results
+from . import Request, ResultPlaces
 from .eager import filled_state
 from .result import record_result
 from .setup import Setup, setup_of
 from .to_static import ConvertedCall
 
-RESULTS = Results("values[{index}]")
+RESULTS = ResultPlaces("values[{index}]")
 _UNUSED_FEED = "is not involved in the target_vars"
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import paddle
 
+from ..._cases.saved.files import read_graph
 from ..._data.errors import Unsuited
 from ..._data.trials import Trial
-from ..._sources.saved.files import read_graph
 from .. import compat, fallbacks, loading
 from ..output import captured
 from . import Request, exporting

@@ -14,12 +14,12 @@ from ..._data import dtypes, tree
 from ..._data.trials import Tensor, Trial
 from .. import compat, fallbacks, programs, rerunning
 from ..kernel_notes import noting_kernels
-from . import Request, Results, WrongExecutor
+from . import Request, ResultPlaces, WrongExecutor
 from .kept import Kept, KeptPrograms
 from .result import record_result
 from .setup import Setup, setup_of
 
-RESULTS = Results("values[{path!r}]", "values[{gradient!r}]", "values[{input!r}]", "grads[{path!r}]")
+RESULTS = ResultPlaces("values[{path!r}]", "values[{gradient!r}]", "values[{input!r}]", "grads[{path!r}]")
 _kept = KeptPrograms[Kept]()
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import paddle
 
+from ..._cases.source_text import defined
 from ..._data import tree
 from ..._data.case import Case
 from ..._data.errors import Unsuited
 from ..._data.text import Verbatim, keyword_argument
 from ..._data.trials import Trial
-from ..._sources.source_text import defined
 from .. import compat, fallbacks, sot_events
 from . import Request, eager
 from .eager import RESULTS as RESULTS

@@ -1,8 +1,8 @@
 """A few steps of a model's optimizer, in any mode that can take them."""
 
 import contextlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, cast
 
 import numpy as np
 import paddle
@@ -16,6 +16,14 @@ from .. import compat, fallbacks
 from ..training_log import TrainingLog
 from . import Request, WrongExecutor, runner_of
 from .eager import filled_state
+
+
+class TrainingRunner(Protocol):
+    """The module of a mode that calls a layer eagerly."""
+
+    def called_again_and_again(
+        self, case: Case, state: dict[str, Any], trial: Trial
+    ) -> contextlib.AbstractContextManager[Callable[[list[Any]], Any]]: ...
 
 
 def run(request: Request, trial: Trial) -> None:
@@ -37,7 +45,7 @@ def _eagerly(request: Request, training: Training, trial: Trial) -> list[Any]:
     state = filled_state(case, request.place, training.parameters)
     parameters = {path: state[path] for path in training.parameters}
     optimizer = _optimizer(training, parameters)
-    with runner_of(request.mode).called_again_and_again(case, state, trial) as call:  # type: ignore[attr-defined]
+    with cast(TrainingRunner, runner_of(request.mode)).called_again_and_again(case, state, trial) as call:
         for _ in range(training.steps):
             loss = _loss(
                 call([paddle.to_tensor(compat.to_paddle(it), place=request.place) for it in case.inputs.values()])

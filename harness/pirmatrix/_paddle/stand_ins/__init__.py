@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ..._cases.op import Op
 from ..._data.case import Case
 from ..._data.host import Host
 from ..._data.plan import Settings
 from ..._data.stand_in import StandIn
 from ..._data.trials import Failure, Trial
-from ..._sources.op import Op
 from . import bridge
 from .kernel import Kernel
 from .signature import signature_of

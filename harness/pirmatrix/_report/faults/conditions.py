@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..._cases.call_syntax import BadCall, parse
+from ..._cases.derivations import condition_of
 from ..._data import dtypes
-from ..._data.results import GENERATED, VARIATION_MARK, Cell
-from ..._sources.call_syntax import BadCall, parse
-from ..._sources.variations import condition_of
+from ..._data.results import DERIVATION_MARK, GENERATED, Cell
 from .sightings import ENDINGS, Sighting
 
 _USUAL_DTYPE = "float32"
@@ -30,7 +30,7 @@ def conditions_of(sightings: Sequence[Sighting], cells: Sequence[Cell]) -> list[
     failing_cases, first_case = {case for case, _ in showing}, cells[0].case
 
     def condition(sighting: Sighting) -> Condition:
-        cell, plain = sighting.cell, sighting.cell.case.partition(VARIATION_MARK)[0]
+        cell, plain = sighting.cell, sighting.cell.case.partition(DERIVATION_MARK)[0]
         if cell.op == GENERATED or not sighting.symptom.phase:
             return Condition()
         case = plain if plain in failing_cases and (plain, cell.dtype) not in passing else cell.case

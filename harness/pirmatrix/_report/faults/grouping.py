@@ -7,7 +7,7 @@ from enum import Enum
 from functools import cached_property
 
 from ..._data.modes import PIR
-from ..._data.results import KINDS, VARIATION_MARK, Cell, Finding
+from ..._data.results import DERIVATION_MARK, KINDS, Cell, Finding
 from ..._judging.status import is_fault
 from .conditions import Condition, conditions_of
 from .sightings import Sighting, Symptom, is_outside_pir, sightings_in
@@ -125,7 +125,7 @@ def _size(sighting: Sighting) -> tuple[object, ...]:
         sighting.finding.change != "new",
         not cell.is_pir,
         cell.is_model,
-        VARIATION_MARK in cell.case,
+        DERIVATION_MARK in cell.case,
         cell.mode != PIR,
         len(start.program) if start else 0,
         ".Tensor." in cell.op or cell.op.endswith("_"),

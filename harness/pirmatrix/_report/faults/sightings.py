@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..._data.modes import DYNAMIC, LEGACY, PIR
-from ..._data.results import ALL_PASSES, FAILURES, NOT_FINITE, ONEDNN, VARIATION_MARK, Cell, Finding, is_of_variants
+from ..._data.results import ALL_PASSES, DERIVATION_MARK, FAILURES, NOT_FINITE, ONEDNN, Cell, Finding, is_of_variants
 from ..._data.text import with_parameter_names, without_numbers
 from ..._judging.status import is_fault
 
@@ -51,7 +51,7 @@ def sightings_in(cells: Sequence[Cell]) -> Iterator[Sighting]:
     origins: dict[tuple[str, Symptom], str] = {}  # of the plain cases, which come first
     for job in jobs.values():
         for cell in (it for it in job if it.failed):
-            plain, mark, _ = cell.case.partition(VARIATION_MARK)
+            plain, mark, _ = cell.case.partition(DERIVATION_MARK)
             found = [_sighting(cell, finding, job) for finding in _first_findings(cell)]
             for it in {it.symptom: it for it in reversed(found)}.values():
                 # A derived case may have no graph to tell its origin by.

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ..._cases.stored_cells import is_users_code
 from ..._data.modes import MODES, PIR, mode_title
 from ..._data.results import REFERENCE
 from ..._data.text import counted, listed, with_parameter_names
 from ..._judging.judges import judge_named
-from ..._sources.stored_cells import is_users_code
 from .grouping import Fault, Spread
 from .sightings import Sighting
 

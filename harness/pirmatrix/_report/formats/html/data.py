@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from ...._data.causes import CAUSES
-from ...._data.results import FAILURES, VARIATION_MARK, Cell
+from ...._data.results import DERIVATION_MARK, FAILURES, Cell
 from ...._data.text import printable
 from ...._judging.strength import strength_of
 from ... import summary
@@ -56,7 +56,7 @@ def page_data(report: Report) -> str:
         "failures": FAILURES,
         "spreads": {it.name: it.value for it in Spread},
         "missing": MISSING,
-        "variationMark": VARIATION_MARK,
+        "derivationMark": DERIVATION_MARK,
     }
     return msgspec.json.encode(data).decode()
 

@@ -110,6 +110,6 @@ function oneTabStop() {
 function caseName(cell) {
   if (cell.arguments) return [el("b", {}, jobOf(cell)), el("span", { class: "call brief", title: cell.arguments }, cell.arguments)];
   if (!cell.isListed) return jobOf(cell);
-  const variation = cell.case.indexOf(data.variationMark);
-  return [el("span", { class: "call", title: cell.call }, cell.call), variation > 0 && el("b", {}, cell.case.slice(variation))];
+  const derivation = cell.case.indexOf(data.derivationMark);
+  return [el("span", { class: "call", title: cell.call }, cell.call), derivation > 0 && el("b", {}, cell.case.slice(derivation))];
 }

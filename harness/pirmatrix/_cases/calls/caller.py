@@ -11,7 +11,7 @@ from ..._data import dtypes, tree
 from ..._data.case import Allowed, Callee, Case, Form, generator
 from ..._data.errors import Unsuited
 from ..._data.modes import ModeRoles
-from ..._data.plan import CaseSource, Job
+from ..._data.plan import CaseMaker, Job
 from ..._data.text import Verbatim
 from ..apis.counterparts import call_numpy, in_paddle, only_if, signature_of
 from ..apis.lookup import Api, allowed_for, api_named
@@ -21,7 +21,7 @@ from .policy import MAX_ELEMENTS, NotCalled, is_tensor_function
 from .sparse import coo_tensor, densified, has_sparse_result, is_sparse, sparse_operands
 
 
-class CallLine(CaseSource, frozen=True):
+class CallLine(CaseMaker, frozen=True):
     line: str
     occurrence: int = 0  # how often the user has given this call by now; 0 for one of the catalogue
 

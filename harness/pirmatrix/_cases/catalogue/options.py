@@ -21,7 +21,7 @@ NOT_COUNTED = {
     "A run chooses the device": ("device", "place", "pin_memory"),
     "A run chooses what is trainable": ("requires_grad",),
     "It says how a parameter starts and is updated, and a run draws the parameters itself": ("*_attr", "*_attrs"),
-    "The variation `+out` sets it": ("out",),
+    "The derived case `+out` sets it": ("out",),
 }
 
 
@@ -79,7 +79,7 @@ def _all_options(api: str) -> Iterator[Option]:
 
 
 def _call_of(job: Job, is_forward: bool) -> Call:
-    line = job.source.listed_as[0]
-    if not isinstance(job.source, LayerLine):
+    line = job.maker.listed_as[0]
+    if not isinstance(job.maker, LayerLine):
         return parse(line)
     return parse_layer(line).forward if is_forward else parse_layer(line).constructor

@@ -10,29 +10,29 @@ from msgspec.structs import replace
 
 from .._data.dtypes import NAMES, is_inexact
 from .._data.errors import UsageError
-from .._data.plan import UNKNOWN_DTYPE, Job, Variation
-from .._data.results import VARIATION_MARK, Cell, Refusal, Selection
+from .._data.plan import UNKNOWN_DTYPE, Derivation, Job
+from .._data.results import DERIVATION_MARK, Cell, Refusal, Selection
 from .._data.tree import arrays
 from .calls.lists import job_of, jobs_in
 from .case_files import CaseTable
-from .catalogue.derivation import Build, derived_from, is_sample
+from .catalogue.derived_cases import SurveyedBuild, derived_from, is_sample
 from .catalogue.entries import retyped
+from .derivations import ITSELF, axes_named, derivations_of, varied_job
 from .models.model import Model
 from .op_cases import ModelCase, OpCase
 from .op_files import Definition, FoundOp, find_ops
 from .programs.generated import generated_jobs
 from .registry import jobs_of_row, matching, named_ops
 from .saved.cases import saved_jobs
-from .variations import ITSELF, axes_named, variations_of, varied_job
 
 PROBE_SECONDS = 60
 
 T = TypeVar("T")
-Vary = Callable[[Sequence[Job], Selection], list[list[Variation]]]  # `to_run`, for each job, where Paddle is
+Vary = Callable[[Sequence[Job], Selection], list[list[Derivation]]]  # `to_run`, for each job, where Paddle is
 
 
 class Selected(NamedTuple):
-    jobs: list[Job]  # without variations and further dtypes, which only a worker can tell
+    jobs: list[Job]  # without derived cases and further dtypes, which only a worker can tell
     op_files: dict[str, str]  # of the jobs' ops
     apis: dict[str, list[str]]  # those that some op or call tests, selected or not, each with the ops that name it
 
@@ -49,10 +49,10 @@ def select(selection: Selection, refuse: Callable[[Refusal], None] = lambda _: N
     # A case that is asked for by name runs even if it is extended.
     extended = selection.full or bool(selection.cases)
     jobs = [job for it in found.values() for job in jobs_of(it, extended=extended)]
-    plain_cases = [name.partition(VARIATION_MARK)[0] for name in selection.cases]
+    plain_cases = [name.partition(DERIVATION_MARK)[0] for name in selection.cases]
     jobs += given
     jobs = narrowed(jobs, plain_cases, [] if any(map(is_sample, jobs)) else selection.dtypes)  # those gain dtypes
-    defined = filter(None, (job.source.definition for job in jobs))
+    defined = filter(None, (job.maker.definition for job in jobs))
     return Selected(jobs, {name: found[name].op_file for name in defined}, apis)
 
 
@@ -61,22 +61,22 @@ def needs_build(jobs: Sequence[Job], selection: Selection) -> bool:
     return selection.is_varied or any(map(is_sample, jobs))
 
 
-def to_run(job: Job, selection: Selection, build: Build) -> list[Variation]:
-    """The job itself, and its variations. One whose case cannot be made has none, and its own cells say why."""
+def to_run(job: Job, selection: Selection, build: SurveyedBuild) -> list[Derivation]:
+    """The job itself, and its derived cases. One whose case cannot be made has none, and its own cells say why."""
     if is_sample(job):
         return derived_from(job, selection, build)
     case = build.info(job) if selection.is_varied else None
-    return [ITSELF, *(variations_of(case, axes_named(selection.vary), selection.order) if case else ())]
+    return [ITSELF, *(derivations_of(case, axes_named(selection.vary), selection.order) if case else ())]
 
 
-def with_variations(jobs: list[Job], selection: Selection, vary: Vary) -> list[Job]:
+def with_derivations(jobs: list[Job], selection: Selection, vary: Vary) -> list[Job]:
     """Each job, and then those that follow from it."""
     if not needs_build(jobs, selection) and not selection.runs_everything:
         return jobs
     found = zip(jobs, vary(jobs, selection) if needs_build(jobs, selection) else [[ITSELF]] * len(jobs), strict=True)
     jobs = [varied_job(retyped(job, it.dtype) if it.dtype else job, it) for job, derived in found for it in derived]
-    by_variation = any(VARIATION_MARK in name for name in selection.cases)
-    return narrowed(jobs, selection.cases if by_variation else [], selection.dtypes)
+    by_derivation = any(DERIVATION_MARK in name for name in selection.cases)
+    return narrowed(jobs, selection.cases if by_derivation else [], selection.dtypes)
 
 
 def jobs_named(op: str, selection: Selection, stored: Cell | None) -> tuple[list[Job], dict[str, str], list[str]]:
@@ -95,7 +95,7 @@ def jobs_named(op: str, selection: Selection, stored: Cell | None) -> tuple[list
     jobs = [job for job in jobs if job.op in (op, entry and entry.op.api)] or calls[: len(selection.lines)]
     jobs = [replace(job, op=op) if entry and job.op == entry.op.api else job for job in jobs]
     jobs += [retyped(job, dtype) for job in jobs if is_sample(job) for dtype in NAMES if dtype != job.dtype]
-    lines = [job.source.listed_as[0] for job in jobs]  # the catalogue has some that no call list may have
+    lines = [job.maker.listed_as[0] for job in jobs]  # the catalogue has some that no call list may have
     if stored and stored.call and (stored.occurrence or (not stored.is_model and stored.call not in lines)):
         jobs.append(job_of(stored))
     jobs += jobs_of(entry, extended=True) if entry else []

@@ -1,11 +1,11 @@
-"""Variations and second derivatives: Paddle's real faults are found, and what mathematics requires is none."""
+"""Derived cases and second derivatives: Paddle's real faults are found, and what mathematics requires is none."""
 
 import numpy as np
 import pytest
 
+from pirmatrix._cases.cases import make_case
+from pirmatrix._cases.selection import select, with_derivations
 from pirmatrix._data.results import Selection
-from pirmatrix._sources.cases import make_case
-from pirmatrix._sources.selection import select, with_variations
 from support import RELEASE, judged, on_latest, pirmatrix, refusal, run, warm_runner, write
 
 on_3_0 = pytest.mark.skipif(RELEASE != "3.0.0", reason="the fault is that release's")
@@ -13,18 +13,20 @@ on_3_0 = pytest.mark.skipif(RELEASE != "3.0.0", reason="the fault is that releas
 
 def varied(line, **selected):
     done = judged(line, modes=("dynamic", "pir"), **selected)
-    done.by_variation = {(cell["case"].partition("+")[2], cell["mode"]): cell for cell in done.results["cells"]}
-    done.failing = {key for key, cell in done.by_variation.items() if cell["outcome"] in ("crash", "error", "mismatch")}
+    done.by_derivation = {(cell["case"].partition("+")[2], cell["mode"]): cell for cell in done.results["cells"]}
+    done.failing = {
+        key for key, cell in done.by_derivation.items() if cell["outcome"] in ("crash", "error", "mismatch")
+    }
     return done
 
 
 def cases_of(line, *axes):
     selection = Selection(lines=[line], vary=list(axes))
-    jobs = with_variations(select(selection).jobs, selection, warm_runner().variations)
+    jobs = with_derivations(select(selection).jobs, selection, warm_runner().derivations)
     return {job.case.partition("+")[2]: make_case(job, 0, {}) for job in jobs}
 
 
-def test_each_variation_has_a_stable_name_and_changes_one_thing():
+def test_each_derivation_has_a_stable_name_and_changes_one_thing():
     cases = cases_of('paddle.matmul(Tensor([4, 3],"float32"), Tensor([3, 2],"float32"), )', "all")
     values = [
         f"{name}.{kind}" for name in ("arg0", "arg1") for kind in ("zeros", "ties", "large", "tiny", "nan", "inf")
@@ -45,7 +47,7 @@ def test_a_symmetric_matrix_stays_one_and_probabilities_add_up():
 
 
 @pytest.mark.parametrize("api", ["log", "max", "linalg.cholesky"])
-def test_right_functions_pass_every_variation(api):
+def test_right_functions_pass_every_derivation(api):
     done = varied(f'paddle.{api}(Tensor([3, 3],"float64"), )', vary=["values", "layout"], order=2)
     assert (done.failing, done.ops[f"paddle.{api}"]["status"]) == (set(), "migrated")
 
@@ -54,15 +56,15 @@ def test_right_functions_pass_every_variation(api):
 def test_a_zero_in_a_product():
     done = varied('paddle.prod(Tensor([4],"float64"), )', vary=["values"])
     assert done.failing == {("arg0.zeros", "dynamic"), ("arg0.zeros", "pir")}
-    (finding,) = done.by_variation["arg0.zeros", "pir"]["findings"]
+    (finding,) = done.by_derivation["arg0.zeros", "pir"]["findings"]
     assert (finding["got"], np.isfinite(float(finding["expected"]))) == ("nan", True)
 
 
 @on_latest
 def test_an_empty_operand_is_a_fault_and_a_refused_shape_is_not():
     done = varied('paddle.mm(Tensor([5, 2],"float32"), Tensor([2, 3],"float32"), )', vary=["shapes"])
-    assert done.by_variation["empty_for_5", "pir"]["causes"] == ["partial-backward"]
-    assert done.by_variation["zero_dim", "pir"]["causes"] == ["rejected"]
+    assert done.by_derivation["empty_for_5", "pir"]["causes"] == ["partial-backward"]
+    assert done.by_derivation["zero_dim", "pir"]["causes"] == ["rejected"]
 
 
 @on_latest
@@ -82,7 +84,7 @@ def test_a_transposed_cotangent():
 @on_3_0
 def test_a_second_derivative_with_the_wrong_sign():
     done = varied('paddle.subtract(Tensor([3, 2],"float64"), Tensor([2],"float64"), )', order=2)
-    (finding,) = done.by_variation["arg1.second_order", "dynamic"]["findings"]
+    (finding,) = done.by_derivation["arg1.second_order", "dynamic"]["findings"]
     assert float(finding["got"]) == pytest.approx(-float(finding["expected"]))
 
 
@@ -113,5 +115,5 @@ def test_an_op_with_a_reference_is_varied_too(tmp_path):
     assert done.cell("picky", case="default+one_for_2")["causes"] == ["rejected"]
 
 
-def test_an_unknown_axis_of_variation_is_refused(tmp_path):
+def test_an_unknown_axis_of_derivation_is_refused(tmp_path):
     assert "Did you mean values?" in refusal(pirmatrix("run", "swiglu", "--vary", "value", cwd=tmp_path))

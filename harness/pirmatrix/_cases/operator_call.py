@@ -6,10 +6,10 @@ from typing import Any
 
 from .._data import dtypes, tree
 from .._data.case import Allowed, Callee, Case
-from .._data.plan import CaseSource, Job
+from .._data.plan import CaseMaker, Job
 
 
-class OperatorCall(CaseSource, frozen=True):
+class OperatorCall(CaseMaker, frozen=True):
     name: str
     arguments: list[Any]
 

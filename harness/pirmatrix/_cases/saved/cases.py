@@ -15,14 +15,14 @@ from ..._data.case import Allowed, Callee, Case, Form, SavedFiles, generator
 from ..._data.errors import Unsuited, UsageError
 from ..._data.files import blaming
 from ..._data.modes import LEGACY, MODES, PIR, PREDICTOR, SAVED, TRANSLATED, ModeRoles
-from ..._data.plan import CaseSource, Job
+from ..._data.plan import CaseMaker, Job
 from .files import check_parameters, find_files, read_graph
 from .inputs import Shapes, check_names, made_up, parse_shapes, read_arrays, shapes_for
 
 _COMMON_STEMS = ("inference", "model", "__model__", "float32")  # which say nothing, so the folder names the model
 
 
-class SavedModel(CaseSource, frozen=True):
+class SavedModel(CaseMaker, frozen=True):
     saved: SavedFiles
     inputs: Path | None  # the file of real ones
     shapes: Shapes

@@ -1,4 +1,4 @@
-"""Variations of a case. Each changes one thing, and is a case of its own, named `CASE+WHAT`."""
+"""Derived cases of a case. Each changes one thing, and is a case of its own, named `CASE+WHAT`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,17 +11,17 @@ from .._data import dtypes
 from .._data.case import Case, CaseInfo
 from .._data.dtypes import Array
 from .._data.errors import UsageError, suggestion
-from .._data.plan import Job, Variation
-from .._data.results import VARIATION_MARK
+from .._data.plan import Derivation, Job
+from .._data.results import DERIVATION_MARK
 from .given_out import OUT, case_with_out
 from .second_order import gradient_case
 
 AXES = ("values", "shapes", "layout")
-MAX_GROWTH = 64  # times the inputs' elements, in a variation's results
+MAX_GROWTH = 64  # times the inputs' elements, in a derived case's results
 MAX_VARIED = 4  # inputs, sizes or dimensions of one case
 MAX_SIMPLE_LAYER = 6  # parameters and buffers
 LONG = 2**21  # elements of a long reduction, in which a sum that is rounded at each step has lost several digits
-ITSELF = Variation("")
+ITSELF = Derivation("")
 # The catalogue runs these kinds only with --full, --vary or --order.
 ONLY_ON_REQUEST = ("tiny", "nan", "inf", "strided_inputs", "strided_cotangents", "second_order")
 
@@ -85,33 +85,33 @@ def axes_named(given: Iterable[str]) -> list[str]:
     return [axis for axis in AXES if axis in names or "all" in names]
 
 
-def shares_programs(variation: Variation) -> bool:
+def shares_programs(derivation: Derivation) -> bool:
     """Whether its programs are those of the plain case."""
-    return not variation.dtype and (not variation.kind or variation.kind in _VALUES)
+    return not derivation.dtype and (not derivation.kind or derivation.kind in _VALUES)
 
 
-def varied_job(job: Job, variation: Variation) -> Job:
-    if not variation.kind:
+def varied_job(job: Job, derivation: Derivation) -> Job:
+    if not derivation.kind:
         return job
-    subject = variation.path.translate(str.maketrans("[", ".", "]'\" "))
-    what = variation.kind + str("" if variation.number is None else variation.number)
+    subject = derivation.path.translate(str.maketrans("[", ".", "]'\" "))
+    what = derivation.kind + str("" if derivation.number is None else derivation.number)
     name = ".".join(filter(None, [subject, what]))
-    return msgspec.structs.replace(job, case=f"{job.case}{VARIATION_MARK}{name}", variation=variation)
+    return msgspec.structs.replace(job, case=f"{job.case}{DERIVATION_MARK}{name}", derivation=derivation)
 
 
 def condition_of(case: str) -> str:
-    """In words, what a variation with this name has that its plain case does not. Empty for a plain case."""
-    _, mark, what = case.partition(VARIATION_MARK)
+    """In words, what a derived case with this name has that its plain case does not. Empty for a plain case."""
+    _, mark, what = case.partition(DERIVATION_MARK)
     kind = what.rpartition(".")[2]
     return _CONDITIONS.get(kind.rstrip("0123456789") if kind not in dtypes.FLOATS else "mixed", kind) if mark else ""
 
 
-def variations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Variation]:
+def derivations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[Derivation]:
     shapes = {path: shape for path, (shape, _) in case.inputs.items() if path not in case.state}
     floats = [path for path, shape in shapes.items() if dtypes.precision(case.inputs[path][1]) and all(shape)]
     if "values" in axes:
         for path in floats[:MAX_VARIED]:
-            yield from (Variation(kind, path) for kind in _VALUES if kind != "ties" or np.prod(shapes[path]) > 1)
+            yield from (Derivation(kind, path) for kind in _VALUES if kind != "ties" or np.prod(shapes[path]) > 1)
     # A saved program declares its shapes, and a sparse operand's parts must fit.
     if case.allowed.forward_only or case.allowed.sparse or case.parts == "operators":
         return
@@ -121,26 +121,26 @@ def variations_of(case: CaseInfo, axes: Sequence[str], order: int) -> Iterator[V
         indices = {size for path in shapes if floats and "int" in case.inputs[path][1] for size in shapes[path]} - {1}
         sizes = list(dict.fromkeys(size for path in floats or shapes for size in shapes[path] if size))[:MAX_VARIED]
         sizes = [] if case.allowed.linked_sizes else sizes
-        yield from (Variation("empty_for_", number=size) for size in sizes)
-        yield from (Variation("one_for_", number=size) for size in sizes if size > 1 and not indices - {size})
-        yield from [Variation("zero_dim")] if first and all(first) and not case.allowed.linked_sizes else []
+        yield from (Derivation("empty_for_", number=size) for size in sizes)
+        yield from (Derivation("one_for_", number=size) for size in sizes if size > 1 and not indices - {size})
+        yield from [Derivation("zero_dim")] if first and all(first) and not case.allowed.linked_sizes else []
         if floats or len(first) > 1:  # a lone row of integers may be a shape, whose length is the result's rank
-            yield from (Variation("unknown_dim_", number=axis) for axis in range(min(len(first), MAX_VARIED + 1)))
+            yield from (Derivation("unknown_dim_", number=axis) for axis in range(min(len(first), MAX_VARIED + 1)))
     if "layout" in axes and any(np.prod(shape) > 1 for shape in shapes.values()):
-        yield from [] if case.allowed.sees_layout else [Variation("strided_inputs")]
-        yield from [Variation("strided_cotangents")] if case.differentiable else []
+        yield from [] if case.allowed.sees_layout else [Derivation("strided_inputs")]
+        yield from [Derivation("strided_cotangents")] if case.differentiable else []
     if order == 2 and case.differentiable and not case.allowed.draw and not case.state:
-        yield Variation("second_order")
+        yield Derivation("second_order")
         alone = case.differentiable[:MAX_VARIED] if len(case.differentiable) > 1 else ()
-        yield from (Variation("second_order", path) for path in alone)
+        yield from (Derivation("second_order", path) for path in alone)
 
 
-def edges_of(case: CaseInfo, gives_one_number: bool) -> Iterator[Variation]:
+def edges_of(case: CaseInfo, gives_one_number: bool) -> Iterator[Derivation]:
     """Those that ordinary programs meet."""
     if len(case.state) > MAX_SIMPLE_LAYER:  # it is made of layers that have their own edge cases
-        yield Variation("unknown_dim_", number=0)
+        yield Derivation("unknown_dim_", number=0)
         return
-    yield from (it for it in variations_of(case, ("values", "shapes"), 1) if it.kind not in ONLY_ON_REQUEST)
+    yield from (it for it in derivations_of(case, ("values", "shapes"), 1) if it.kind not in ONLY_ON_REQUEST)
     kinds = set(case.inputs.values())
     if (
         gives_one_number
@@ -148,10 +148,10 @@ def edges_of(case: CaseInfo, gives_one_number: bool) -> Iterator[Variation]:
         and len(kinds) == 1
         and all(shape and name == "float32" for shape, name in kinds)
     ):
-        yield Variation("long")
+        yield Derivation("long")
 
 
-def operand_variations(case: CaseInfo, with_fraction: bool = False) -> Iterator[Variation]:
+def operand_derivations(case: CaseInfo, with_fraction: bool = False) -> Iterator[Derivation]:
     """For a function of two operands that are alike: a Python number in place of each, and two dtypes."""
     floats = [path for path, (_, dtype) in case.inputs.items() if dtype == "float32"]
     operands = floats or [path for path, (_, dtype) in case.inputs.items() if "int" in dtype]
@@ -159,19 +159,19 @@ def operand_variations(case: CaseInfo, with_fraction: bool = False) -> Iterator[
         return
     first, second = (case.inputs[path][0] for path in operands)
     if first[len(first) - len(second) :] == second:
-        yield from (Variation("number", path) for path in operands if path != next(iter(case.inputs)))
-        yield from [Variation("fraction", operands[1])] if with_fraction else []
-        yield Variation("float64" if floats else "float32", operands[1])
+        yield from (Derivation("number", path) for path in operands if path != next(iter(case.inputs)))
+        yield from [Derivation("fraction", operands[1])] if with_fraction else []
+        yield Derivation("float64" if floats else "float32", operands[1])
 
 
-def varied(case: Case, variation: Variation) -> Case:
-    kind, number = variation.kind, variation.number
+def varied(case: Case, derivation: Derivation) -> Case:
+    kind, number = derivation.kind, derivation.number
     case = case.with_form(is_known_valid=False, has_gradient=())
     if kind in ("number", "fraction"):
-        value = case.arrays[variation.path].flat[0].item() + (0.5 if kind == "fraction" else 0)
-        return case.with_arrays({variation.path: value}).with_form(is_tentative=True)
+        value = case.arrays[derivation.path].flat[0].item() + (0.5 if kind == "fraction" else 0)
+        return case.with_arrays({derivation.path: value}).with_form(is_tentative=True)
     if kind in dtypes.FLOATS:
-        mixed = case.with_arrays({variation.path: case.arrays[variation.path].astype(kind)})
+        mixed = case.with_arrays({derivation.path: case.arrays[derivation.path].astype(kind)})
         return replace(mixed.with_form(is_tentative=True), precision=case.precision or kind)
     if kind == "long":
         arrays = {path: _lengthened(array, case.rng(f"long {path}")) for path, array in case.arrays.items()}
@@ -179,7 +179,7 @@ def varied(case: Case, variation: Variation) -> Case:
     if kind == OUT:
         return case_with_out(case)
     if kind == "second_order":
-        return gradient_case(case, variation)
+        return gradient_case(case, derivation)
     if kind in ("strided_inputs", "strided_cotangents"):
         return case.with_form(strided="inputs" if kind == "strided_inputs" else "cotangents")
     # A tensor may give the size of the result.
@@ -189,8 +189,8 @@ def varied(case: Case, variation: Variation) -> Case:
     if kind == "unknown_dim_":
         return case.with_form(unknown_axis=number)
     if kind in _VALUES:
-        array = case.arrays[variation.path]
-        return case.with_arrays({variation.path: _like(array, _VALUES[kind](dtypes.widen(array)))})
+        array = case.arrays[derivation.path]
+        return case.with_arrays({derivation.path: _like(array, _VALUES[kind](dtypes.widen(array)))})
     first, arrays = next(iter(case.arrays.values())), {}
     for path, array in case.inputs.items():
         if kind == "zero_dim":

@@ -8,19 +8,19 @@ import numpy as np
 
 from .._data import dtypes, tree
 from .._data.case import Case
-from .._data.plan import Variation
+from .._data.plan import Derivation
 from .._data.text import Verbatim
 
 COTANGENTS = "cotangents"
 
 
-def gradient_case(case: Case, variation: Variation) -> Case:
-    """By every differentiable input, or by the one that the variation names. The cotangents become inputs too."""
-    paths = [variation.path] if variation.path else list(case.info.differentiable)
-    outputs = list(variation.outputs)
+def gradient_case(case: Case, derivation: Derivation) -> Case:
+    """By every differentiable input, or by the one that the derived case names. The cotangents become inputs too."""
+    paths = [derivation.path] if derivation.path else list(case.info.differentiable)
+    outputs = list(derivation.outputs)
     cotangents = [
         case.cotangent(path, np.zeros(shape, dtypes.numpy_dtype(dtype)))
-        for path, (shape, dtype) in variation.outputs.items()
+        for path, (shape, dtype) in derivation.outputs.items()
     ]
 
     # Autograd refuses to let a leaf be overwritten, and it is we who make each input a leaf.

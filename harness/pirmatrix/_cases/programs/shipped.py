@@ -12,7 +12,7 @@ import tomli
 
 from ..._data.case import Case, generator
 from ..._data.modes import DYNAMIC, MODES, PIR, PREDICTOR, SAVED, SOT, TO_STATIC, ModeRoles
-from ..._data.plan import CaseSource, Job
+from ..._data.plan import CaseMaker, Job
 from ..call_syntax import Call
 from ..calls.inputs import make_inputs
 from ..catalogue.entries import written_out
@@ -26,7 +26,7 @@ TRAITS = ("inference", "training", "converted", "other-gradient", "thawed", "loa
 INFERENCE, TRAINING, CONVERTED, OTHER_GRADIENT, THAWED, LOADED = TRAITS
 
 
-class ShippedProgram(CaseSource, frozen=True):
+class ShippedProgram(CaseMaker, frozen=True):
     module: str
     line: str  # its function's name, and the case's arguments
     traits: tuple[str, ...]
@@ -72,6 +72,6 @@ def shipped_jobs() -> dict[str, list[Job]]:
         for function, table in tomli.loads(file.read_text(encoding="utf-8")).items():
             row, module, traits = f"program.{function}", file.name.removesuffix(".toml"), tuple(table.pop("is", ()))
             assert set(traits) <= set(TRAITS) and row not in jobs, f"{row} has an unknown trait, or a namesake"
-            sources = {case: ShippedProgram(module, f"{function}({text})", traits) for case, text in table.items()}
-            jobs[row] = [Job(row, case, "float32", source) for case, source in sources.items()]
+            makers = {case: ShippedProgram(module, f"{function}({text})", traits) for case, text in table.items()}
+            jobs[row] = [Job(row, case, "float32", maker) for case, maker in makers.items()]
     return dict(sorted(jobs.items()))

@@ -47,7 +47,7 @@ def _samples() -> dict[str, list[Call]]:
     found = {}
     for name, record in sorted(all_records().items()):
         if name.rpartition(".")[0] in _NAMESPACES and _is_plain_function(record):
-            calls = [parse(job.source.line) for job in catalogue_jobs(name) if isinstance(job.source, SampleCall)]
+            calls = [parse(job.maker.line) for job in catalogue_jobs(name) if isinstance(job.maker, SampleCall)]
             found[name] = list(filter(_is_plain_call, calls))
     return {name: calls for name, calls in found.items() if calls}
 

@@ -7,8 +7,8 @@ from ..._data import dtypes
 from ..._data.case import Allowed, Callee, Case
 from ..._data.errors import UsageError
 from ..._data.modes import DYNAMIC, MODES, PIR, PREDICTOR, TO_STATIC, ModeRoles
-from ..._data.plan import CaseSource, Job, Listing
-from ..._data.results import GENERATED, VARIATION_MARK, Selection
+from ..._data.plan import CaseMaker, Job, Listing
+from ..._data.results import DERIVATION_MARK, GENERATED, Selection
 from ..source_text import defined
 from .generator import DETACH, NARROW, generated
 from .graph import Graph
@@ -17,7 +17,7 @@ MAX_PROGRAMS = 1_000_000
 MAX_TRAINED = 2  # inputs. Each is also tried alone
 
 
-class GeneratedProgram(CaseSource, frozen=True):
+class GeneratedProgram(CaseMaker, frozen=True):
     shrunk: Graph | None = None
 
     def case(self, job: Job, key: str, definitions: Mapping[str, Any]) -> Case:
@@ -30,7 +30,7 @@ class GeneratedProgram(CaseSource, frozen=True):
         callee = Callee(defined(source, "program", {}))
         return Case(key, "float32", arguments, callee, grad=tuple(trained[:MAX_TRAINED]), allowed=allowed)
 
-    def smaller(self, key: str) -> Iterator[tuple[str, CaseSource]]:
+    def smaller(self, key: str) -> Iterator[tuple[str, CaseMaker]]:
         return ((label, GeneratedProgram(it)) for label, it in self._graph(key).smaller(generated(key)[1]))
 
     def listing(self, key: str) -> Listing:
@@ -55,6 +55,6 @@ def generated_jobs(selection: Selection) -> list[Job]:
     """A program depends on the seed and its number alone, so one can be asked for by that number."""
     if selection.generate > MAX_PROGRAMS:
         raise UsageError(f"--generate takes at most {MAX_PROGRAMS:,} programs")
-    named = (name.partition(VARIATION_MARK)[0] for name in selection.cases if GENERATED in selection.ops)
+    named = (name.partition(DERIVATION_MARK)[0] for name in selection.cases if GENERATED in selection.ops)
     cases = dict.fromkeys([*map(str, range(selection.generate)), *filter(str.isdecimal, named)])
     return [Job(GENERATED, case, "float32", GeneratedProgram()) for case in cases]

@@ -12,7 +12,7 @@ import numpy as np
 from .._data import dtypes, tree
 from .._data.case import Callee, Case, Form, generator
 from .._data.modes import DEFAULT_MODES, MODES, PREDICTOR, SAVED, SOT, TO_STATIC, ModeRoles
-from .._data.plan import CaseSource, Job
+from .._data.plan import CaseMaker, Job
 from .apis.lookup import allowed_for
 from .case_files import CaseTable
 from .models.cases import case_of_model, case_of_training
@@ -20,7 +20,7 @@ from .models.model import Model
 from .op import Op
 
 
-class _Defined(CaseSource, frozen=True):
+class _Defined(CaseMaker, frozen=True):
     name: str
     table: CaseTable
 

@@ -1,4 +1,4 @@
-"""What a cell in a results file says of its source."""
+"""What a cell in a results file says of its case maker."""
 
 from .._data.results import GENERATED, REFERENCE, Cell, Selection
 from .call_syntax import OPTIMIZERS

@@ -8,7 +8,7 @@ from typing import Any
 from ..._data.case import Case, generator
 from ..._data.errors import suggestion
 from ..._data.modes import DEFAULT_MODES, MODES, TO_STATIC, ModeRoles
-from ..._data.plan import CaseSource, Job
+from ..._data.plan import CaseMaker, Job
 from ..._data.text import listed
 from ..call_syntax import BadCall, Call, parse, place_in
 from ..models.cases import case_of_training
@@ -19,7 +19,7 @@ from .reference import CLIPS, DECAYS, GROUP_RATE, GROUPS, SCHEDULES, STEPS, refe
 _OBJECTS = {"learning_rate": SCHEDULES, "grad_clip": CLIPS, "weight_decay": DECAYS}
 
 
-class OptimizerLine(CaseSource, frozen=True):
+class OptimizerLine(CaseMaker, frozen=True):
     line: str
     occurrence: int = 0  # as for any listed call
 

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from ..._data import dtypes, tree
 from ..._data.case import CaseInfo
 from ..._data.kernels import PLUMBING
-from ..._data.plan import UNKNOWN_DTYPE, Job, Variation
+from ..._data.plan import UNKNOWN_DTYPE, Derivation, Job
 from ..._data.results import Selection
 from ..apis.counterparts import takes_numbers
 from ..apis.lookup import TENSOR, Api
 from ..call_syntax import BadCall, TensorSpec, parse
+from ..derivations import AXES, ITSELF, axes_named, derivations_of, edges_of, operand_derivations, shares_programs
 from ..given_out import OUT
-from ..variations import AXES, ITSELF, axes_named, edges_of, operand_variations, shares_programs, variations_of
 from .entries import catalogue, catalogue_jobs, retyped
 from .functions import SampleCall
 from .layers import LayerLine
@@ -32,7 +32,7 @@ class Survey(NamedTuple):
     parameters: list[str]  # of the API, in order
 
 
-class Build(Protocol):
+class SurveyedBuild(Protocol):
     """What may be asked of the installed Paddle."""
 
     def info(self, job: Job) -> CaseInfo | None: ...
@@ -47,7 +47,7 @@ class Build(Protocol):
 
 
 def is_sample(job: Job) -> bool:
-    return isinstance(job.source, SampleCall | LayerLine)
+    return isinstance(job.maker, SampleCall | LayerLine)
 
 
 def sample_of(job: Job) -> Job:
@@ -55,7 +55,7 @@ def sample_of(job: Job) -> Job:
     return next((it for it in catalogue_jobs(job.op) if it.case == job.case and is_sample(job)), job)
 
 
-def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation]:
+def derived_from(job: Job, selection: Selection, build: SurveyedBuild) -> list[Derivation]:
     """All that is to run for a sample call, itself included. None, if another row runs the very same code."""
     api, samples = catalogue()[job.op], catalogue_jobs(job.op)
     is_first, is_full = job.case == samples[0].case, selection.runs_everything
@@ -66,28 +66,28 @@ def derived_from(job: Job, selection: Selection, build: Build) -> list[Variation
     is_other_function = api.form == "alias" and not api.name.startswith(TENSOR)
     retypings = _dtypes(job, samples, build, is_full) if is_deep or is_other_function else []
     asked = (AXES, 2) if is_full else (axes_named(selection.vary), selection.order)
-    found = [ITSELF, *(Variation("", dtype=dtype) for dtype in retypings)]
+    found = [ITSELF, *(Derivation("", dtype=dtype) for dtype in retypings)]
     if is_first and is_deep and (survey := build.survey(job)):
-        found += (operands := list(operand_variations(survey.case)) if _is_one_call(job) else [])
+        found += (operands := list(operand_derivations(survey.case)) if _is_one_call(job) else [])
         # An operator takes a number by other kernels than a tensor.
         numbers = [it for it in operands if it.kind == "number" and api.form in ("operator", "reflected")]
         found += (replace(it, dtype=dtype) for it in numbers for dtype in _kernels(job, build)[1] if dtype != job.dtype)
         found += edges_of(survey.case, survey.gives_one_number) if api.form == "own" else ()
     if is_first and not api.is_form and build.takes_out(job):
-        found.append(Variation(OUT))
+        found.append(Derivation(OUT))
     if api.form in ("operator", "reflected") and "int" in job.dtype and (case := build.info(job)):
-        found += operand_variations(case, with_fraction=True)
+        found += operand_derivations(case, with_fraction=True)
     if asked != ([], 1):
-        found += variations_of(case, *asked) if (case := build.info(job)) else ()
+        found += derivations_of(case, *asked) if (case := build.info(job)) else ()
         for dtype in retypings if selection.dtypes else ():
             case = build.info(retyped(job, dtype))
-            found += (replace(it, dtype=dtype) for it in (variations_of(case, *asked) if case else ()))
+            found += (replace(it, dtype=dtype) for it in (derivations_of(case, *asked) if case else ()))
     found.sort(key=lambda it: not shares_programs(it))  # a worker keeps only the latest
     return list({(it.kind, it.path, it.number, it.dtype): it for it in found}.values())
 
 
 def _is_one_call(job: Job) -> bool:
-    return isinstance(job.source, SampleCall) and not catalogue()[job.op].record.usage
+    return isinstance(job.maker, SampleCall) and not catalogue()[job.op].record.usage
 
 
 def _twin(api: Api) -> str | None:
@@ -101,7 +101,7 @@ def _twin(api: Api) -> str | None:
     return method if api.form == "in-place" and api.name.startswith(TENSOR) and api.name != method else None
 
 
-def _dtypes(job: Job, samples: Sequence[Job], build: Build, is_full: bool) -> list[str]:
+def _dtypes(job: Job, samples: Sequence[Job], build: SurveyedBuild, is_full: bool) -> list[str]:
     """Each kernel gets each of its dtypes once, in the call with the most options, since a fault may need both."""
     covered: set[tuple[str, str]] = set()
     for sample in [job] if is_full or job.case in _CERTAIN else sorted(samples, key=_count_of_options, reverse=True):
@@ -115,7 +115,7 @@ def _dtypes(job: Job, samples: Sequence[Job], build: Build, is_full: bool) -> li
     return []
 
 
-def _kernels(job: Job, build: Build) -> tuple[set[str], list[str]]:
+def _kernels(job: Job, build: SurveyedBuild) -> tuple[set[str], list[str]]:
     """The operators that work in the job's dtype, and the dtypes that all of them have on this device."""
     survey = build.survey(job)
     found = {name for name, dtype in (survey.operators if survey else ()) if job.dtype in (dtype, UNKNOWN_DTYPE)}
@@ -132,20 +132,20 @@ def _kernels(job: Job, build: Build) -> tuple[set[str], list[str]]:
 
 def _count_of_options(job: Job) -> int:
     """Stated values are there for one special point, so such a call comes last."""
-    line = job.source.listed_as[0]
-    count = line.count("=") + (len(parse(line).positional) if isinstance(job.source, SampleCall) else 0)
+    line = job.maker.listed_as[0]
+    count = line.count("=") + (len(parse(line).positional) if isinstance(job.maker, SampleCall) else 0)
     return 0 if "values=[" in line else count
 
 
-def _can_hold(job: Job, dtype: str, build: Build) -> bool:
+def _can_hold(job: Job, dtype: str, build: SurveyedBuild) -> bool:
     """Stated values may not fit it, a tensor of sizes has no other dtype, and with no tensor it needs the option."""
-    if not isinstance(job.source, SampleCall):
+    if not isinstance(job.maker, SampleCall):
         return True
     try:
-        parse(retyped(job, dtype).source.listed_as[0])
+        parse(retyped(job, dtype).maker.listed_as[0])
     except BadCall:
         return False
-    call, parameters = parse(job.source.line), survey.parameters if (survey := build.survey(job)) else []
+    call, parameters = parse(job.maker.line), survey.parameters if (survey := build.survey(job)) else []
     named = dict(zip(parameters, call.positional, strict=False)) | call.keywords
     if not call.tensors:
         return "dtype" in parameters and "dtype" not in named

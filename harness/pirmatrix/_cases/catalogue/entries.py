@@ -51,7 +51,7 @@ def _forms_by_record() -> dict[str, list[str]]:
 
 @functools.cache
 def catalogue_jobs(name: str) -> tuple[Job, ...]:
-    """Its sample calls, as they are written. `derivation` adds the others."""
+    """Its sample calls, as they are written. `derived_cases` adds the others."""
     if (api := catalogue().get(name)) is None:
         return ()
     texts = {case: written_out(text) for case, text in api.record.calls.items()}
@@ -63,13 +63,13 @@ def catalogue_jobs(name: str) -> tuple[Job, ...]:
 
 def retyped(job: Job, dtype: str) -> Job:
     """With its main tensors in another dtype. A call that has none is asked for that dtype."""
-    assert isinstance(job.source, SampleCall | LayerLine)
-    line = job.source.line
+    assert isinstance(job.maker, SampleCall | LayerLine)
+    line = job.maker.line
     if job.dtype == UNKNOWN_DTYPE:
         line = f'{line[:-1]}, dtype="{dtype}")'
     else:
         line = re.sub(rf'(Tensor\(\[[\d,]*\],)"{job.dtype}"', rf'\1"{dtype}"', line)
-    return replace(job, dtype=dtype, source=replace(job.source, line=line, is_retyped=True))
+    return replace(job, dtype=dtype, maker=replace(job.maker, line=line, is_retyped=True))
 
 
 def namespaces(

@@ -10,7 +10,7 @@ from ..._data import dtypes, tree
 from ..._data.case import Callee, Case, generator
 from ..._data.errors import BuildFailed
 from ..._data.modes import DEFAULT_MODES, MODES, TO_STATIC, ModeRoles
-from ..._data.plan import CaseSource, Job
+from ..._data.plan import CaseMaker, Job
 from ..apis.counterparts import only_if
 from ..apis.lookup import api_named
 from ..call_syntax import Call, Parser
@@ -42,7 +42,7 @@ def parse_with_layers(line: str) -> Call:
     return _LayerParser(line).call()
 
 
-class LayerLine(CaseSource, frozen=True):
+class LayerLine(CaseMaker, frozen=True):
     line: str
     is_retyped: bool = False
 
