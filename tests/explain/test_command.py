@@ -1,10 +1,12 @@
 """`pirmatrix explain`, as a user runs it."""
 
+import itertools
 import json
 import re
 import shlex
 
 import pytest
+from markdown_it import MarkdownIt
 
 from pirmatrix._data.results_file import read_results
 from pirmatrix._report.commands import explain_command, repeat_command
@@ -176,3 +178,23 @@ def test_a_read_of_unwritten_memory_is_told_and_made_to_repeat(tmp_path):
     text = explain(tmp_path, "junk[default-float64-dynamic]", "--ops", write(tmp_path / "junk.py", op))
     assert "The fault depends on what fresh or freed memory holds" in text
     assert "it shows the fault: it raised TypeError" in text
+
+
+def test_the_bug_report_holds_the_versions_the_script_and_what_it_printed(tmp_path):
+    explain(tmp_path, "frozen_crash[default-float64-pir]", "--ops", RELEASED, "--out=x.py", "--issue=bug.md")
+    tokens = MarkdownIt().parse((tmp_path / "bug.md").read_text(encoding="utf-8"))
+    title, *headings = (text.content for it, text in itertools.pairwise(tokens) if it.type == "heading_open")
+    script, printed, versions = (it.content for it in tokens if it.type == "fence")
+    assert re.search("cross_grad.* crashes in the backward with . frozen", title.replace("\\", ""))
+    assert headings == ["bug描述 Describe the Bug", "其他补充信息 Additional Supplementary Information"]
+    assert script == (tmp_path / "x.py").read_text()
+    assert printed.endswith("[the script was killed by SIGSEGV]\n")
+    assert f"Paddle {RELEASE}" in versions
+
+
+@pytest.mark.parametrize(("name", "why"), [("notes.md", "notes.md"), ("x.py", "both be written")])
+def test_the_bug_report_replaces_no_other_file(tmp_path, name, why):
+    notes = write(tmp_path / "notes.md", "# Mine")
+    arguments = "frozen_crash[default-float64-pir]", "--ops", RELEASED, "--out=x.py", f"--issue={name}"
+    assert why in refusal(pirmatrix("explain", *arguments, cwd=tmp_path))
+    assert notes.read_text() == "# Mine"

@@ -1,6 +1,5 @@
 """The terminal's report is short, fits its width, and starts with what PIR gets wrong."""
 
-import re
 import shlex
 
 import pytest
@@ -15,13 +14,11 @@ def lines_of(files, *names, width=80):
     return files.command(*names, env={"COLUMNS": str(width)}).stdout.splitlines()
 
 
-@pytest.mark.parametrize("width", [40, 80, 200])
-@pytest.mark.parametrize("op_count", [9, 60])
-def test_an_op_has_one_line_and_at_most_35_are_added(files, op_count, width):
-    lines = lines_of(files, files.large(op_count, 9 * op_count), width=width)
-    assert len([line for line in lines if re.match(r"  op_\d+ ", line)]) == op_count
-    assert len(lines) <= op_count + 35
-    assert max(map(len, lines)) <= width
+@pytest.mark.parametrize("width", [60, 80, 200])
+def test_the_lists_are_as_short_for_many_ops_as_for_fewer(files, width):
+    fewer, many = (lines_of(files, files.large(count, 9 * count), width=width) for count in (300, 900))
+    assert len(many) <= len(fewer) + 2  # longer numbers may wrap
+    assert max(map(len, many)) <= width
 
 
 def test_a_large_run_has_one_line_for_a_namespace(files):
@@ -31,7 +28,20 @@ def test_a_large_run_has_one_line_for_a_namespace(files):
     lines = lines_of(files, files.write(ops, cells))
     table = [line.split() for line in lines if "50/100" in line]
     assert table == [[name, "50/100", "50"] for name in ("paddle", "paddle.fft", "paddle.nn")]
-    assert len(lines) <= len(table) + 35
+
+
+def test_no_name_of_an_op_or_a_release_is_cut(files):
+    op, releases = "paddle.incubate.nn.functional.fused_rotary_position_embedding", [f"3.{n}.10" for n in range(7)]
+    outcomes = [("migrated", "pass"), ("diverged", "mismatch")] * 4
+    names = [
+        files.write([files.op(op, status)], [files.cell(op, outcome)], f"{release}.json", build={"version": release})
+        for release, (status, outcome) in zip(releases, outcomes, strict=False)
+    ]
+    lines = lines_of(files, *names)
+    text = "\n".join(lines)
+    assert all(name in text for name in [op, *releases])
+    assert "..." not in text
+    assert [line for line in lines if len(line) > 80 and len(line.split()) > 1] == []  # only a name runs over
 
 
 def test_what_pir_alone_gets_wrong_comes_first_and_then_faults_in_every_mode(files):
@@ -40,11 +50,8 @@ def test_what_pir_alone_gets_wrong_comes_first_and_then_faults_in_every_mode(fil
     cells = [files.cell("a_right"), files.cell("b_shared", **wrong), files.cell("b_shared", mode="dynamic", **wrong)]
     cells += [files.cell("c_alone", **wrong), files.cell("c_alone", mode="dynamic")]
     text = "\n".join(lines_of(files, files.write(ops, cells)))
-    assert re.findall(r"^(.+) \(1 op\)\n  (\w+)", text, re.MULTILINE) == [
-        ("Wrong only under PIR", "c_alone"),
-        ("Wrong in every mode that ran", "b_shared"),
-        ("Works under PIR", "a_right"),
-    ]
+    assert "2 distinct faults: 1 only under PIR, 1 in every mode" in text
+    assert text.index("c_alone") < text.index("b_shared") < text.index("a_right")
 
 
 @pytest.mark.parametrize(("accelerator", "is_said"), [("cpu", True), ("cuda", False)])
@@ -65,8 +72,9 @@ def test_a_step_that_ops_share_is_said_once(files):
 
 def test_a_log_gets_lines_of_progress_while_nothing_finishes(monkeypatch, capsys):
     monkeypatch.setattr(progress, "LOG_SECONDS", 0.01)
+    said = []
     with progress.ProgressPrinter(Settings(), verbose=False) as printer:
         printer.selected(12, [])
         printer.started(NodeInfo())
-        wait_until(lambda: printer.lines_printed > 2)
-    assert capsys.readouterr().out.count("0/12 cells done (0%), 0 failed\n") >= 2
+        wait_until(lambda: said.append(capsys.readouterr().out) or "".join(said).count("\n") > 2)
+    assert "".join(said).count("0/12 cells done (0%), 0 failed\n") >= 2
