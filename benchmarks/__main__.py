@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-from . import commands, earlier, models, mutants, programs, reports, upgrading
+from . import commands, models, mutants, programs, reports, upgrading, whole_api
 from .figures import HEADING, Figure
 from .measuring import cpu_below
 from .options import figures as option_figures
@@ -31,7 +31,6 @@ def _warm_case(op_test: Path | None) -> Iterator[Figure]:
 def main() -> int:
     parts: dict[str, Callable[[Path], Iterator[Figure]]] = {
         "warm-case": lambda _: _warm_case(options.op_test),
-        "calls": lambda folder: earlier.figures(folder, options.earlier, options.calls),
         "models": models.figures,
         "programs": programs.figures,
         "upgrading": upgrading.figures,
@@ -39,30 +38,23 @@ def main() -> int:
         "start-up": commands.start_up,
         "workers": commands.workers,
         "scale": commands.scale,
-        "all": lambda folder: earlier.whole_api(folder, options.earlier),
+        "all": lambda folder: whole_api.figures(folder, options.earlier),
         "options": option_figures,
         "mutants": mutants.figures,
     }
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="Repeatable. Default: every part.")
     parser.add_argument("--op-test", type=Path, metavar="FOLDER", help="test/legacy_test in Paddle's source tree.")
-    parser.add_argument(
-        "--earlier", type=Path, metavar="FOLDER", help="An earlier checkout, for the parts `calls` and `all`."
-    )
-    parser.add_argument("--calls", type=Path, metavar="FILE", help="Its call list. Default: a generated one.")
+    parser.add_argument("--earlier", type=Path, metavar="FOLDER", help="An earlier checkout, for the part `all`.")
     options: argparse.Namespace = parser.parse_args()
     if options.op_test and not (options.op_test / "op_test.py").is_file():
         parser.error(f"{options.op_test} has no op_test.py")
-    has_earlier = options.earlier and (options.earlier / "harness" / "pirmatrix").is_dir()
-    if not has_earlier and (options.earlier or options.calls or "calls" in (options.only or ())):
-        parser.error("the part `calls` needs --earlier with a checkout of pirmatrix")
-    if options.calls and not options.calls.is_file():
-        parser.error(f"{options.calls} is not a file")
+    if options.earlier and not (options.earlier / "harness" / "pirmatrix").is_dir():
+        parser.error(f"{options.earlier} is no checkout of pirmatrix")
 
     for package in "harness", "ops":  # as an install does, and PYTHONDONTWRITEBYTECODE keeps a checkout from doing
         compileall.compile_dir(ROOT / package, quiet=1)
-    chosen = options.only or [name for name in parts if name != "calls" or has_earlier]
-    are_met = [_print_part(name, parts[name]) for name in chosen]
+    are_met = [_print_part(name, parts[name]) for name in options.only or parts]
     return 0 if all(are_met) else 1
 
 

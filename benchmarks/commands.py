@@ -36,14 +36,14 @@ def start_up(folder: Path) -> Iterator[Figure]:
 
 
 def workers(folder: Path) -> Iterator[Figure]:
-    run = [COMMAND, "run", "--calls", call_list(folder, 2 * CALLS), "--device=cpu", "-n"]
+    run = [COMMAND, "run", "--calls", _call_list(folder, 2 * CALLS), "--device=cpu", "-n"]
     one, two = (of_command([*run, count], folder).elapsed for count in "12")
     yield ratio(f"One worker / two, {2 * CALLS:,} calls", one, two, "s", at_least=1.7)
 
 
 def scale(folder: Path) -> Iterator[Figure]:
     run = [COMMAND, "run", "--device=cpu", "-n", "2", "--calls"]
-    few, many = (of_command([*run, call_list(folder, count)], folder) for count in (CALLS, 10 * CALLS))
+    few, many = (of_command([*run, _call_list(folder, count)], folder) for count in (CALLS, 10 * CALLS))
     yield ratio(f"{10 * CALLS:,} calls / {CALLS:,}", many.cpu, few.cpu, "s of CPU", at_most=11)
     sizes, fifth = many.worker_memory, len(many.worker_memory) // 5
     for name, pick in ("peak", max), ("median", statistics.median):
@@ -51,7 +51,7 @@ def scale(folder: Path) -> Iterator[Figure]:
         yield ratio(f"A worker's {name} memory, last fifth / first", last, first, "MiB", at_most=1.1)
 
 
-def call_list(folder: Path, count: int) -> str:
+def _call_list(folder: Path, count: int) -> str:
     lines = (line.format(n=1 + index % 61) for index, line in enumerate(itertools.cycle(_LINES)))
     path = folder / f"calls-{count}.txt"
     path.write_text("\n".join(itertools.islice(lines, count)), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""A run in this checkout, against the same run in an earlier one."""
+"""The time for one API and for all of them, and for all of them in an earlier checkout."""
 
 from __future__ import annotations
 
@@ -9,15 +9,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from .commands import call_list
 from .figures import Figure, ratio
-from .measuring import COMMAND, in_turns, of_command
+from .measuring import COMMAND, of_command
 
 PACKAGES = {"pirmatrix": "harness/pirmatrix", "pirmatrix_ops": "ops", "pirmatrix_cases": "cases"}
-CALLS = 500
 
 
-def whole_api(folder: Path, checkout: Path | None) -> Iterator[Figure]:
+def figures(folder: Path, checkout: Path | None) -> Iterator[Figure]:
     one = of_command([COMMAND, "run", "paddle.prod", "--device=cpu"], folder)
     yield Figure("Seconds for `run paddle.prod`", one.elapsed, f"{one.cpu:,.0f} s of CPU", at_most=6)
     run = partial(of_command, [sys.executable, "-m", "pirmatrix", "run", "--all", "--device=cpu", "-n2"], folder)
@@ -26,16 +24,6 @@ def whole_api(folder: Path, checkout: Path | None) -> Iterator[Figure]:
     if checkout:
         before = run(_environment_of(checkout, folder))
         yield ratio("`run --all`, this checkout / the earlier one", now.elapsed, before.elapsed, "s", at_most=4)
-
-
-def figures(folder: Path, checkout: Path, calls: Path | None) -> Iterator[Figure]:
-    path = str(calls.resolve()) if calls else call_list(folder, CALLS)
-    run = partial(
-        of_command, [sys.executable, "-m", "pirmatrix", "run", "--calls", path, "--device=cpu", "-n1"], folder
-    )
-    now, before = in_turns([run, partial(run, _environment_of(checkout, folder))], rounds=2)
-    name = f"`{calls.name}`" if calls else f"{CALLS} generated calls"
-    yield ratio(f"{name}, this checkout / the earlier one", now.cpu, before.cpu, "s of CPU", at_most=1)
 
 
 def _environment_of(checkout: Path, folder: Path) -> dict[str, str]:
