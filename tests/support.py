@@ -159,7 +159,8 @@ def walkthrough(heading):
 
 
 def commands_in(page):
-    return [shlex.split(line, comments=True) for line in re.findall(r"^pirmatrix (.+)", page, re.MULTILINE)]
+    blocks = "".join(re.findall(r"^```sh\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+    return [shlex.split(line, comments=True) for line in re.findall(r"^pirmatrix (.+)", blocks, re.MULTILINE)]
 
 
 def wait_until(condition, seconds=120):

@@ -131,7 +131,7 @@ def test_an_api_that_a_release_lacks_is_absent():
 
 @pytest.mark.parametrize(
     ("name", "hint"),
-    [("prod", "Did you mean paddle.prod?"), ("paddle.seed", "leaves it out"), ("paddle.nothing_like_it", "use --call")],
+    [("paddle.prood", "paddle.prod"), ("paddle.seed", "leaves it out"), ("paddle.nothing_like_it", "use --call")],
 )
 def test_a_name_that_is_not_there_gets_a_hint(tmp_path, name, hint):
     assert hint in refusal(pirmatrix("list", name, cwd=tmp_path))

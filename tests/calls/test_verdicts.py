@@ -1,5 +1,6 @@
 """Listed calls on real Paddle: what is compared, what is excused, and what is not."""
 
+import re
 import subprocess
 import sys
 
@@ -49,7 +50,7 @@ def test_outputs_and_gradients_are_compared_with_dynamic_mode(done, api):
 
 def test_the_results_say_that_there_was_no_reference(done):
     assert {op["has_reference"] for op in done.ops.values()} == {False}
-    assert "no reference" in done.process.stdout
+    assert re.search(r"paddle.rand +migrated +only the modes agree", done.process.stdout)
 
 
 def test_a_bad_line_is_reported_and_the_run_succeeds(done):
@@ -107,7 +108,7 @@ def test_explain_takes_the_call_from_the_results_and_writes_a_script(done):
     cell, folder = done.cell("paddle.signal.stft"), done.path.parent
     shown = pirmatrix("explain", "{op}[{case}-{dtype}-{mode}]".format(**cell), "--out", "fault.py", cwd=folder)
     assert "it shows the fault" in shown.stdout, shown.stdout + shown.stderr
-    assert "return paddle.signal.stft(arg0, n_fft=16)" in (folder / "fault.py").read_text()
+    assert "return paddle.signal.stft(x, n_fft=16)" in (folder / "fault.py").read_text()
     assert (
         "AssertionError"
         in subprocess.run([sys.executable, "fault.py"], cwd=folder, capture_output=True).stderr.decode()

@@ -19,7 +19,7 @@ WORSE = {
     "was blocked (no-kernel), now fails": (NO_KERNEL, cell("error", "exception")),
     "has gained a finding: shape": (cell("mismatch", "value"), cell("mismatch", "value", "shape")),
     "has gained a finding: grad": (cell("mismatch", "value"), cell("mismatch", "grad")),
-    "has gained a finding: exception": (cell("mismatch", "value"), cell("blocked", "exception")),
+    "was mismatch (value), now blocked": (cell("mismatch", "value"), cell("blocked", "exception")),
     "was mismatch (value), now not-run": (cell("mismatch", "value"), cell("not-run")),
     "was blocked (no-kernel), now absent": (NO_KERNEL, cell("absent", evidence="none")),
     "weaker: was kernel, now stand-in": (cell(), cell(evidence="stand-in")),

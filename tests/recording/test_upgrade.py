@@ -1,5 +1,7 @@
 """What is new since a recording, and what an upgrading user reads first."""
 
+import re
+
 import pytest
 
 from support import RELEASE, SPECIMENS, pirmatrix, run
@@ -37,24 +39,21 @@ def test_each_fault_is_new_the_same_or_fixed(new):
 def test_the_output_leads_with_the_answer_and_then_the_new_fault(new):
     text = " ".join(new.process.stdout.partition("\n")[2].split())
     answer = "has new faults in 1 op, only old faults in 3 ops and a fault fixed in 1 op."
-    assert f"Against Paddle {RELEASE}, {RELEASE} {answer} New since the recording (1 op) broken" in text
+    assert f"Against Paddle {RELEASE}, {RELEASE} {answer} 4 distinct faults" in text
+    assert text.index("It is new since the recording.") < text.index("The recorded build has it too.")
+    assert "New since the recording (1 op) broken" in text
     for name in "markdown", "html":
         assert "new faults in 1 op" in pirmatrix("report", new.path, "--format", name).stdout
 
 
 def test_a_report_of_both_runs_calls_no_old_fault_worse(folder, new):
     shown = pirmatrix("report", "old.json", "new.json", "-v", cwd=folder).stdout
-    assert [line.split()[1].partition("[")[0] for line in shown.splitlines() if line.startswith("  worse:")] == [
-        "broken"
-    ]
+    assert re.findall(r"^  regressed: (\w+)", shown, re.MULTILINE) == ["broken"]
 
 
 def test_a_fault_that_needs_a_frozen_weight_says_how_to_leave_it_out(folder, new):
     shown = " ".join(pirmatrix("report", new.path, "-v").stdout.split())
-    assert (
-        "It shows only with the parameters frozen. If your code never does that, leave it out with --no-variants"
-        in shown
-    )
+    assert re.search("with the parameters frozen.*If your code never does that, leave it out with --no-variants", shown)
     without = run(folder, "normed", *OPTIONS, "--against", "old.zip", "--no-variants", "--strict")
     assert (without.process.returncode, [cell["backward"] for cell in without.cells("normed")]) == (0, ["pass"] * 2)
     assert not any("change" in cell for cell in without.cells("normed"))

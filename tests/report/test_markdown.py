@@ -53,8 +53,7 @@ def test_a_large_run_is_cut_least_important_first_and_says_by_how_much(files):
     notice = text.splitlines()[-1]
     assert "blocker" not in notice
     assert re.search(r" 59\d migrated or absent ops", notice)
-    shown = len(re.findall(r"^- `op_\d+\[", text, re.MULTILINE))
-    assert f"{600 - shown} findings" in notice
+    assert f"{600 - len(re.findall(r'op_[0-9]+.case_0-', text))} faults" in notice
 
 
 def test_a_sentence_that_blockers_share_is_said_once(files):

@@ -166,7 +166,7 @@ def test_mistakes_are_refused(files):
 def test_the_terminal_shows_markup_and_escapes_as_text_in_any_encoding(files):
     cell = files.cell("[red]é", "mismatch", message="[/bold] \x1b]0;title\x07 :smile:")
     done = files.command(files.write([], [cell]), env={"PYTHONIOENCODING": "ascii"})
-    assert "[red]?[basic-float32-pir]  [/bold] ?]0;title? :smile:" in done.stdout
+    assert "[/bold] ?]0;title? :smile:.\n    [red]?[basic-float32-pir]" in done.stdout
 
 
 @each_format

@@ -68,7 +68,7 @@ def test_every_format_separates_the_answers_without_the_tree(checkout, tmp_path,
     ],
 )
 def test_the_answer_fits_what_the_build_lacks(checkout, given, device, answer, said):
-    (found,) = results_of(checkout(KERNELS), given, device=device).ops[0].maker
+    (found,) = results_of(checkout(KERNELS), given, device=device).ops[0].source
     assert found.answer == answer
     assert source.sentence(found).startswith(said)
 
@@ -95,9 +95,9 @@ def test_parts_merge_unless_their_trees_differ(checkout):
     first = results_of(checkout(KERNELS), lacking("rotate"))
     rest = lacking("rotate", case="other", stand_ins=["rotate", "layer"])
     (joined,) = merge([first, results_of(checkout(KERNELS, "copy"), rest)])
-    assert [(it.name, it.answer) for it in joined.ops[0].maker] == [("rotate", "phi"), ("layer", "fluid")]
+    assert [(it.name, it.answer) for it in joined.ops[0].source] == [("rotate", "phi"), ("layer", "fluid")]
     (joined,) = merge([results_of(None, rest), first])
-    assert (joined.source, joined.ops[0].maker) == (first.source, first.ops[0].maker)
+    assert (joined.source, joined.ops[0].source) == (first.source, first.ops[0].source)
     assert len(merge([first, results_of(checkout({}, "other"), rest)])) == 2
 
 
