@@ -72,7 +72,7 @@ def test_a_draw_that_ignores_the_seed_is_unverified():
 
 
 @on_the_default_build
-def test_every_source_shares_one_run(done):
+def test_every_kind_of_case_shares_one_run(done):
     for op in "right", "softmax_mask_fuse", "paddle.tanh":
         assert done.ops[op]["status"] == "migrated"
     assert {cell["call"] for cell in done.cells("paddle.tanh")} > {LINE}
@@ -137,7 +137,7 @@ def test_a_name_that_is_not_there_gets_a_hint(tmp_path, name, hint):
     assert hint in refusal(pirmatrix("list", name, cwd=tmp_path))
 
 
-def test_list_knows_every_source():
+def test_list_knows_every_kind_of_case():
     text = pirmatrix(
         "list", "--all", "--ops", SPECIMENS / "planted.py", "--call", 'paddle.Tensor.neg(Tensor([2],"int32"))'
     ).stdout

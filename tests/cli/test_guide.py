@@ -63,7 +63,7 @@ def test_a_script_drives_git_bisect(tmp_path):
     script = "\n".join(commands).replace("BAD GOOD", "HEAD HEAD~6") + "\ngit log -1 --format=%s refs/bisect/bad"
     env = os.environ | {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
     done = subprocess.run(["sh", "-ec", script], cwd=root, env=env, capture_output=True, text=True)
-    assert done.stdout.splitlines()[-1] == "commit 4", done.stdout + done.stderr
+    assert done.stdout.endswith("commit 4\n"), done.stdout + done.stderr
 
 
 def test_a_maintainer(tmp_path):

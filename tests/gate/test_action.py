@@ -83,7 +83,7 @@ def test_a_change_that_every_mode_shares_fails_against_the_base(tmp_path, monkey
     arguments = {"run-args": "--calls calls.txt --device cpu -n 1", "base-wheel": "sound"}
     status, summary = play(tmp_path, wheel="broken", **arguments)
     assert (status, summary.splitlines()[0]) == (1, "## Gate failed")
-    assert "passed, now mismatch" in summary and "(by the recording)" in summary
+    assert "passed, now mismatch" in summary and "It is new since the recording." in summary
     notes = "Recording: 3 of 6 cells compared. Recording: 3 cells not compared: this run has no result."
     assert notes in " ".join(summary.split())
 

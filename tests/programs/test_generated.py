@@ -1,5 +1,6 @@
 """Generated programs on Paddle: what they find, how they shrink, and that they are cases like any other."""
 
+import re
 import subprocess
 import sys
 
@@ -35,7 +36,7 @@ def test_the_inplace_pass_is_found_and_named_once(done):
     cells = with_origin(done, "inplace_pass")
     assert len({cell["case"] for cell in cells}) > 1
     assert max(len(operators(cell)) for cell in cells) <= 4
-    assert done.process.stdout.partition("Faults by cause")[2].count("inplace_pass") == 1
+    assert len(re.findall(r"^  inplace_pass  wrong", done.process.stdout, re.MULTILINE)) == 1
 
 
 def test_a_wrong_value_of_the_predictor_is_shrunk(done):

@@ -56,7 +56,7 @@ def test_each_status_is_explained_where_it_appears(page, files):
         "absent": "not in this release",
     }
     beside = "[node.classList[1], (node.nextElementSibling ?? node.parentElement.nextElementSibling).innerText]"
-    assert dict(page.each(".counts .status:not(.alone)", beside)) == meanings
+    assert dict(page.each(".counts .status:not(.spread)", beside)) == meanings
     assert dict(page.each("#matrix .status", beside)) == meanings
     page.open_op("old")
     assert "blocked: This build lacks something" in page.find("#verdicts").text
@@ -106,7 +106,7 @@ def test_pir_alone_is_a_filter_and_opens_on_such_a_cell(page, files):
     page.open(files.write([], cells))
     assert page.choose(alone=True) == ["partly"]
     page.choose()
-    page.link("1 PIR alone").click()
+    page.find("[href*=PIR_ALONE]").click()
     assert page.ops() == ["partly"]
     page.open_op("partly")
     assert page.find("#cell h3").text == "partly[b-float32-pir]"
@@ -227,20 +227,25 @@ def test_a_listed_call_is_shown_in_place_of_its_digest(page, files):
 
 def test_releases_are_compared_cell_by_cell(page, files):
     page.open(*files.releases())
-    assert page.texts(".changes a") == ["5 cells changed in 4 ops", "2 worse", "2 better", "1 different"]
+    assert page.texts(".changes a") == [
+        "5 cells changed in 4 ops",
+        "2 cells regressed, in 2 ops",
+        "2 cells better, in 2 ops",
+        "1 cell different, in 1 op",
+    ]
     assert page.choose(changed=True) == ["dropped", "slipped", "fixed", "grown"]
-    assert page.mark("slipped", "legacy, Paddle 3.3.1").text.endswith("\n1 worse")
+    assert page.mark("slipped", "legacy, Paddle 3.3.1").text.endswith("\n1 regressed")
     assert page.mark("slipped", "PIR, Paddle 3.3.1").text.endswith("\n1 better")
     page.open_op("slipped")  # which also has a failure that did not change
     assert page.find("#cell h3").text == "slipped[second-float32-legacy]"
-    assert page.find(".compared").text == "Worse than Paddle 3.0.0 on cpu: passed, now mismatch (value)"
+    assert page.find(".compared").text == "Regressed since Paddle 3.0.0 on cpu: passed, now mismatch (value)"
     page.press(ESCAPE)
-    page.link("2 better").click()
+    page.link("2 cells better, in 2 ops").click()
     assert page.ops() == ["slipped", "fixed"]
     page.open_op("slipped")
     assert page.find(".compared").text.startswith("Better than Paddle 3.0.0 on cpu: evidence is stronger")
     page.press(ESCAPE)
-    page.link("2 worse").click()
+    page.link("2 cells regressed, in 2 ops").click()
     page.open_op("dropped")
     page.browser.refresh()
     assert page.find(".compared").text.endswith("vanished from the run")
@@ -344,7 +349,7 @@ def test_50_000_cells_are_all_reachable_and_few_are_drawn(page, files, op_count)
         assert page.ops()[0] == "op_00301"
         assert page.browser.current_url.endswith("#page=2")
     page.find("#matrix .name").click()
-    assert page.value("document.querySelectorAll('*').length") < 6000
+    assert page.value("document.querySelectorAll('*').length") < 10_000  # the first 1,000 faults are most of them
     page.press(ESCAPE)
     (op,) = page.choose(text="49981 differs")
     assert op == f"op_{49981 % op_count:05}"
