@@ -104,3 +104,9 @@ def test_paddles_layer_norm_gradient_is_one_fault_of_the_function_and_the_layer(
     faults = real_faults("paddle.nn.functional.layer_norm", "paddle.nn.LayerNorm")
     (frozen,) = [it for it in faults if it.origin == "layer_norm_grad" and len(it.ops) == 2 and it.symptom.needs]
     assert wording.sentence(frozen) == "wrong gradient of x with weight and bias frozen; in every mode"
+
+
+@on_latest
+def test_an_operator_that_was_built_is_not_blamed_for_what_stops_the_next():
+    (fault,) = real_faults("fused_act_dequant")
+    assert "fused_act_dequant" in fault.origin

@@ -55,7 +55,12 @@ def _named(judged: Judgement, fault: DetailedFinding) -> str:
 
 
 def _only_operator(seen: Observations, mode: str, fault: DetailedFinding) -> str:
-    operators = _operators(seen, mode) or _operators(seen, LEGACY if mode == PIR else PIR)
+    operators = _operators(seen, mode)
+    if not operators:
+        # PIR adds an operator to its graph only once it is built, so those that it has did not stop the building.
+        built = {name for it in seen.by_mode.get(PIR, [])[:1] for name in it.ops} if mode == PIR else set()
+        operators = _operators(seen, LEGACY if mode == PIR else PIR)
+        operators = [] if built.issuperset(operators) else operators
     working = set(operators) - PLUMBING - {"full_int_array", "data"} or set(operators)
     is_of_backward = fault.finding.phase == "backward" and (fault.subject is None or fault.subject.role == "gradient")
     return working.pop() + "_grad" * is_of_backward if len(working) == 1 else ""
