@@ -1,7 +1,7 @@
 """From a run's cells to its distinct faults."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -53,6 +53,11 @@ class Fault:
     @cached_property
     def ops(self) -> list[str]:
         return list(dict.fromkeys(cell.op for cell in self.cells))
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """How its findings compare with a recording."""
+        return {it.finding.change for it in self.sightings}
 
     def in_op(self, op: str) -> Sighting:
         return next(it for it in self.sightings if it.cell.op == op)
@@ -136,11 +141,11 @@ def _size(sighting: Sighting) -> tuple[object, ...]:
 
 
 def _importance(fault: Fault) -> tuple[object, ...]:
-    kind, changes = fault.finding.kind, _changes(fault.sightings)
+    kind = fault.finding.kind
     return (
         fault.spread is Spread.NOT_PADDLE,
-        "new" not in changes,
-        changes == {"same"},
+        "new" not in fault.changes,
+        fault.changes == {"same"},
         fault.spread.rank,
         bool(fault.cell.stand_ins),
         bool(fault.condition.inputs or fault.condition.dtypes or fault.sightings[0].is_rounding),
@@ -149,7 +154,3 @@ def _importance(fault: Fault) -> tuple[object, ...]:
         -len(fault.cells),
         fault.origin,
     )
-
-
-def _changes(sightings: Iterable[Sighting]) -> set[str]:
-    return {it.finding.change for it in sightings}

@@ -95,9 +95,10 @@ def reach(fault: Fault, most: int | None = MAX_OPS) -> str:
 
 def notes(fault: Fault) -> Iterator[str]:
     """What helps to find it in the user's own code, or to get round it."""
-    changes = {it.finding.change for it in fault.sightings}
-    if "new" in changes or changes == {"same"}:
-        yield "It is new since the recording." if "new" in changes else "The recorded build has it too."
+    if "new" in fault.changes:
+        yield "It is new since the recording."
+    elif fault.changes == {"same"}:
+        yield "The recorded build has it too."
     if start := next((it.first_difference for it in fault.cells[:1] if str(it.first_difference or "")), None):
         yield str(start)
     if places := list(dict.fromkeys(cell.place for cell in fault.cells if cell.place)):

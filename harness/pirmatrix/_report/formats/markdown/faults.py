@@ -28,5 +28,5 @@ def item(fault: Fault) -> str:
 
 
 def _title(fault: Fault) -> str:
-    is_new = any(it.finding.change == "new" for it in fault.sightings) and fault.spread is not Spread.NOT_PADDLE
+    is_new = "new" in fault.changes and fault.spread is not Spread.NOT_PADDLE
     return "New since the recording" if is_new else fault.spread.value
