@@ -1,6 +1,7 @@
 """Which ops a selection names, among the user's own, the built-in ones and the catalogue."""
 
 import fnmatch
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -45,7 +46,8 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
     if selection.calls and not calls:
         raise UsageError(f"--calls {selection.calls[0]}: there is no call to run")
     saved = [*saved_jobs(selection.models, selection.input_shapes, selection.inputs), *generated_jobs(selection)]
-    found = find_ops() | found if selection.all or not is_own else found
+    installed = functools.cache(find_ops)  # it reads every case file, and each name may need it
+    found = installed() | found if selection.all or not is_own else found
     if twice := [job.op for job in saved if job.op in found]:
         raise UsageError(f"a saved model and an op are both named {twice[0]}. Rename one.")
     entries = {*catalogue(), *_written_out_rows()} if selection.all else set()
@@ -53,11 +55,11 @@ def named_ops(selection: Selection, refuse: Callable[[Refusal], None] = lambda _
     offered = list(dict.fromkeys([*found, *(job.op for job in (*calls, *saved)), *sorted(entries)]))
     names, named_apis = set() if selection.ops else set(offered), _by_api(found)
     for typed in selection.ops:
-        pattern = typed if _matches(typed, offered) else _in_full(typed, offered)
+        pattern = typed if _matches(typed, offered) else _in_full(typed, offered, installed)
         by_api = [name for api in _matches(pattern, list(named_apis)) for name in named_apis[api]]
         matches = _matches(pattern, offered) + by_api
         if not matches:
-            found = find_ops() | found
+            found = installed() | found
             matches = _shipped(pattern, found, offered, may_be_glob=selection.all or not is_own)
         elif pattern.lower().startswith("paddle.") and not is_own:
             matches += _matches(pattern, list(catalogue()))
@@ -88,12 +90,12 @@ def related(name: str) -> list[str]:
     return [api.record.name, *forms_of(name)] if api else []
 
 
-def _in_full(name: str, offered: list[str]) -> str:
+def _in_full(name: str, offered: list[str], installed: Callable[[], dict[str, FoundOp]]) -> str:
     """An API may be named by its last part, unless that is the name of a built-in op."""
     if (dotted := dotted_name(name, offered)) != name:
         return dotted
     dotted = dotted_name(name, [*catalogue(), *_written_out_rows()])
-    return name if dotted == name or _matches(name, list(find_ops())) else dotted
+    return name if dotted == name or _matches(name, list(installed())) else dotted
 
 
 def _by_api(ops: dict[str, FoundOp]) -> dict[str, list[str]]:
