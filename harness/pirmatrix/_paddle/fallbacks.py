@@ -13,7 +13,7 @@ from .._data.host import Host
 from .._data.programs import kernel_dtype
 from .._data.trials import MOVED, Trial
 from . import compat
-from .output import captured
+from .output import captured, stdout_buffered
 from .profiling import MOVES_TENSORS, noting_calls
 from .programs import legacy_dtypes
 
@@ -132,7 +132,7 @@ def lowered_programs(programs: list[str]) -> Iterator[None]:
     """Adds to `programs` on exit. PIR tells which kernels it chose only by printing the lowered program."""
     log, is_nested = list[str](), core.globals()["FLAGS_print_ir"]
     try:
-        with captured(1, log), compat.flags({"FLAGS_print_ir": True}):
+        with captured(1, log), stdout_buffered(), compat.flags({"FLAGS_print_ir": True}):
             yield
     finally:
         print(*log if is_nested else (), end="", flush=True)
