@@ -49,11 +49,15 @@ class Search:
 
     def is_cured_in(self, trials: list[Trial]) -> bool:
         """Whether the mode, had it given these, would be rid of the fault. It may keep another that it has now."""
+        left, before = self._symptoms_in(trials), self.seen.once(_symptoms, self.mode)
+        return left <= {it for it in before if it[0] != self.fault.finding.kind}
 
-        left = _symptoms(replace(self.seen, by_mode=self.seen.by_mode | {self.mode: trials}), self.mode)
-        return not left or left <= {
-            it for it in self.seen.once(_symptoms, self.mode) if it[0] != self.fault.finding.kind
-        }
+    def is_same_in(self, trials: list[Trial]) -> bool:
+        """Whether the mode, had it given these, would have just the faults that it has."""
+        return self._symptoms_in(trials) == self.seen.once(_symptoms, self.mode)
+
+    def _symptoms_in(self, trials: list[Trial]) -> set[tuple[str, str, str]]:
+        return _symptoms(replace(self.seen, by_mode=self.seen.by_mode | {self.mode: trials}), self.mode)
 
     def errors(self, got: Trace, expected: Trace, of_gradients: bool = False) -> list[tuple[Point, float]]:
         """Over the tolerance, at each point that both have."""

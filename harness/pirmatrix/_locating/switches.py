@@ -1,5 +1,6 @@
 """The optional parts of the PIR executor, and the one without which a fault goes away."""
 
+import contextlib
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,20 +39,27 @@ def flags_of_build(*_: object) -> dict[str, Any]:
 
 
 def find_cure(search: Search, found: Location) -> None:
-    seen, mode, flags = search.seen, search.mode, search.seen.in_worker(flags_of_build)
-    for switch in (it for it in SWITCHES if flags.get(it.flag, it.off) != it.off):
-        try:
-            trials = seen.in_worker(_without, mode, switch)
-        except OpBug:
-            continue
-        if search.is_cured_in(trials):
-            found.difference.pass_, found.difference.flag = switch.name, switch.setting
-            return
+    flags = search.seen.in_worker(flags_of_build)
+    active = [it for it in SWITCHES if flags.get(it.flag, it.off) != it.off]
+    if len(active) > 1 and _is_same_without(search, active):  # as for most faults, which saves a run for each
+        return
+    for switch in active:
+        with contextlib.suppress(OpBug):
+            if search.is_cured_in(search.seen.in_worker(_without, search.mode, [switch])):
+                found.difference.pass_, found.difference.flag = switch.name, switch.setting
+                return
 
 
-def _without(case: Case, runner: Any, mode: str, switch: Switch) -> list[Trial]:
+def _is_same_without(search: Search, switches: list[Switch]) -> bool:
+    try:
+        return search.is_same_in(search.seen.in_worker(_without, search.mode, switches))
+    except OpBug:
+        return search.fault.trial.death is not None
+
+
+def _without(case: Case, runner: Any, mode: str, switches: list[Switch]) -> list[Trial]:
     from .._paddle.compat import flags
 
     own = replace(case, callee=replace(case.callee))  # or it would share the programs that were built with the pass
-    with flags({switch.flag: switch.off}):
+    with flags({it.flag: it.off for it in switches}):
         return [it for it in runner.observe(own, mode) if isinstance(it, Trial)]
