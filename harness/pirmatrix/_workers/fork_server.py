@@ -1,4 +1,4 @@
-"""A process that imports Paddle once, runs nothing, and forks a clean worker whenever it is asked to.
+"""A process that imports Paddle once, runs no job, and forks a clean worker whenever it is asked to.
 
 A device's runtime does not survive a fork, so a worker on a card starts a new interpreter and imports Paddle itself.
 """
@@ -8,20 +8,17 @@ import ctypes
 import dataclasses
 import functools
 import gc
-import importlib
-import inspect
 import os
 import resource
 import signal
 import sys
 import traceback
 import zlib  # noqa: F401 (Paddle 2.6 exports a zlib of its own, which breaks Python's if it is loaded first)
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 from typing import NamedTuple, NoReturn
 
-from .._data.dtypes import bfloat16_library
 from .._data.errors import UsageError
 from .._data.host import Host
 from .._data.plan import Settings
@@ -66,17 +63,21 @@ def main() -> None:
         except UsageError as error:
             control.send(error)
         else:
+            from .warming_up import WarmUp
+
             control.send(host)
             gc.freeze()  # or each worker's collector would walk all of Paddle's objects, and so copy their pages
             gc.set_threshold(YOUNG_OBJECTS)
             gc.enable()
-            serve = functools.partial(_restart_on_card, environment, host, seat) if host.cards else _serve
-            _fork_workers(control, serve)
+            restart = functools.partial(_restart_on_card, environment, host, seat)
+            serve = restart if host.cards else functools.partial(_serve, settings, host, seat)
+            _fork_workers(control, serve, WarmUp(settings, bool(host.cards)).before_fork)
     os._exit(0)
 
 
 def work_on_card() -> None:
-    os._exit(_exit_code(_serve, _connection()))
+    connection = _connection()
+    os._exit(_exit_code(functools.partial(_serve, *connection.recv()), connection))
 
 
 def _connection() -> Connection:
@@ -113,20 +114,21 @@ def _import_torch() -> None:
     from .._judging.torch_mapping import evaluation  # noqa: F401 (once for all workers)
 
 
-def _serve(connection: Connection) -> None:
+def _serve(settings: Settings, host: Host, seat: int, connection: Connection) -> None:
     from .worker import Worker
 
-    Worker(connection, *connection.recv()).serve()
+    Worker(connection, settings, host, seat, connection.recv()).serve()
 
 
 def _restart_on_card(environment: dict[str, str], host: Host, seat: int, connection: Connection) -> NoReturn:
-
     os.set_inheritable(connection.fileno(), True)
     environment = environment | host.environment(seat)
     os.execve(sys.executable, command("work_on_card", connection.fileno()), environment)
 
 
-def _fork_workers(control: Connection, serve: Callable[[Connection], None]) -> None:
+def _fork_workers(
+    control: Connection, serve: Callable[[Connection], None], warm_up: Callable[[Iterable[str], bool], None]
+) -> None:
     """Until the supervisor is gone. It sends `Fork` for a worker, and a worker's id for its end and exit code."""
     statuses: dict[int, int | None] = {}  # None while it lives
 
@@ -141,7 +143,6 @@ def _fork_workers(control: Connection, serve: Callable[[Connection], None]) -> N
             _, status = os.waitpid(pid, 0)
         return os.waitstatus_to_exitcode(status)
 
-    is_first = True
     try:
         while True:
             while not control.poll(POLL_SECONDS if statuses else None):
@@ -150,9 +151,8 @@ def _fork_workers(control: Connection, serve: Callable[[Connection], None]) -> N
                         statuses[pid] = found[1]
                         end(pid)
             if isinstance(order := control.recv(), Fork):
-                if not is_first:  # a short run has only one worker, and may need none of it
-                    _warm_up(order)
-                pid, is_first = _forked(control, serve), False
+                warm_up(order.modules, order.converts)
+                pid = _forked(control, serve)
                 statuses[pid] = None
                 control.send(pid)
             elif isinstance(order, Preload):
@@ -165,26 +165,6 @@ def _fork_workers(control: Connection, serve: Callable[[Connection], None]) -> N
     finally:
         for pid in list(statuses):
             exit_code(pid)
-
-
-def _warm_up(order: Fork) -> None:
-    """Once for all later workers. No kernel and no executor runs, since their threads would not survive a fork."""
-    for name in order.modules:
-        with contextlib.suppress(Exception):  # the worker that needs it will meet this too
-            importlib.import_module(name)
-    _prepare(order.converts)
-    gc.freeze()
-
-
-@functools.cache
-def _prepare(converts: bool) -> None:
-    from .._paddle import compat
-
-    bfloat16_library()
-    compat.skip_unused_symbols()
-    inspect.stack()  # legacy operators ask for it, and the first time Python looks up the file of every module
-    if converts:
-        compat.prepare_to_static()
 
 
 def _forked(control: Connection, serve: Callable[[Connection], None]) -> int:

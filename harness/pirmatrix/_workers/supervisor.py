@@ -264,7 +264,9 @@ class Supervisor:
             send_handle(control, theirs.fileno(), 0)
             self._worker_pid = self._receive(control, time.monotonic() + STARTUP_SECONDS)
         self._worker = ours
-        ours.send((self._settings, self._host, self.seat, op_files))
+        if self._host and self._host.cards:  # any other worker inherits these
+            ours.send((self._settings, self._host, self.seat))
+        ours.send(op_files)
         return ours, self._receive(ours, time.monotonic() + STARTUP_SECONDS)
 
     def _receive(self, connection: Connection, deadline: float) -> Any:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import itertools
 import math
 import os
 import pickle
@@ -186,14 +187,15 @@ class _Growth:
 
 
 class _Imports:
+    """Counted and not listed: to touch each module's name would copy its page from the fork server."""
+
     def __init__(self) -> None:
-        self.known = set(sys.modules)
+        self.count = len(sys.modules)
 
     def latest(self) -> tuple[str, ...]:
-        if len(sys.modules) == len(self.known):
-            return ()
-        new, self.known = [name for name in list(sys.modules) if name not in self.known], set(sys.modules)
-        return tuple(name for name in new if name.partition(".")[0] in _INHERITED)
+        new = list(itertools.islice(reversed(sys.modules), max(len(sys.modules) - self.count, 0)))
+        self.count = len(sys.modules)
+        return tuple(name for name in reversed(new) if name.partition(".")[0] in _INHERITED)
 
 
 @contextlib.contextmanager
