@@ -81,10 +81,10 @@ class Bench:
         cases = {job.case for job in (self._passing(mutant, plain) if mutant.ignores_option else plain)}
 
         def is_reached(job: Job) -> bool:
-            varied = job.derivation and job.derivation.kind
-            has_dtype = mutant.detail in (job.dtype, varied) or job.dtype == UNKNOWN_DTYPE
+            derived = job.derivation and job.derivation.kind
+            has_dtype = mutant.detail in (job.dtype, derived) or job.dtype == UNKNOWN_DTYPE
             # A mutant changes only what is returned, so `out` would give it away.
-            return job.plain.case in cases and (mutant.kind != DTYPE or has_dtype) and varied != OUT
+            return job.plain.case in cases and (mutant.kind != DTYPE or has_dtype) and derived != OUT
 
         # These may only mean that the operators which the mutant adds have no kernel.
         ignored = () if mutant.ignores_option else ("blocked", "error")

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from pirmatrix._cases.case_files import CaseTable
-from pirmatrix._cases.derivations import varied_job
+from pirmatrix._cases.derivations import derived_job
 from pirmatrix._cases.op_cases import OpCase
 from pirmatrix._cases.op_files import ops_in
 from pirmatrix._data.case import Replacement
@@ -54,7 +54,7 @@ def figures(op_test: Path | None) -> Iterator[Figure]:
 def _with_other_values(runner: JobRunner, op_test: Path, shape: tuple[int, ...]) -> Iterator[Figure]:
     """Cases that share the programs of one that has run. Differences judge those at the edges too."""
     plain, target, size = _new_job(shape), OTHER_VALUES_TARGETS[shape], f"{math.prod(shape):,} elements"
-    rng, edges = np.random.default_rng(0), [varied_job(plain, Derivation(kind, "x")) for kind in EDGES]
+    rng, edges = np.random.default_rng(0), [derived_job(plain, Derivation(kind, "x")) for kind in EDGES]
     (op,) = ops_in(OP_FILE)
     repeats = len(EDGES) * math.ceil(target / 30)
 

@@ -9,7 +9,7 @@ import pytest
 from pirmatrix._cases.selection import select
 from pirmatrix._data.plan import Settings
 from pirmatrix._data.results import Selection
-from pirmatrix._explain.lookup import as_varied, find_job
+from pirmatrix._explain.lookup import as_derived, find_job
 from pirmatrix._explain.rerun import Rerun
 from pirmatrix._explain.smallest import smallest
 from pirmatrix._explain.syntax_trees import Unquotable
@@ -62,7 +62,7 @@ def runner():
 
 def rerun_of(runner, cell):
     found = find_job(cell, Selection(ops_paths=list(OPS)), None, ROOT / "no such file")
-    return Rerun(runner, as_varied(found, cell, runner.derivations), found.mode)
+    return Rerun(runner, as_derived(found, cell, runner.derivations), found.mode)
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ from typing import Any
 
 from .._data.case import Case
 from .._data.plan import Job
-from .derivations import varied
+from .derivations import derived_case
 
 
 def make_case(job: Job, seed: int, definitions: Mapping[str, Any]) -> Case:
     """With its own inputs, and not yet those of `job.replacement`."""
     case = job.maker.case(job, job.key(seed), definitions)
-    return varied(case, job.derivation) if job.derivation else case
+    return derived_case(case, job.derivation) if job.derivation else case

@@ -90,7 +90,7 @@ def shares_programs(derivation: Derivation) -> bool:
     return not derivation.dtype and (not derivation.kind or derivation.kind in _VALUES)
 
 
-def varied_job(job: Job, derivation: Derivation) -> Job:
+def derived_job(job: Job, derivation: Derivation) -> Job:
     if not derivation.kind:
         return job
     subject = derivation.path.translate(str.maketrans("[", ".", "]'\" "))
@@ -164,7 +164,7 @@ def operand_derivations(case: CaseInfo, with_fraction: bool = False) -> Iterator
         yield Derivation("float64" if floats else "float32", operands[1])
 
 
-def varied(case: Case, derivation: Derivation) -> Case:
+def derived_case(case: Case, derivation: Derivation) -> Case:
     kind, number = derivation.kind, derivation.number
     case = case.with_form(is_known_valid=False, has_gradient=())
     if kind in ("number", "fraction"):

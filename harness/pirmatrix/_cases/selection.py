@@ -17,7 +17,7 @@ from .calls.lists import job_of, jobs_in
 from .case_files import CaseTable
 from .catalogue.derived_cases import SurveyedBuild, derived_from, is_sample
 from .catalogue.entries import retyped
-from .derivations import ITSELF, axes_named, derivations_of, varied_job
+from .derivations import ITSELF, axes_named, derivations_of, derived_job
 from .models.model import Model
 from .op_cases import ModelCase, OpCase
 from .op_files import Definition, FoundOp, find_ops
@@ -74,7 +74,7 @@ def with_derivations(jobs: list[Job], selection: Selection, vary: Vary) -> list[
     if not needs_build(jobs, selection) and not selection.runs_everything:
         return jobs
     found = zip(jobs, vary(jobs, selection) if needs_build(jobs, selection) else [[ITSELF]] * len(jobs), strict=True)
-    jobs = [varied_job(retyped(job, it.dtype) if it.dtype else job, it) for job, derived in found for it in derived]
+    jobs = [derived_job(retyped(job, it.dtype) if it.dtype else job, it) for job, derived in found for it in derived]
     by_derivation = any(DERIVATION_MARK in name for name in selection.cases)
     return narrowed(jobs, selection.cases if by_derivation else [], selection.dtypes)
 

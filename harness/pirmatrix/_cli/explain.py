@@ -112,7 +112,7 @@ def explain(
     runner = JobRunner(settings)
     try:
         runner.start()
-        rerun = Rerun(runner, lookup.as_varied(found, cell, runner.derivations), found.mode)
+        rerun = Rerun(runner, lookup.as_derived(found, cell, runner.derivations), found.mode)
         output.print_outcome(console, rerun, stored, verbose)
         output.print_kernels(console, rerun)
         output.print_graphs(console, rerun, verbose)

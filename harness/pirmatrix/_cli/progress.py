@@ -52,7 +52,7 @@ class ProgressPrinter(Listener, contextlib.ExitStack):
     def started(self, info: NodeInfo) -> None:
         where = info.device + (":" + ",".join(map(str, info.cards)) if info.cards else "")
         where += ", dry run" if self._settings.dry_run else ""
-        facts = f"commit {info.build.commit[:10]}, seed {self._settings.seed}, {counted(self._total, 'cell')}"
+        facts = f"{info.build.short_commit}, seed {self._settings.seed}, {counted(self._total, 'cell')}"
         self._say(f"{info.build} on {where} ({facts})", "bold")
         if self._console.is_terminal and not self._console.is_dumb_terminal:
             self.enter_context(self._bar)

@@ -13,6 +13,7 @@ from .source import Source, SourceKernel
 
 SCHEMA = 1
 MAX_SHARDS = 10_000
+SHORT_COMMIT = 10  # characters
 DERIVATION_MARK = "+"  # in the name of a case, between that of the plain case and what is varied
 REFERENCE = "reference"  # as a cell's `against`
 FORWARD_NAME, WHOLE_NAME = "forward", "all trainable"  # of the trials that every case has
@@ -61,6 +62,11 @@ class Build(Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"Paddle {self.version}" + ("" if self.accelerator == "cpu" else f" ({self.accelerator} build)")
+
+    @property
+    def short_commit(self) -> str:
+        """As in "commit 7688495538". Empty if the build does not say."""
+        return self.commit and f"commit {self.commit[:SHORT_COMMIT]}"
 
 
 def all_libraries(parts: Iterable[Libraries]) -> Libraries:

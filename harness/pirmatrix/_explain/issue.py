@@ -31,7 +31,7 @@ def holds_issue(path: Path) -> bool:
 
 
 def issue_text(issue: Issue, host: Host) -> str:
-    commit = f", commit {host.build.commit[:10]}" if host.build.commit else ""
+    commit = host.build.commit and f", {host.build.short_commit}"
     versions = [
         f"{host.build}{commit}, on {host.device}",
         *(f"{name} {', '.join(found)}" for name, found in host.libraries.items()),

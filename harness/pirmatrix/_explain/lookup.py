@@ -85,16 +85,16 @@ def find_job(cell_id: str, selection: Selection, stored: Stored | None, default:
         hint = _nearest(cell_id, ids, 0.8) or (f" Did you mean {cell_id.replace(op, close[0], 1)}?" if close else "")
         raise UsageError(f"there is no op {op!r}.{hint or suggestion(op, known) or _WHERE}")
     for job, mode in itertools.product(jobs, MODES):
-        varied = rf"(?:{re.escape(DERIVATION_MARK)}.*)?"
+        derived = rf"(?:{re.escape(DERIVATION_MARK)}.*)?"
         is_of_op = job.op == op or job.maker.definition
         if is_of_op and re.fullmatch(
-            rf"\[{re.escape(job.case)}{varied}-{job.dtype}-{mode}\]", cell_id.removeprefix(op)
+            rf"\[{re.escape(job.case)}{derived}-{job.dtype}-{mode}\]", cell_id.removeprefix(op)
         ):
             return Found(job, mode, op_files if job.maker.definition else {})
     raise _no_cell(cell_id, jobs)
 
 
-def as_varied(found: Found, cell_id: str, vary: Vary) -> Job:
+def as_derived(found: Found, cell_id: str, vary: Vary) -> Job:
     """The job of the cell itself."""
     wanted = f"{found.job.op}[{cell_id.partition('[')[2]}"
     if wanted == _id_of(found.job, found.mode):

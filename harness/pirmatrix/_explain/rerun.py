@@ -41,7 +41,7 @@ class Rerun:
         # The finding that gave the cell its outcome. For a blocked cell, that is the one that blocks it.
         faults = own.faults if isinstance(own := judged[mode], Judgement) else []
         self.judged = own if isinstance(own, Judgement) else None
-        self.location = self.judged and locate(self.judged)
+        self.location = locate(self.judged) if self.judged else None
         self.fault = min(faults, key=lambda fault: _rank(fault.finding), default=None)
 
     @property

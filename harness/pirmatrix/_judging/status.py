@@ -56,9 +56,9 @@ def _verdict(name: str, api: str, cells: Sequence[Cell], device: str, jobs_in_ru
         evidence=min((cell.evidence for cell in _telling(status, counted)), key=EVIDENCE.index, default="none"),
         faulty_modes=list(dict.fromkeys(cell.mode for cell in cells if is_fault(cell))),
         gaps=sorted({cell.dtype for cell in pir if cell.job_id in gaps}),
-        has_reference=not any(map(lacks_reference, (cell for cell in cells if not _is_varied(cell)))),
+        has_reference=not any(map(lacks_reference, (cell for cell in cells if not _is_derived(cell)))),
         judges=[judge for judge in INDEPENDENT if any(judge in cell.judges for cell in pir)],
-        without_gradient=sorted({path for cell in pir for path in cell.without_gradient if not _is_varied(cell)}),
+        without_gradient=sorted({path for cell in pir for path in cell.without_gradient if not _is_derived(cell)}),
         with_stand_ins=_with_stand_ins(counted),
     )
 
@@ -120,7 +120,7 @@ def _left_unchecked(pir: Sequence[Cell], passes: Sequence[Cell]) -> list[str]:
     jobs = {cell.job_id for cell in passes}
     judges = {(cell.job_id, cell.against) for cell in passes if strength_of(cell.evidence, cell.causes).is_full}
     unexpressed = _causes(
-        cell for cell in pir if _is_unsuited(cell) and cell.job_id not in jobs and not _is_varied(cell)
+        cell for cell in pir if _is_unsuited(cell) and cell.job_id not in jobs and not _is_derived(cell)
     )
     return unexpressed + list(
         dict.fromkeys(
@@ -133,13 +133,13 @@ def _left_unchecked(pir: Sequence[Cell], passes: Sequence[Cell]) -> list[str]:
     )
 
 
-def _is_varied(cell: Cell) -> bool:
+def _is_derived(cell: Cell) -> bool:
     return DERIVATION_MARK in cell.case
 
 
 def _is_at_edge(cell: Cell) -> bool:
     """A sample call's inputs were chosen for float32, and in half precision they may be at the edge of its range."""
-    return _is_varied(cell) or (is_of_catalogue(cell) and cell.dtype in HALVES)
+    return _is_derived(cell) or (is_of_catalogue(cell) and cell.dtype in HALVES)
 
 
 def _is_unsuited(cell: Cell) -> bool:

@@ -112,12 +112,12 @@ class Suite:
         ops = [*selection.ops, *(op for op, api in self._apis.items() if selection.ops and matches(api, selection.ops))]
         by_derivation = any(DERIVATION_MARK in name for name in selection.cases)
 
-        varied = {job.op for job in self._jobs if job.derivation}
+        derived = {job.op for job in self._jobs if job.derivation}
 
         def is_selected(key: CellKey) -> bool:
             plain = key.case.partition(DERIVATION_MARK)[0]
             names = key.op, key.case if by_derivation else plain, key.dtype, key.mode
-            is_asked_for = plain == key.case or selection.is_varied or key.op in varied
+            is_asked_for = plain == key.case or selection.is_varied or key.op in derived
             return is_asked_for and all(
                 map(matches, names, (ops, selection.cases, selection.dtypes, modes or DEFAULT_MODES))
             )

@@ -8,7 +8,7 @@ from functools import cached_property
 import msgspec
 
 from .._data.modes import MODES
-from .._data.results import EVIDENCE, Cell, OpVerdict, Results, Selection
+from .._data.results import EVIDENCE, SHORT_COMMIT, Cell, OpVerdict, Results, Selection
 from .._data.text import counted, listed, printable, shortened, some
 from .._judging.status import verdicts
 from .._run.merge import merge
@@ -125,7 +125,7 @@ class Run:
         return "; ".join(
             [
                 counted(len(results.cells), "cell"),
-                *([f"commit {results.build.commit[:10]}"] if results.build.commit else []),
+                *([results.build.short_commit] if results.build.commit else []),
                 *([f"ops from {some(chosen.ops_paths, MAX_NAMED)}"] if chosen.ops_paths else []),
                 *([f"calls from {some(chosen.calls, MAX_NAMED)}, with no reference"] if chosen.calls else []),
                 *([f"{counted(len(chosen.lines), 'call')} from --call, with no reference"] if chosen.lines else []),
@@ -300,9 +300,9 @@ def _labels(runs: Sequence[Results], files: Sequence[Mapping[str, Results]]) -> 
         return " ".join(printable(text).split())
 
     differences: Iterable[Callable[[Results], str]] = (
-        lambda run: run.build.commit and f"commit {run.build.commit[:10]}",
+        lambda run: run.build.short_commit,
         lambda run: f"seed {run.seed}",
-        lambda run: f"source {run.source.commit[:10] or run.source.path}" if run.source else "",
+        lambda run: f"source {run.source.commit[:SHORT_COMMIT] or run.source.path}" if run.source else "",
         lambda run: first_file[id(run)],
     )
     labels = [shortened(clean(summary.title(run)), 120) for run in runs]

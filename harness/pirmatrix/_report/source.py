@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .._data.results import Cell, OpVerdict, Results
+from .._data.results import SHORT_COMMIT, Cell, OpVerdict, Results
 from .._data.source import Source, SourceKernel
 from .._data.text import counted, listed
 
@@ -106,11 +106,12 @@ def details(kernel: SourceKernel) -> str:
 
 
 def _commit_note(source: Source, built: str) -> str:
+    own, other = source.commit[:SHORT_COMMIT], built[:SHORT_COMMIT]
     is_known = built not in ("", "unknown", "Unknown")
     if source.commit and is_known:
         if source.commit.startswith(built):
             return ""
-        return f"Its commit, {source.commit[:10]}, is not the build's, {built[:10]}, so their kernels may differ."
+        return f"Its commit, {own}, is not the build's, {other}, so their kernels may differ."
     if source.commit:
-        return f"Its commit is {source.commit[:10]}. The build's is not known, so their kernels may differ."
-    return "Its commit is not known, so it may not be the build's" + (f", {built[:10]}." if is_known else ".")
+        return f"Its commit is {own}. The build's is not known, so their kernels may differ."
+    return "Its commit is not known, so it may not be the build's" + (f", {other}." if is_known else ".")

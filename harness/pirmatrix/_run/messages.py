@@ -39,7 +39,7 @@ class NodeInfo(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         flags = " ".join(f"{name}={value}" for name, value in self.flags.items())
-        return f"{self.build} (commit {self.build.commit[:10]}) on {self.device}" + (flags and f" with {flags}")
+        return f"{self.build} ({self.build.short_commit}) on {self.device}" + (flags and f" with {flags}")
 
     def difference(self, other: "NodeInfo") -> str | None:
         """What keeps the cells of the two out of one run, if anything."""

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from .._source_tree.tree import Tree
 
 
-JOBS_PER_VARIED_CASE = 12  # about, to choose how many nodes to start before the derived cases are known
+JOBS_PER_PLAIN_CASE = 12  # about, to choose how many nodes to start before the derived cases are known
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -99,7 +99,7 @@ def _run_on(cluster: Cluster, plan: Plan, recordings: "Recordings", listener: Li
         require_paddle()
     start = functools.partial(cluster.start, settings, code, fetch=recordings.read, records=plan.record is not None)
     if is_derived := needs_build(selected.jobs, plan.selection) or plan.change is not None:
-        start(len(selected.jobs) * JOBS_PER_VARIED_CASE // (share.of if share else 1))
+        start(len(selected.jobs) * JOBS_PER_PLAIN_CASE // (share.of if share else 1))
     if reached := reached_by(plan.change, selected, cluster.used_code) if plan.change else None:
         listener.reached(reached)
     chosen = [job for job in selected.jobs if not (reached and reached.ops) or job.op in reached.ops]

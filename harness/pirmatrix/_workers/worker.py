@@ -21,7 +21,7 @@ import numpy.ma
 import paddle
 
 from .._cases.cases import make_case
-from .._cases.derivations import varied
+from .._cases.derivations import derived_case
 from .._cases.op import Op
 from .._cases.op_files import ops_in
 from .._data.case import Case
@@ -150,7 +150,7 @@ class Worker:
                         own.plain,
                         make_case(own.plain, self.seed, self.ops).with_form(has_variants=self.variants),
                     )
-                self.made = own, varied(self.plain[1], own.derivation) if own.derivation else self.plain[1]
+                self.made = own, derived_case(self.plain[1], own.derivation) if own.derivation else self.plain[1]
             self.current = job, job.replacement.applied_to(self.made[1]) if job.replacement else self.made[1]
             # A listed call can ask for any size, and the allocation then fails before it is filled.
             soft, hard = resource.getrlimit(resource.RLIMIT_DATA)

@@ -8,7 +8,7 @@ from ..._cases.call_syntax import BadCall, parse
 from ..._cases.derivations import condition_of
 from ..._data import dtypes
 from ..._data.results import DERIVATION_MARK, GENERATED, Cell
-from .sightings import ENDINGS, Sighting
+from .sightings import WITHOUT_RESULT, Sighting
 
 _USUAL_DTYPE = "float32"
 
@@ -39,7 +39,7 @@ def conditions_of(sightings: Sequence[Sighting], cells: Sequence[Cell]) -> list[
         found = Condition(condition_of(case), _kind_of(cell.dtype) if needs_dtype and not sighting.is_rounding else "")
         # Wrong numbers in two cases are as likely two faults as one, unless something else explains them.
         is_explained = any(found) or sighting.symptom.needs or sighting.symptom.error
-        if is_explained or sighting.finding.kind not in ("value", "grad", "shape", *ENDINGS):
+        if is_explained or sighting.finding.kind not in ("value", "grad", "shape", *WITHOUT_RESULT):
             return found
         if cell.occurrence:
             return Condition(case=_keywords_of(cell.call))

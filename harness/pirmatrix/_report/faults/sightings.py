@@ -11,7 +11,7 @@ from ..._data.results import ALL_PASSES, DERIVATION_MARK, FAILURES, NOT_FINITE, 
 from ..._data.text import with_parameter_names, without_numbers
 from ..._judging.status import is_fault
 
-ENDINGS = ("crash", "timeout", "exception", "op-bug")
+WITHOUT_RESULT = ("crash", "timeout", "exception", "op-bug")
 MAX_ROUNDING_ERROR = 1e-5  # only double precision finds so small an error, of a number that passed through float32
 _NUMERIC = ("value", "grad", "input-changed", "not-finite")
 # Each mode wraps an error in its own way, and the numbers and dtypes in it depend on the case.
@@ -69,7 +69,7 @@ def _first_findings(cell: Cell) -> Iterator[Finding]:
     seen = set()
     for it in findings:
         follows = has_wrong_output and it.kind in _NUMERIC and (it.phase, it.kind) != ("forward", "value")
-        key = it.kind, it.phase, it.got if it.kind in ENDINGS else is_of_variants(it.variants) and it.variant
+        key = it.kind, it.phase, it.got if it.kind in WITHOUT_RESULT else is_of_variants(it.variants) and it.variant
         if not follows and key not in seen and (it.kind, it.subject) not in wrong_forms:
             seen.add(key)
             yield it
@@ -95,7 +95,7 @@ def _is_right(cell: Cell, finding: Finding) -> bool:
         return outcome == "pass"
     # Another variant's fault does not hide this one's.
     needs_variant = is_of_variants(finding.variants)
-    ends = (it.kind in ENDINGS and (needs_variant or not is_of_variants(it.variants)) for it in own)
+    ends = (it.kind in WITHOUT_RESULT and (needs_variant or not is_of_variants(it.variants)) for it in own)
     return not any(ends) and all(it.kind != finding.kind for it in own)
 
 
@@ -103,13 +103,13 @@ def _symptom(cell: Cell, finding: Finding, right_in: tuple[str, ...]) -> Symptom
     origin = finding.origin or cell.op
     if (start := cell.first_difference) and start.pass_ == origin:  # a pass shows in as many ways as there are programs
         part = start.op or cell.op if origin in (ONEDNN, ALL_PASSES) else ""
-        return Symptom(origin, finding.kind if finding.kind in ENDINGS else "value", subject=part)
+        return Symptom(origin, finding.kind if finding.kind in WITHOUT_RESULT else "value", subject=part)
     needs = "" if not is_of_variants(finding.variants) else "unused" if finding.has_unused_output else "frozen"
     symptom = Symptom(origin, finding.kind, finding.phase, needs, change=finding.change)
     if finding.kind in ("exception", "op-bug"):
         text = _ERROR_CODES.sub("", (finding.got or finding.message).partition("[Hint")[0])
         return symptom._replace(error=re.sub(r"#(?:, ?#)+", "#", _DTYPE.sub("#", without_numbers(text))).strip()[:100])
-    if finding.kind in ENDINGS:
+    if finding.kind in WITHOUT_RESULT:
         return symptom
     subject = with_parameter_names(finding.subject, cell.parameters).replace("self.", "")
     subject = re.sub(r"\binputs?$", "x", re.sub(r"\[0\]$", "", subject))
