@@ -20,7 +20,7 @@ from ..expected import Expectation, Judge, Target
 from ..observations import Observations, OpBug, Paddle
 from ..tolerance import deviation, finite_size
 from . import leeway
-from .gradients import slopes_along
+from .gradients import Function, slopes_along
 
 DIFFERENCES = "differences"
 FEW_DIRECTIONS, MANY_DIRECTIONS = 2, 16
@@ -88,19 +88,21 @@ def _is_same(own: Array | None, wide: Target) -> bool:
 
 
 def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_look: bool) -> Expectation:
+    sizes = {path: math.prod(seen.case.inputs[path][0]) for path in seen.case.differentiable[:MAX_ALONE]}
+    paths = [path for path, size in sizes.items() if 0 < size <= MAX_ELEMENTS]
+
     def target_for(path: str, in_full: bool) -> Target:
-        slopes, output = seen.in_worker(_slopes, outputs, path, in_full), trial.variant.output
+        slopes = seen.in_worker(_slopes, outputs, [path] if in_full else paths, in_full)[path]
+        output = trial.variant.output
         if output not in slopes.targets:
             weights = np.array([output in (None, it) for it in outputs], float)
             slopes.targets[output] = _target(seen, slopes, weights, path)
         return slopes.targets[output]
 
-    targets, without_gradient, skipped = {}, [], ""
-    for path in set(trial.variant.trainable) & set(seen.case.differentiable[:MAX_ALONE]):
+    targets, without_gradient = {}, []
+    skipped = "an input is too large" if any(sizes.get(it, 0) > MAX_ELEMENTS for it in trial.variant.trainable) else ""
+    for path in (it for it in paths if it in trial.variant.trainable):
         subject, shape = Subject("gradient", path), seen.case.inputs[path][0]
-        if not 0 < math.prod(shape) <= MAX_ELEMENTS:
-            skipped = "an input is too large" if math.prod(shape) else skipped
-            continue
         target = target_for(path, in_full=False)
         tensor = trial.tensor(subject)
         grad = tensor.value if tensor and tensor.value is not None and tensor.value.shape == shape else None
@@ -162,7 +164,7 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
         return "an input or an output is not finite"
     # A result that is rounded on its way rises in steps, and is flat between them.
     moved = {path: it * 1.0123456789 for path, it in wide.arrays.items() if path in case.info.differentiable}
-    for path, value in paddle.forward(wide.with_arrays(moved), DYNAMIC).values.items():
+    for path, value in paddle.outputs_near(wide)(moved).items():
         has_moved = (
             path in outputs
             and value.shape == outputs[path].shape
@@ -174,7 +176,7 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
     return {path: Target(value) for path, value in outputs.items()}
 
 
-def _slopes(case: Case, paddle: Paddle, outputs: list[str], path: str, in_full: bool) -> _Slopes:
+def _slopes(case: Case, paddle: Paddle, outputs: list[str], paths: list[str], in_full: bool) -> dict[str, _Slopes]:
     wide = _in_float64(case)
     outputs_at = paddle.outputs_near(wide)
     center = {name: value for name, value in outputs_at({}).items() if name in outputs}
@@ -184,7 +186,11 @@ def _slopes(case: Case, paddle: Paddle, outputs: list[str], path: str, in_full: 
         is_alike = all(name in values and values[name].shape == value.shape for name, value in center.items())
         return values if is_alike else {name: np.full_like(value, np.nan) for name, value in center.items()}
 
-    value = wide.arrays[path]
+    return {path: _slopes_by(case, function, center, path, in_full) for path in paths}
+
+
+def _slopes_by(case: Case, function: Function, center: dict[str, Array], path: str, in_full: bool) -> _Slopes:
+    value = dtypes.widen(case.arrays[path])
     directions = _directions(value, case.rng(f"differences {path}"), in_full)
     # Where many elements move at once, a smaller step keeps them from crossing a kink.
     step = 1e-5 * min(float(np.sqrt(np.mean(np.abs(value) ** 2))) or 1, 10) / (10 if value.size > MAX_GROUPS else 1)

@@ -20,15 +20,12 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
     if reference.has_values(seen):
         inputs = {} if trial.variant.trainable or not trial.executed else _unmodelled_inputs(seen)
         return Expectation(DYNAMIC, None, inputs) if inputs else None
-    judging = _judging_modes(seen)
-    judge = next((it for it in judging if seen.trials(it) and seen.trials(it)[0].has_result), None)
+    judge = next((it for it in _judging_modes(seen) if seen.trials(it) and seen.trials(it)[0].has_result), None)
     if judge is None:
         return None
-    forward, scale = seen.trials(judge)[0], seen.case.input_scale
-    targets = {Subject("output", p): Target(dtypes.widen(value), judge, scale) for p, value in forward.values.items()}
-    targets |= dict(
-        _gradients(seen, judging, trial.variant) if trial.variant.trainable else _inputs(seen, judge, trial)
-    )
+    forward, variant = seen.trials(judge)[0], trial.variant
+    others = seen.once(_gradients, variant) if variant.trainable else dict(_inputs(seen, judge, trial))
+    targets = seen.once(_outputs, judge) | others
     targets = leeway.with_rounding(seen, trial, targets) if second_look else targets
     return Expectation(judge, forward.structure, leeway.as_allowed(seen, mode, targets, second_look))
 
@@ -76,8 +73,14 @@ def _without_views(case: Case, paddle: Paddle) -> Trial | None:
     return paddle.forward_without_views(case)
 
 
-def _gradients(seen: Observations, judging: list[str], variant: Variant) -> Iterator[tuple[Subject, Target]]:
+def _outputs(seen: Observations, judge: str) -> leeway.Targets:
+    values, scale = seen.trials(judge)[0].values, seen.case.input_scale
+    return {Subject("output", path): Target(dtypes.widen(value), judge, scale) for path, value in values.items()}
+
+
+def _gradients(seen: Observations, variant: Variant) -> leeway.Targets:
     """Freezing one input must not change another's gradient, so the first variant that has it speaks for the rest."""
+    targets, judging = {}, _judging_modes(seen)
     for path in variant.trainable:
         trials = ((mode, it) for mode in judging for it in seen.trials(mode) if it.has_result)
         found = next(
@@ -86,9 +89,10 @@ def _gradients(seen: Observations, judging: list[str], variant: Variant) -> Iter
         if found:
             judge, grad = found[0], found[1].grads[path]
             if grad is not None and grad.value is not None:
-                yield Subject("gradient", path), Target(dtypes.widen(grad.value), judge)
+                targets[Subject("gradient", path)] = Target(dtypes.widen(grad.value), judge)
             elif judge != LEGACY:  # a gradient that dynamic mode lacks is a difference too. Legacy mode lacks many
-                yield Subject("gradient", path), Target(np.zeros(seen.case.inputs[path][0]), judge, is_absent=True)
+                targets[Subject("gradient", path)] = Target(np.zeros(seen.case.inputs[path][0]), judge, is_absent=True)
+    return targets
 
 
 def _inputs(seen: Observations, judge: str, trial: Trial) -> Iterator[tuple[Subject, Target]]:
