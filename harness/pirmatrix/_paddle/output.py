@@ -3,7 +3,6 @@
 import contextlib
 import ctypes
 import os
-import sys
 import tempfile
 from collections.abc import Iterator
 
@@ -30,7 +29,7 @@ def captured(descriptor: int, texts: list[str]) -> Iterator[None]:
 @contextlib.contextmanager
 def stdout_buffered() -> Iterator[None]:
     """A worker's is not, so that a crash loses nothing. But Paddle prints a program one word at a time."""
-    stdout = ctypes.c_void_p.in_dll(_libc, "__stdoutp" if sys.platform == "darwin" else "stdout")
+    stdout = ctypes.c_void_p.in_dll(_libc, "stdout")
     _libc.fflush(stdout)
     _libc.setvbuf(stdout, _buffer, _FULLY_BUFFERED, ctypes.c_size_t(len(_buffer)))
     try:

@@ -7,7 +7,6 @@ import gc
 import importlib
 import inspect
 import os
-import pickle
 import re
 import signal
 from collections.abc import Iterable
@@ -20,13 +19,14 @@ from .._data.modes import DEFAULT_MODES, SOT, TO_STATIC
 from .._data.plan import Settings
 from .._judging.judges import counterpart
 from .._paddle import compat, device
+from .._paddle.output import captured
 from .._paddle.runners import program, to_static
 from .._paddle.stand_ins import StandIns
 from .._paddle.trials import TrialRunner
 from .preloading import thread_count
 
 MANY_WORKERS = 8  # in a run with fewer, trials in the fork server would cost more than they save
-TRIAL_SECONDS = 20
+SAMPLE_SECONDS = 20
 _SAMPLE = 'paddle.multiply(Tensor([2, 3], "float32"), Tensor([2, 3], "float32"))'
 _BUILT_IN = "pirmatrix_ops"
 _HEAPS = re.compile(r"^(\w+)-(\w+) rw-p \w+ 00:00 0 *(?:\[heap\])?$", re.M)
@@ -51,7 +51,7 @@ class WarmUp:
         modes = (*DEFAULT_MODES, TO_STATIC, SOT) if converts else DEFAULT_MODES
         if self.workers > MANY_WORKERS and not self.is_on_card and modes not in self.tried:
             self.tried.add(modes)
-            if self._may_run_paddle() and _leaves_no_thread(modes):
+            if self._may_run_paddle() and _is_harmless(modes):
                 _run_sample(modes)
             _use_huge_pages()
         gc.freeze()
@@ -71,23 +71,29 @@ def _prepare(converts: bool) -> None:
         compat.prepare_to_static()
 
 
-def _run_sample(modes: tuple[str, ...]) -> None:
-    """A process's first trial in each mode registers dialects and fills caches, and takes five times as long."""
+def _run_sample(modes: tuple[str, ...]) -> bool:
+    """A process's first trial in each mode registers dialects and fills caches, which takes longer than the trial.
+
+    Returns whether the process is as it was. A worker would wait for an executor's threads, which no fork copies.
+    """
     runner, case = TrialRunner(device.enter(), False, StandIns()), case_of_line(_SAMPLE, "")
-    pickle.dumps([counterpart.evaluate(case, runner), *(list(runner.observe(case, mode)) for mode in modes)])
-    program.release_executors()
-    to_static.release_conversions()
-    gc.collect()
+    before = thread_count(), compat.global_state(), compat.all_flags()
+    with captured(1, []), captured(2, []):  # or it would pass for the next worker's output
+        counterpart.evaluate(case, runner)
+        for mode in modes:
+            list(runner.observe(case, mode))
+        program.release_executors()
+        to_static.release_conversions()
+        gc.collect()
+    return before == (thread_count(), compat.global_state(), compat.all_flags())
 
 
-def _leaves_no_thread(modes: tuple[str, ...]) -> bool:
-    """Whether the sample runs, and ends its executors' threads. A worker would wait for those, which no fork copies."""
+def _is_harmless(modes: tuple[str, ...]) -> bool:
+    """The sample is tried in a copy of this process first, since the build under test may have any fault."""
     if (pid := os.fork()) == 0:
         try:
-            signal.alarm(TRIAL_SECONDS)
-            before = thread_count()
-            _run_sample(modes)
-            os._exit(thread_count() != before)
+            signal.alarm(SAMPLE_SECONDS)
+            os._exit(0 if _run_sample(modes) else 1)
         finally:
             os._exit(1)
     return os.waitpid(pid, 0)[1] == 0
