@@ -117,3 +117,12 @@ def test_an_op_with_a_reference_is_varied_too(tmp_path):
 
 def test_an_unknown_axis_of_derivation_is_refused(tmp_path):
     assert "Did you mean values?" in refusal(pirmatrix("run", "swiglu", "--vary", "value", cwd=tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("api", "case"),
+    [("paddle.distribution.Normal", "log_prob+zero_dim"), ("paddle.nn.functional.hinge_embedding_loss", "default")],
+)
+def test_differences_judge_a_0_d_input_and_a_result_that_other_inputs_make_zero(api, case):
+    cells = judged(api, modes=("dynamic",), cases=[case], dtypes=["float32"]).cells(api, case=case)
+    assert [(cell["outcome"], "differences" in cell["judges"]) for cell in cells] == [("pass", True)]

@@ -168,7 +168,7 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
         has_moved = (
             path in outputs
             and value.shape == outputs[path].shape
-            and value.size
+            and value.any()  # zeros fit any precision
             and np.mean(value != outputs[path]) > 0.5
         )
         if has_moved and np.array_equal(dtypes.narrow(value, "float32"), value):
