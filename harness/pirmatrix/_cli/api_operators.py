@@ -7,7 +7,7 @@ from pathlib import Path
 from .._cases.apis.lookup import api_named
 from .._cases.selection import select
 from .._data.errors import UsageError
-from .._data.kernels import PLUMBING
+from .._data.kernels import HELPERS
 from .._data.names import dotted_name
 from .._data.plan import Settings
 from .._data.results import Selection
@@ -29,7 +29,7 @@ def in_build(name: str) -> list[str] | None:
     with closing(JobRunner(Settings(device="cpu", stand_ins=False, op_files=selected.op_files))) as runner:
         runner.start()
         used = {it.rstrip("_") for code in runner.used_code(jobs, False) if code for it in code.forward_operators}
-    return sorted(used - PLUMBING - {"full_int_array"} or used)
+    return sorted(used - HELPERS or used)
 
 
 def in_source(name: str, folder: Path, tree: Tree) -> Sequence[str] | None:

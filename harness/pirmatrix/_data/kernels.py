@@ -14,6 +14,8 @@ _BACKWARD = re.compile(r"_grad\d?$")
 _FORM_OF_OPERATOR = re.compile(r"(_raw|_infer|_sr|_coo|_csr|_with_\w+)?(_double|_triple|_grad)*_?$")
 # Every program has these, in whatever dtype.
 PLUMBING = frozenset({"assign", "assign_value", "cast", "fill_constant", "full", "full_like", "share_data", "shape"})
+# With those that hold inputs and lists of sizes. A program's other operators say what it does.
+HELPERS = PLUMBING | {"data", "full_int_array"}
 
 
 @dataclass(frozen=True)

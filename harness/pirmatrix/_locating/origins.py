@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from .._cases.apis.lookup import all_records, api_named
-from .._data.kernels import PLUMBING
+from .._data.kernels import HELPERS
 from .._data.modes import DYNAMIC, LEGACY, PIR
 from .._data.results import Finding
 from .._judging.cells import Judgement
@@ -61,7 +61,7 @@ def _only_operator(seen: Observations, mode: str, fault: DetailedFinding) -> str
         built = {name for it in seen.by_mode.get(PIR, [])[:1] for name in it.ops} if mode == PIR else set()
         operators = _operators(seen, LEGACY if mode == PIR else PIR)
         operators = [] if built.issuperset(operators) else operators
-    working = set(operators) - PLUMBING - {"full_int_array", "data"} or set(operators)
+    working = set(operators) - HELPERS or set(operators)
     is_of_backward = fault.finding.phase == "backward" and (fault.subject is None or fault.subject.role == "gradient")
     return working.pop() + "_grad" * is_of_backward if len(working) == 1 else ""
 
