@@ -35,8 +35,8 @@ def printed(code):
 
 
 @pytest.mark.per_build
-def test_the_sample_runs_once_in_each_mode_and_leaves_no_thread_and_no_output():
-    assert printed("warm_up(converts=True)").stdout == "dynamic legacy pir to_static sot 0\n"
+def test_the_sample_runs_once_converts_nothing_and_leaves_no_thread_and_no_output():
+    assert printed("warm_up(converts=True)").stdout == "dynamic legacy pir 0\n"
 
 
 def test_paddle_is_not_run_ahead_of_a_users_op_file_or_where_it_would_gain_nothing():

@@ -10,17 +10,17 @@ import os
 import re
 import signal
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from .._cases.calls.caller import case_of_line
 from .._data.dtypes import bfloat16_library
-from .._data.modes import DEFAULT_MODES, SOT, TO_STATIC
+from .._data.modes import DEFAULT_MODES
 from .._data.plan import Settings
 from .._judging.judges import counterpart
 from .._paddle import compat, device
 from .._paddle.output import captured
-from .._paddle.runners import program, to_static
+from .._paddle.runners import program
 from .._paddle.stand_ins import StandIns
 from .._paddle.trials import TrialRunner
 from .preloading import thread_count
@@ -38,7 +38,6 @@ class WarmUp:
     settings: Settings
     is_on_card: bool
     workers: int = 0
-    tried: set[tuple[str, ...]] = field(default_factory=set)  # the modes of each sample trial
 
     def before_fork(self, modules: Iterable[str], converts: bool) -> None:
         self.workers += 1
@@ -48,11 +47,9 @@ class WarmUp:
             with contextlib.suppress(Exception):  # the worker that needs it will meet this too
                 importlib.import_module(name)
         _prepare(converts)
-        modes = (*DEFAULT_MODES, TO_STATIC, SOT) if converts else DEFAULT_MODES
-        if self.workers > MANY_WORKERS and not self.is_on_card and modes not in self.tried:
-            self.tried.add(modes)
-            if self._may_run_paddle() and _is_harmless(modes):
-                _run_sample(modes)
+        if self.workers == MANY_WORKERS + 1 and not self.is_on_card:
+            if self._may_run_paddle() and _is_harmless():
+                _run_sample()
             _use_huge_pages()
         gc.freeze()
 
@@ -71,7 +68,7 @@ def _prepare(converts: bool) -> None:
         compat.prepare_to_static()
 
 
-def _run_sample(modes: tuple[str, ...]) -> bool:
+def _run_sample() -> bool:
     """A process's first trial in each mode registers dialects and fills caches, which takes longer than the trial.
 
     Returns whether the process is as it was. A worker would wait for an executor's threads, which no fork copies.
@@ -80,20 +77,19 @@ def _run_sample(modes: tuple[str, ...]) -> bool:
     before = thread_count(), compat.global_state(), compat.all_flags()
     with captured(1, []), captured(2, []):  # or it would pass for the next worker's output
         counterpart.evaluate(case, runner)
-        for mode in modes:
+        for mode in DEFAULT_MODES:  # not those that convert, whose state would change later verdicts
             list(runner.observe(case, mode))
         program.release_executors()
-        to_static.release_conversions()
         gc.collect()
     return before == (thread_count(), compat.global_state(), compat.all_flags())
 
 
-def _is_harmless(modes: tuple[str, ...]) -> bool:
+def _is_harmless() -> bool:
     """The sample is tried in a copy of this process first, since the build under test may have any fault."""
     if (pid := os.fork()) == 0:
         try:
             signal.alarm(SAMPLE_SECONDS)
-            os._exit(0 if _run_sample(modes) else 1)
+            os._exit(0 if _run_sample() else 1)
         finally:
             os._exit(1)
     return os.waitpid(pid, 0)[1] == 0

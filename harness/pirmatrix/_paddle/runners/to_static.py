@@ -110,12 +110,6 @@ def run(request: Request, trial: Trial) -> None:
         run_eagerly(attempt, request, trial)
 
 
-def release_conversions() -> None:
-    """With their executors, which Paddle otherwise keeps for the life of the process."""
-    _kept.clear()
-    paddle.base.core.clear_executor_cache()
-
-
 def _has_run_again(key: Hashable, request: Request, trial: Trial) -> bool:
     """If the kept function raises, a new conversion says how."""
     kept = _kept.programs[key]
