@@ -24,6 +24,7 @@ def figures(folder: Path, checkout: Path | None) -> Iterator[Figure]:
     if checkout:
         before = run(_environment_of(checkout, folder))
         yield ratio("`run --all`, this checkout / the earlier one", now.elapsed, before.elapsed, "s", at_most=4)
+        yield ratio("The same in processor time", now.cpu, before.cpu, "s")
 
 
 def _environment_of(checkout: Path, folder: Path) -> dict[str, str]:
