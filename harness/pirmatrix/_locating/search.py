@@ -49,8 +49,9 @@ class Search:
 
     def is_cured_in(self, trials: list[Trial]) -> bool:
         """Whether the mode, had it given these, would be rid of the fault. It may keep another that it has now."""
-        left, before = self._symptoms_in(trials), self.seen.once(_symptoms, self.mode)
-        return left <= {it for it in before if it[0] != self.fault.finding.kind}
+        if not (left := self._symptoms_in(trials)):
+            return True
+        return left <= {it for it in self.seen.once(_symptoms, self.mode) if it[0] != self.fault.finding.kind}
 
     def is_same_in(self, trials: list[Trial]) -> bool:
         """Whether the mode, had it given these, would have just the faults that it has."""
