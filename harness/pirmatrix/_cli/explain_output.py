@@ -63,8 +63,8 @@ def print_outcome(console: Console, rerun: Rerun, stored: Stored | None, everyth
     if stored and stored.cell.id == cell.id and stored.cell.outcome != cell.outcome:
         say(console, f"The outcome differs: {stored.path} has {stored.cell.outcome}.", "yellow")
     if stored and (build := stored.results.build) != host.build:
-        commit = f", {build.short_commit}" if build.commit and str(build) == str(host.build) else ""
-        say(console, f"The build differs: {stored.path} is from {build}{commit}.", "yellow")
+        named = build.with_commit if str(build) == str(host.build) else str(build)
+        say(console, f"The build differs: {stored.path} is from {named}.", "yellow")
     if cell.findings:
         heading(console, "Findings")
     for finding in cell.findings:

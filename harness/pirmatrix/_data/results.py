@@ -68,6 +68,10 @@ class Build(Struct, frozen=True):
         """As in "commit 7688495538". Empty if the build does not say."""
         return self.commit and f"commit {self.commit[:SHORT_COMMIT]}"
 
+    @property
+    def with_commit(self) -> str:
+        return f"{self}, {self.short_commit}" if self.commit else str(self)
+
 
 def all_libraries(parts: Iterable[Libraries]) -> Libraries:
     found: Libraries = {}

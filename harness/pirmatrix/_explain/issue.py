@@ -31,9 +31,8 @@ def holds_issue(path: Path) -> bool:
 
 
 def issue_text(issue: Issue, host: Host) -> str:
-    commit = host.build.commit and f", {host.build.short_commit}"
     versions = [
-        f"{host.build}{commit}, on {host.device}",
+        f"{host.build.with_commit}, on {host.device}",
         *(f"{name} {', '.join(found)}" for name, found in host.libraries.items()),
         f"{platform.system()} {platform.machine()}",
         *(f"{name}={value}" for name, value in host.flags.items()),

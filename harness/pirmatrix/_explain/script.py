@@ -65,9 +65,8 @@ def script_text(repro: Reproduction, host: Host, timeout: float, cure: dict[str,
     ]
     imports = _imports([*recipe.imports, *used, "sys"], host.environment(), _exit_hook(repro))
     named = with_parameter_names(f"{_header(repro)}\n\n{imports}\n\n\n{body}", repro.case.parameters)
-    commit = host.build.commit and f", {host.build.short_commit}"
     where = f"building for {host.device} without running" if repro.dry_run else f"on {host.device}"
-    return f"{_commented([f'{repro.cell.id} fails on {host.build}{commit}, {where}.'])}\n{named}"
+    return f"{_commented([f'{repro.cell.id} fails on {host.build.with_commit}, {where}.'])}\n{named}"
 
 
 def _header(repro: Reproduction) -> str:
