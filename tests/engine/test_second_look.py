@@ -63,3 +63,9 @@ def test_only_a_wrong_number_that_comes_again_keeps_its_size(done):
 def test_only_a_call_that_uses_the_generator_is_drawn_many_times(done):
     assert len(workers(done, "wrong", "dynamic")) < 10
     assert done.verdict("rare_coin") == ("unverified", ["random"])
+
+
+def test_a_crash_by_chance_does_not_hide_the_fault_behind_it(done):
+    cell = done.cell("crashes_once_then_raises")
+    assert (cell["outcome"], cell["causes"]) == ("crash", ["flaky"])
+    assert [it["kind"] for it in cell["findings"]] == ["crash", "exception"]

@@ -216,6 +216,26 @@ def test_a_memory_fault_excuses_another_case_only_in_its_op_and_if_that_does_not
     assert [it for it in stored.changes(known, now | {"case": "other"}) if it is not Change.KNOWN] == [change]
 
 
+def after_a_crash(*findings, causes=("flaky",)):
+    return judged("crash", finding("crash", got="SIGSEGV"), *findings, causes=list(causes))
+
+
+@pytest.mark.parametrize(
+    ("known", "now", "change"),
+    [
+        (wrong(), after_a_crash(grad()), Change.CHANGED),
+        (after_a_crash(grad()), wrong(), Change.IMPROVED),
+        (wrong(), after_a_crash(grad(), causes=()), Change.REGRESSED),
+        (wrong(), after_a_crash(grad(), grad(Y)), Change.REGRESSED),
+        (wrong(), after_a_crash(), Change.REGRESSED),
+        (judged(), after_a_crash(grad()), Change.REGRESSED),
+    ],
+)
+def test_a_crash_by_chance_is_excused_only_before_the_known_failure(stored, known, now, change):
+    stored.update(known)
+    assert stored.changes(now) == [change]
+
+
 def test_cases_share_a_line_whatever_they_compare_and_so_do_subjects(stored):
     faults = grad(X, error=0.02), grad(Y, error=0.07)
     cells = [judged("mismatch", *faults, case=case, counts=(1, 2, size)) for case, size in (("a", 64), ("b", 96))]

@@ -39,6 +39,14 @@ def wrong_once(paddle, x, y):
     return paddle.scale(x, 3.0 if is_first else 2.0)
 
 
+def crashes_once_then_raises(paddle, x, y):
+    if mode_of(x) != "pir":
+        return paddle.add(x, y)
+    if Path("crashes_once_then_raises.calls").read_text().count("pir") == 1:
+        os.abort()
+    return paddle.reshape(x, [2])
+
+
 def leaves_threads(paddle, x, y):
     for _ in range(700 * (mode_of(x) == "legacy")):
         threading.Thread(target=threading.Event().wait, daemon=True).start()
@@ -52,5 +60,6 @@ ops = [
     noted("wrong_in_every_mode", lambda paddle, x, y: paddle.scale(x, 3.0), reference=lambda x, y: 2 * x),
     noted("leaves_threads", leaves_threads),
     noted("wrong_once", wrong_once),
+    noted("crashes_once_then_raises", crashes_once_then_raises),
     noted("rare_coin", rare_coin),
 ]

@@ -1,5 +1,7 @@
 """The cells that a known memory fault can change by chance, from one run of the same build to the next."""
 
+from msgspec.structs import replace
+
 from .._data.causes import MEMORY_DAMAGE
 from .._data.modes import MODES
 from .._data.results import Cell
@@ -17,6 +19,14 @@ def may_be_chance(cell: Cell, baseline: Baseline) -> bool:
         return False
     of_op = (it for other, records in baseline.cells.items() if other.op == key.op for it in records.values())
     return any(map(_is_memory_fault, of_op))
+
+
+def without_chance_crash(cell: Cell, old: CellRecord) -> Cell | None:
+    """What a second worker found, if the cell is known to fail and its crash did not come again there."""
+    others = [it for it in cell.findings if it.kind != "crash"]
+    if old.failed and "flaky" in cell.causes and others != cell.findings and not all(it.blocks for it in others):
+        return replace(cell, outcome=old.outcome, findings=others)
+    return None
 
 
 def _records(key: CellKey, baseline: Baseline) -> list[CellRecord]:

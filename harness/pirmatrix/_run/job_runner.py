@@ -249,7 +249,7 @@ def _judged(seen: Observations, confirmer: Confirmer) -> list[Judgement | Cell]:
     for mode, found in judged.items():
         if isinstance(found, Judgement):
             with _bugs_reported(seen.job, mode, judged):
-                confirmer.confirm(found)
+                judged[mode] = confirmer.confirmed(found)
     return list(judged.values())
 
 
