@@ -226,3 +226,9 @@ def test_a_device_that_is_lost_while_a_judge_computes_fails_that_op_and_not_the_
     done = run(tmp_path, "--ops", write(tmp_path / "ops.py", LOSES_THE_CARD), "-n1")
     assert (done.ops["a_culprit"]["status"], done.verdict("b_next")) == ("diverged", ("migrated", []))
     assert "the device was lost" in done.message("a_culprit")
+
+
+@pytest.mark.parametrize("modes", ["pir", "pir,to_static"])
+def test_no_value_of_an_earlier_program_is_left_when_the_next_is_built(tmp_path, modes):
+    done = run(tmp_path, "--ops", SPECIMENS / "dead_values.py", "--modes", modes, "-n1")
+    assert done.cell("then_finds_none")["outcome"] == "pass"

@@ -3,7 +3,6 @@
 import contextlib
 import ctypes
 import functools
-import gc
 import itertools
 import operator
 import shutil
@@ -23,10 +22,12 @@ from .._data.dtypes import Array
 from .._data.errors import NeedsConversion
 from .._data.kernels import KernelTable
 from .._data.modes import Ir
+from . import dead_values
 
 CPUPlace = core.CPUPlace
 _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}
 _SHORT_DTYPES |= {"fp8_e4m3fn": "float8_e4m3fn", "fp8_e5m2": "float8_e5m2"}
+_CONTROL_FLOW = {"while", "if", "pylayer", "conditional_block"}
 _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
 _EAGER_RUNNER = f"{__package__}.runners.eager"
 _SET_GLOG_FILE_OPENER = "_ZN6google38InstallSymbolizeOpenObjectFileCallbackEPFimRmS0_PciE"
@@ -98,6 +99,7 @@ def is_absent(value: Any) -> bool:
 @contextlib.contextmanager
 def mode_kept() -> Iterator[None]:
     """Around code that leaves dynamic mode, chooses an executor or turns decomposition on."""
+    dead_values.collect()
     try:
         with flags({_PIR_EXECUTOR_FLAG: core.globals()[_PIR_EXECUTOR_FLAG]}):
             yield
@@ -147,9 +149,8 @@ def to_static_cleaned_up() -> Iterator[None]:
     from paddle.jit.dy2static.utils import get_temp_dir
 
     _look_up_library_functions()
-    # An earlier conversion's garbage points into its freed program. A new value at that address would get that dead
-    # Python object, and the crash would be blamed on any op at random.
-    gc.collect()
+    dead_values.collect()
+    dead_values.expect()
     extract_stack, traceback.extract_stack = traceback.extract_stack, _converted_stack
     try:
         yield
@@ -317,6 +318,11 @@ def op_names(program: Any) -> list[str]:
         names = [op.name() for op in program.global_block().ops]
         return [plain_name(name) for name in names if name.startswith("pd_op.") and name != "pd_op.data"]
     return [op.type for op in program.global_block().ops]
+
+
+def has_control_flow(names: Iterable[str]) -> bool:
+    """Of `op_names`. A PIR program's `num_blocks` does not count the blocks inside its operators."""
+    return not _CONTROL_FLOW.isdisjoint(names)
 
 
 def value_name(value: Any) -> Any:

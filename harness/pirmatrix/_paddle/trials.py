@@ -16,7 +16,7 @@ from .._data.host import JUNK
 from .._data.modes import DYNAMIC, MODES
 from .._data.trials import FORWARD, Failure, Started, Tensor, Trial, Variant
 from .._judging.observations import WITHOUT_VIEWS
-from . import compat, device, plain_calls
+from . import compat, dead_values, device, plain_calls
 from .failures import failure_of
 from .profiling import USES_MEMORY, noting_calls
 from .repeatability import repeatability_faults
@@ -121,6 +121,8 @@ class TrialRunner:
             trial.failure = replace(failure := failure_of(error), is_device_lost=device.is_lost(failure))
             if trial.failure.is_device_lost or device.may_be_harmed(failure):
                 self.device_fault = trial.failure
+        if compat.has_control_flow(trial.ops):
+            dead_values.expect()
         self.is_spoilt |= trial.spoils_worker
         self.stand_ins.account_for(trial)
         if (most := case.allowed.max_elements) and sum(value.size for value in trial.values.values()) > most:

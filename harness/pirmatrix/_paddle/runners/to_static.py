@@ -9,7 +9,7 @@ import paddle
 
 from ..._data.case import Case
 from ..._data.trials import Trial
-from .. import compat, fallbacks
+from .. import compat, dead_values, fallbacks
 from . import Request, WrongExecutor
 from .eager import RESULTS as RESULTS
 from .eager import Watch, bound, differentiate, make_tensors, run_eagerly
@@ -87,7 +87,7 @@ class _Conversion:
         differentiate(setup, watch, leaves, inputs, self.function(list(inputs.values()), self.call))
 
     def release(self) -> None:
-        """Python's collector frees it."""
+        dead_values.expect()  # Python's collector frees it
 
 
 _kept = KeptPrograms[_Conversion]()

@@ -39,7 +39,7 @@ api(
     _ROWS,
     time_major=f"{_ROWS}, output_time_major=True",
     options=f"{_ROWS}, max_step_num=1, impute_finished=True, return_length=True",
-    final_state=f"{_ROWS}, with_state=True",  # apart, since its gradient under PIR fails in some runs only
+    final_state=f"{_ROWS}, with_state=True",
     usage=doubling,
     allows=[allow.because("Each row has its last step", linked_sizes=True)],
     inert={"is_test": "It only lets legacy mode free what a backward pass would need"},
