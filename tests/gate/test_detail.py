@@ -236,6 +236,15 @@ def test_a_crash_by_chance_is_excused_only_before_the_known_failure(stored, know
     assert stored.changes(now) == [change]
 
 
+@pytest.mark.parametrize(
+    ("now", "change"),
+    [(grad(error=1e23), Change.KNOWN), (grad(error=NOT_FINITE), Change.KNOWN), (grad(Y), Change.REGRESSED)],
+)
+def test_the_known_wrong_numbers_of_a_cell_that_also_crashes_may_have_any_size(stored, now, change):
+    stored.update(after_a_crash(grad(), causes=()))
+    assert stored.changes(after_a_crash(now, causes=())) == [change]
+
+
 def test_cases_share_a_line_whatever_they_compare_and_so_do_subjects(stored):
     faults = grad(X, error=0.02), grad(Y, error=0.07)
     cells = [judged("mismatch", *faults, case=case, counts=(1, 2, size)) for case, size in (("a", 64), ("b", 96))]

@@ -233,6 +233,8 @@ def _excess(fault: KnownFinding, is_nan: bool, other: CellRecord, has_same_seed:
     more = [variant for variant in fault.variants or ["every variant"] if variant not in match.variants]
     if match.variants and more:
         return f"{name}, {listed(more)}"
+    if other.outcome == "crash":  # its wrong numbers may be read from any memory, even if two workers agreed on them
+        return ""
     if is_nan and match.error and match.error < NOT_FINITE:
         return f"{name} has NaN or infinity"
     sizes = {"the error": (fault.error, match.error), "the count of wrong elements": (fault.wrong, match.wrong)}
