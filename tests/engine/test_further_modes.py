@@ -116,3 +116,8 @@ GRAPH_BELOW_PYTHON = """
 def test_sot_makes_its_graphs_whatever_the_worker_has_run_before(tmp_path):
     done = run(tmp_path, "--ops", write(tmp_path / "ops.py", GRAPH_BELOW_PYTHON), "--modes", "sot", "-n1")
     assert [(cell["outcome"], cell["backward"]) for cell in done.results["cells"]] == [("pass", "pass")] * 8
+
+
+def test_sot_converts_a_call_that_it_gives_up_on_only_the_first_time(tmp_path):
+    done = run(tmp_path, "--ops", SPECIMENS / "first_call.py", "--modes", "sot", "-n1")
+    assert done.cell("cached", "sot")["outcome"] == "pass"

@@ -51,6 +51,16 @@ def steps(setup: Setup, watch: Watch) -> None:
 
 
 def run(request: Request, trial: Trial) -> None:
+    try:
+        _run_once(request, trial)
+    except Unsuited:  # SOT may give up on what only a process's first call meets, such as a logger's empty cache
+        vars(trial).update(vars(Trial(trial.variant)))
+        if request.seed is not None:
+            paddle.seed(request.seed)
+        _run_once(request, trial)
+
+
+def _run_once(request: Request, trial: Trial) -> None:
     def attempt(setup: Setup, watch: Watch) -> None:
         setup.call = _plain_call(request.case)
         with compat.to_static_cleaned_up(), sot_events.caches_cleared():
