@@ -245,6 +245,17 @@ def test_the_known_wrong_numbers_of_a_cell_that_also_crashes_may_have_any_size(s
     assert stored.changes(after_a_crash(now, causes=())) == [change]
 
 
+@pytest.mark.parametrize(
+    ("in_float64", "outcome", "change"),
+    [(DAMAGING, "pass", Change.CHANGED), (crashing(), "pass", Change.REGRESSED), (DAMAGING, "error", Change.REGRESSED)],
+)
+def test_differences_may_be_lost_by_chance_if_the_case_damages_memory_in_float64(stored, in_float64, outcome, change):
+    wide = in_float64 | {"dtype": "float64"}
+    stored.update(judged(dtype="float32", judges=["differences"]), wide)
+    now = judged(outcome, dtype="float32", not_judged={"differences": "in float64 the call fails or crashes"})
+    assert stored.changes(now, wide) == [change, Change.KNOWN]
+
+
 def test_cases_share_a_line_whatever_they_compare_and_so_do_subjects(stored):
     faults = grad(X, error=0.02), grad(Y, error=0.07)
     cells = [judged("mismatch", *faults, case=case, counts=(1, 2, size)) for case, size in (("a", 64), ("b", 96))]

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from .._data.causes import MEMORY_DAMAGE
 from .._data.modes import MODES
 from .._data.results import Cell
+from .._judging.judges.differences import DIFFERENCES
 from .records import Baseline, CellKey, CellRecord, key_of
 
 
@@ -12,8 +13,11 @@ def may_be_chance(cell: Cell, baseline: Baseline) -> bool:
     key = key_of(cell)
     if not cell.failed and cell.outcome != "pass":
         return False
-    if _damages_memory([it for mode in MODES for it in _records(key._replace(mode=mode), baseline)]):
-        return True
+    # Differences make the call in float64, and are skipped if that crashes.
+    needs_float64 = cell.outcome == "pass" and DIFFERENCES in cell.not_judged
+    for dtype in {key.dtype, "float64" if needs_float64 else key.dtype}:
+        if _damages_memory([it for mode in MODES for it in _records(key._replace(dtype=dtype, mode=mode), baseline)]):
+            return True
     is_known_failure = any(it.failed for it in _records(key, baseline))
     if "flaky" not in cell.causes and not (is_known_failure and MEMORY_DAMAGE in cell.causes):
         return False
