@@ -121,3 +121,10 @@ def test_sot_makes_its_graphs_whatever_the_worker_has_run_before(tmp_path):
 def test_sot_converts_a_call_that_it_gives_up_on_only_the_first_time(tmp_path):
     done = run(tmp_path, "--ops", SPECIMENS / "first_call.py", "--modes", "sot", "-n1")
     assert done.cell("cached", "sot")["outcome"] == "pass"
+
+
+@on_latest
+def test_programs_that_sot_leaves_to_python_do_not_change_a_later_one(tmp_path):
+    names = [f"program.{it}" for it in ("gradient_hook", "nested_loops", "no_grad_block", "py_layer_with_two_results")]
+    done = run(tmp_path, *names, "--modes", "sot", "-n1")
+    assert [done.cell(it, "sot")["outcome"] for it in names] == ["not-run"] * 3 + ["pass"]

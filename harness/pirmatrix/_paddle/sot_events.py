@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -52,7 +53,9 @@ def caches_cleared() -> Iterator[None]:
 
     def never_given_up(cache: Any, frame: Any, **options: Any) -> Any:
         found = look_up(cache, frame, **options)
-        paddle.base.core.sot_setup_codes_with_graph((found.code or frame.f_code,))
+        # It also counts for Paddle's own callers, such as a layer's `__call__`, which are never looked up.
+        callers = (caller.f_code for caller, _ in traceback.walk_stack(sys._getframe()))
+        paddle.base.core.sot_setup_codes_with_graph((found.code or frame.f_code, *callers))
         return found
 
     try:
