@@ -56,3 +56,12 @@ def test_a_fault_of_this_release(name, cell):
 @pytest.mark.per_build
 def test_a_view_whose_strides_are_ignored():
     assert shows_fault("as_complex", "*strided_inputs-*", full=True) == RELEASE.startswith("2.6")
+
+
+@on_latest
+def test_a_size_that_is_read_from_stray_memory_fails_in_every_mode():
+    cells = [
+        it for it in judged(f"paddle.{F}label_smooth").cells(f"paddle.{F}label_smooth") if "zero_dim" in it["case"]
+    ]
+    judges = [{it.get("judge") for it in cell["findings"] if it["kind"] == "value"} for cell in cells]
+    assert len(judges) == 3 and all("numpy" in it for it in judges)

@@ -172,8 +172,9 @@ def _gather_tree(ids: Any, parents: Any) -> Any:
 
 
 def _label_smooth(label: Any, prior_dist: Any = None, epsilon: float = 0.1) -> Any:
-    only_if(label.ndim and label.shape[-1], "a label with no classes")
-    return (1 - epsilon) * label + epsilon * (1 / label.shape[-1] if prior_dist is None else prior_dist.ravel())
+    classes = np.atleast_1d(label).shape[-1]  # as for Paddle's softmax, a 0-d tensor has one
+    only_if(classes, "a label with no classes")
+    return (1 - epsilon) * label + epsilon * (1 / classes if prior_dist is None else prior_dist.ravel())
 
 
 def _class_center_sample(label: Any, num_classes: int, num_samples: int) -> Any:
