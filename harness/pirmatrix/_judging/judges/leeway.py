@@ -15,7 +15,7 @@ from ..expected import Target
 from ..observations import Observations, OpBug, Paddle
 from ..tolerance import at_depth, deviation
 from . import conditioning
-from .randomness import random_outputs
+from .randomness import may_draw_in_any_order, random_outputs
 from .signs import turned
 
 Targets = dict[Subject, Target]
@@ -32,7 +32,7 @@ def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: boo
     allowed = allowed_in(seen, PIR if mode == DYNAMIC and second_look else mode)  # dynamic mode has no operators
     flipped = turned(targets, seen.trials(mode)[0], allowed.signs)
     free = dict.fromkeys(allowed.unset, ("uninitialised", False))
-    if second_look and not seen.dry_run:
+    if (second_look or may_draw_in_any_order(seen.trials(mode)[0].ops)) and not seen.dry_run:
         free |= dict.fromkeys(allowed.unseeded, ("random", False))
         free = {path: ("random", any_shape) for path, any_shape in drawn_outputs(seen, mode).items()} | free
     cause = next((cause for cause, _ in free.values()), "unjudged-gradient" if flipped else "")

@@ -1,11 +1,25 @@
 """Finding out which of a call's outputs depend on the seed."""
 
+from collections.abc import Sequence
+
 from ..._data.case import Case
 from ..observations import Paddle
 
 MAX_DRAWS = 64  # a coin that lands alike this often is taken for no coin
 MIN_DRAWS = 2
 MAX_BYTES = 2**26  # of all draws together: a large output shows its randomness in few
+# An executor runs its operators on several threads, and keeps only these draws in the program's order.
+_ORDERED_DRAWS = {
+    *("bernoulli", "class_center_sample", "dropout", "exponential", "exponential_", "gaussian", "gaussian_random"),
+    *("multinomial", "poisson", "randint", "randperm", "truncated_gaussian_random", "uniform", "uniform_random"),
+}
+_OTHER_DRAWS = {"binomial", "dirichlet", "gumbel_softmax", "rrelu", "standard_gamma"}
+
+
+def may_draw_in_any_order(operators: Sequence[str]) -> bool:
+    """Then it is chance whether a graph draws what dynamic mode does."""
+    draws = [name for name in operators if name in _ORDERED_DRAWS or name in _OTHER_DRAWS]
+    return len(draws) > 1 and not _OTHER_DRAWS.isdisjoint(draws)
 
 
 def random_outputs(case: Case, paddle: Paddle, mode: str) -> dict[str, bool]:
