@@ -256,6 +256,16 @@ def test_differences_may_be_lost_by_chance_if_the_case_damages_memory_in_float64
     assert stored.changes(now, wide) == [change, Change.KNOWN]
 
 
+@pytest.mark.parametrize(
+    "loss", [{"counts": (0, 2, 96)}, {"judges": []}, {"causes": ["only-nan"]}, {"evidence": "graph"}]
+)
+def test_nothing_else_may_be_lost_with_the_differences(stored, loss):
+    wide = DAMAGING | {"dtype": "float64"}
+    stored.update(judged(dtype="float32", judges=["numpy", "differences"]), wide)
+    now = judged(dtype="float32", not_judged={"differences": "it crashes"}, **{"judges": ["numpy"]} | loss)
+    assert stored.changes(now, wide) == [Change.REGRESSED, Change.KNOWN]
+
+
 def test_cases_share_a_line_whatever_they_compare_and_so_do_subjects(stored):
     faults = grad(X, error=0.02), grad(Y, error=0.07)
     cells = [judged("mismatch", *faults, case=case, counts=(1, 2, size)) for case, size in (("a", 64), ("b", 96))]

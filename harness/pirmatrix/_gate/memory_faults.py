@@ -13,16 +13,25 @@ def may_be_chance(cell: Cell, baseline: Baseline) -> bool:
     key = key_of(cell)
     if not cell.failed and cell.outcome != "pass":
         return False
-    # Differences make the call in float64, and are skipped if that crashes.
-    needs_float64 = cell.outcome == "pass" and DIFFERENCES in cell.not_judged
-    for dtype in {key.dtype, "float64" if needs_float64 else key.dtype}:
-        if _damages_memory([it for mode in MODES for it in _records(key._replace(dtype=dtype, mode=mode), baseline)]):
-            return True
+    if _damages_memory(key, baseline):
+        return True
     is_known_failure = any(it.failed for it in _records(key, baseline))
     if "flaky" not in cell.causes and not (is_known_failure and MEMORY_DAMAGE in cell.causes):
         return False
     of_op = (it for other, records in baseline.cells.items() if other.op == key.op for it in records.values())
     return any(map(_is_memory_fault, of_op))
+
+
+def has_lost_differences_by_chance(cell: Cell, old: CellRecord, new: CellRecord, baseline: Baseline) -> bool:
+    """They make the call in float64, and are skipped if that crashes. All that does not come from them has to stay."""
+    return (
+        old.outcome == new.outcome == "pass"
+        and DIFFERENCES in cell.not_judged
+        and set(old.checks) - set(new.checks) == {DIFFERENCES}
+        and (old.evidence, old.compared[:1]) == (new.evidence, new.compared[:1])
+        and set(new.causes) - set(old.causes) <= {"self-compared", "unjudged-gradient"}
+        and _damages_memory(key_of(cell)._replace(dtype="float64"), baseline)
+    )
 
 
 def without_chance_crash(cell: Cell, old: CellRecord) -> Cell | None:
@@ -37,7 +46,9 @@ def _records(key: CellKey, baseline: Baseline) -> list[CellRecord]:
     return list(baseline.cells.get(key, {}).values())
 
 
-def _damages_memory(of_case: list[CellRecord]) -> bool:
+def _damages_memory(key: CellKey, baseline: Baseline) -> bool:
+    """Whether its case does, in any mode."""
+    of_case = [it for mode in MODES for it in _records(key._replace(mode=mode), baseline)]
     crashes = any(it.outcome == "crash" for it in of_case)
     return any(MEMORY_DAMAGE in it.causes or (crashes and _varies(it, "value")) for it in of_case)
 

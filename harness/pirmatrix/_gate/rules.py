@@ -14,7 +14,7 @@ from .._data.text import counted, listed, shortened
 from .._judging.judges import INDEPENDENT
 from .._judging.judges.recording import why_uncompared
 from .._judging.strength import strength_of
-from .memory_faults import may_be_chance, without_chance_crash
+from .memory_faults import has_lost_differences_by_chance, may_be_chance, without_chance_crash
 from .records import (
     CHECKS,
     GRADIENTS,
@@ -117,7 +117,7 @@ def compare_cell(cell: Cell, run: Results, baseline: Baseline) -> CellComparison
     best = max(comparisons or [_compare(cell, new, run, None, None)], key=lambda comparison: comparison.change)
     if best.change is not Change.REGRESSED or not best.old:
         return best
-    if may_be_chance(cell, baseline):
+    if may_be_chance(cell, baseline) or has_lost_differences_by_chance(cell, best.old, new, baseline):
         return best._replace(change=Change.CHANGED, why=f"{best.why}. A known memory fault can do that by chance")
     if (rest := without_chance_crash(cell, best.old)) and compare_cell(rest, run, baseline).change > Change.REGRESSED:
         return best._replace(change=Change.CHANGED, why="crashed once, and then failed as known in a second worker")
