@@ -24,9 +24,9 @@ class CannotRerun(Exception):
     """The scope holds something that cannot be emptied."""
 
 
-def can_rerun(operators: list[str], startup: Any) -> bool:
+def can_rerun(main: Any, operators: list[str], startup: Any) -> bool:
     """A startup program makes state, and control flow has scopes of its own. 2.6 cannot list a scope's variables."""
-    is_plain = not compat.has_control_flow(operators) and not startup.global_block().ops
+    is_plain = main.num_blocks == 1 and not compat.has_control_flow(operators) and not startup.global_block().ops
     return is_plain and hasattr(core._Scope, "local_var_names")
 
 

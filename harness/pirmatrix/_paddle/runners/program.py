@@ -214,7 +214,7 @@ class Watch:
 
         if not setup.builds_pir:
             self.main.clone = lambda: self.main  # it starts once, so the executor need not copy it, which it does twice
-        if self.key is not None and not (_kept.has_room() and rerunning.can_rerun(self.trial.ops, startup)):
+        if self.key is not None and not (_kept.has_room() and rerunning.can_rerun(self.main, self.trial.ops, startup)):
             self.key = None
         notes_kernels = self.request.notes_kernels and setup.runs_on_pir
         starts: list[tuple[Any, ...]] = []
