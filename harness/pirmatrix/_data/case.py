@@ -169,7 +169,8 @@ class Case:
     cotangents: Mapping[str, Array] = field(default_factory=dict)  # by output, in place of drawn ones
 
     def with_arrays(self, arrays: Mapping[str, Array]) -> Case:
-        """A copy with other inputs at these paths."""
+        """A copy with other inputs at these paths. A NumPy scalar, as arithmetic makes of a 0-d array, is an array."""
+        arrays = {path: np.asarray(it) if isinstance(it, np.generic) else it for path, it in arrays.items()}
         return replace(self, arguments=tree.substitute(self.arguments, arrays))
 
     def with_form(self, **changes: Any) -> Case:

@@ -163,9 +163,7 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
     if not all(np.isfinite(dtypes.widen(value)).all() for value in (*outputs.values(), *case.arrays.values())):
         return "an input or an output is not finite"
     # A result that is rounded on its way rises in steps, and is flat between them.
-    moved = {
-        path: np.asarray(it * 1.0123456789) for path, it in wide.arrays.items() if path in case.info.differentiable
-    }
+    moved = {path: it * 1.0123456789 for path, it in wide.arrays.items() if path in case.info.differentiable}
     for path, value in paddle.outputs_near(wide)(moved).items():
         has_moved = (
             path in outputs
