@@ -52,6 +52,7 @@ class Runner(JobRunner):
 
     def judge_in_two_modes(self, job: Job) -> list[Cell]:
         """Of the default ones. Conversion is slow, and legacy mode refuses some of a mutant's own operators."""
+        self._plain = None  # it may have been seen with another mutant
         judged = self.judge(job, tuple(it for it in self.settings.modes_of(job) if it in (DYNAMIC, PIR)))
         return [it if isinstance(it, Cell) else it.cell for it in judged]
 

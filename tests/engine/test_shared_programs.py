@@ -56,3 +56,10 @@ def test_a_cell_is_the_same_alone_as_after_its_plain_case(api):
     judged("paddle.tanh", dtypes=["float32"])
     alone = judged(api, vary=["values"], dtypes=["float32"], cases=[case])
     assert alone.cells(api) == together.cells(api, case=case)
+
+
+def test_an_unknown_size_is_judged_alike_with_the_plain_case_before_it_and_without():
+    name, case = "paddle.nn.functional.layer_norm", "default+unknown_dim_0"
+    after_plain = judged(name).cells(name, case=case)
+    judged("paddle.abs", cases=["default"])
+    assert after_plain and after_plain == judged(name, cases=[case]).cells(name, case=case)

@@ -90,6 +90,11 @@ def shares_programs(derivation: Derivation) -> bool:
     return not derivation.dtype and (not derivation.kind or derivation.kind in _VALUES)
 
 
+def changes_only_graphs(derivation: Derivation | None) -> bool:
+    """Whether dynamic mode makes the very call of the plain case."""
+    return derivation is not None and derivation.kind == "unknown_dim_"
+
+
 def derived_job(job: Job, derivation: Derivation) -> Job:
     if not derivation.kind:
         return job

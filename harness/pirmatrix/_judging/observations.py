@@ -73,7 +73,7 @@ class Observations:
     observe: Callable[[str], list[Trial]]
     compute: Callable[[Callable[..., Any], tuple[Any, ...]], Any]
     by_mode: dict[str, list[Trial]] = field(default_factory=dict)
-    computed: dict[bytes, Any] = field(default_factory=dict)
+    computed: dict[tuple[Callable[..., Any], bytes], Any] = field(default_factory=dict)
     concluded: dict[Any, Any] = field(default_factory=dict, init=False)  # a copy may have other trials
     recorded: Recorded | None = None  # if the run has a recording to judge by
 
@@ -124,11 +124,11 @@ class Observations:
 
     def keep(self, function: Callable[..., T], result: T) -> None:
         """What `in_worker(function)` would give, which is known already."""
-        self.computed[pickle.dumps((function, ()))] = result
+        self.computed[function, pickle.dumps(())] = result
 
     def in_worker(self, function: Callable[..., T], *arguments: Any) -> T:
         """`function(case, paddle, *arguments)`, computed once. Raises `OpBug` if it raises or kills the worker."""
-        key = pickle.dumps((function, arguments))
+        key = function, pickle.dumps(arguments)
         if key not in self.computed:
             try:
                 self.computed[key] = self.compute(function, arguments)

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import structs
 
+from .._cases.derivations import changes_only_graphs
 from .._cases.selection import to_run
 from .._data import dtypes
 from .._data.case import CaseInfo
@@ -20,7 +21,7 @@ from .._data.recording import Recordings, pack, unpack
 from .._data.results import Cell, Selection
 from .._data.trials import FORWARD, Death, Failure, Started, Trial
 from .._judging.cells import Judgement, internal_error_cell, judge_mode, op_bug_cell, rejected_cell, unrun_cell
-from .._judging.judges import reference
+from .._judging.judges import differences, reference
 from .._judging.observations import CONTIGUOUS, WITHOUT_VIEWS, DeviceLost, Observations, OpBug, Recorded, WorkerDied
 from .._judging.recorded_inputs import format_1_digest, given_to, shapes_of, taken_over
 from .._judging.since_recording import note_change
@@ -50,6 +51,7 @@ class JobRunner:
         self.supervisor = Supervisor(settings)
         self._op, self._repeated_crashes = "", set[Crash]()
         self._records = records
+        self._plain: Observations | None = None  # of the latest job that is not derived
 
     def start(self) -> Host:
         self.host = self.supervisor.start()
@@ -100,6 +102,8 @@ class JobRunner:
         if job.op != self._op:  # what one op leaves behind must not confirm another's fault
             self._op, self._repeated_crashes = job.op, set()
             self.supervisor.retire_second_worker()
+        if self._plain and not (job.derivation and job.plain == self._plain.job):
+            self._plain = None
         try:
             if job.derivation and job.derivation.kind == "second_order":
                 if not (outputs := self._differentiable_outputs(job.plain, job.derivation.path)):
@@ -123,6 +127,8 @@ class JobRunner:
         note_origins(judgements)
         if any(cell.outcome == "crash" for cell in _cells(judged)):
             self._retire_workers()  # a mode that did not crash on this case may still have damaged the heap
+        elif not job.derivation and DYNAMIC in seen.by_mode and all(it.finished for it in seen.by_mode[DYNAMIC]):
+            self._plain = seen
         return judged
 
     def smallest(self, found: Judgement) -> Judgement:
@@ -166,8 +172,11 @@ class JobRunner:
         """What nearly every job needs is asked for at once, so that the worker need not wait."""
         recorded, job = self._as_recorded(job) if is_recorded else (None, job)
         modes = [] if self.settings.dry_run else list(dict.fromkeys([job.maker.modes.peers[0], *reported]))
-        left_out = {PIR: [Trial(FORWARD, failure=_PIR_NOT_ASKED_FOR)]} if self._leaves_out_pir(job) else {}
-        ahead = [Observe(job, mode) for mode in modes if mode not in left_out]
+        known = {PIR: [Trial(FORWARD, failure=_PIR_NOT_ASKED_FOR)]} if self._leaves_out_pir(job) else {}
+        computed = {}
+        if self._plain and job.plain == self._plain.job and changes_only_graphs(job.derivation):
+            known[DYNAMIC], computed = self._plain.trials(DYNAMIC), differences.computed_for(self._plain)
+        ahead = [Observe(job, mode) for mode in modes if mode not in known]
         case, expected = self._compute(Compute(job, described), ahead)
 
         def observe(mode: str) -> list[Trial]:
@@ -176,7 +185,7 @@ class JobRunner:
         def compute(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
             return self._compute(Compute(job, function, arguments, case.fingerprint))
 
-        seen = Observations(job, case, self.host, self.settings, reported, observe, compute, left_out, {}, recorded)
+        seen = Observations(job, case, self.host, self.settings, reported, observe, compute, known, computed, recorded)
         seen.keep(reference.evaluate, expected)
         for mode in modes:
             seen.trials(mode)

@@ -227,6 +227,15 @@ def _directions(value: Array, rng: np.random.Generator, in_full: bool) -> Array:
     )
 
 
+def computed_for(seen: Observations) -> dict[Any, Any]:
+    """What the worker has answered so far. It holds for any case that is the same in dynamic mode."""
+    return {
+        key: it
+        for key, it in seen.computed.items()
+        if key[0] in (_outputs_in_float64, _slopes) and not isinstance(it, OpBug)
+    }
+
+
 JUDGE = Judge(
     DIFFERENCES,
     "differences",
