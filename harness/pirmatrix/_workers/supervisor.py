@@ -37,6 +37,8 @@ _DEFAULT_ENVIRONMENT = {
     "MALLOC_PERTURB_": "165",
     # Each executor has threads of its own, and each of them would get a heap whose pages are not mapped yet.
     "MALLOC_ARENA_MAX": "1",
+    # A heap that grows by huge pages and does not shrink has far fewer page faults.
+    "GLIBC_TUNABLES": f"glibc.malloc.hugetlb=1:glibc.malloc.trim_threshold={2**28}:glibc.malloc.mmap_threshold={2**25}",
     "MIN_GRAPH_SIZE": "0",  # as sot mode would set it
 }
 # Each mode sets these itself, and Paddle's Python side would let the environment overrule it.
