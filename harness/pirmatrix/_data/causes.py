@@ -105,7 +105,7 @@ CAUSES = {
         "Check the call, or write an op with inputs that suit it and a reference.",
     ),
     "random": Cause(
-        "An output depends on the seed and the modes drew differently, so its values were not compared",
+        "An output depends on the seed and the modes may draw differently, so its values were not compared",
         "Write a random op, whose reference checks each draw.",
         unchecked="its values are no longer compared",
     ),
