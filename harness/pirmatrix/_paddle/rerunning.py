@@ -26,8 +26,9 @@ class CannotRerun(Exception):
 
 def can_rerun(main: Any, operators: list[str], startup: Any) -> bool:
     """A startup program makes state, and control flow has scopes of its own. 2.6 cannot list a scope's variables."""
-    is_plain = main.num_blocks == 1 and not compat.has_control_flow(operators) and not startup.global_block().ops
-    return is_plain and hasattr(core._Scope, "local_var_names")
+    if not hasattr(core._Scope, "local_var_names"):
+        return False
+    return main.num_blocks == 1 and not compat.has_control_flow(operators) and not startup.global_block().ops
 
 
 @contextlib.contextmanager
