@@ -49,17 +49,18 @@ def test_an_exception_reads_the_same_after_other_values_and_spoils_no_later_case
     assert together.cell("refuses_large", case="default+x.tiny")["outcome"] == "pass"
 
 
-@pytest.mark.parametrize("api", ["paddle.nn.BatchNorm1D", "paddle.unique", "paddle.nn.functional.relu_"])
-def test_a_cell_is_the_same_alone_as_after_its_plain_case(api):
-    together = judged(api, vary=["values"], dtypes=["float32"])
-    case = next(cell["case"] for cell in together.cells(api) if cell["case"].endswith(".large"))
+@pytest.mark.parametrize(
+    ("api", "axis", "ending"),
+    [
+        ("paddle.nn.BatchNorm1D", "values", ".large"),
+        ("paddle.unique", "values", ".large"),
+        ("paddle.nn.functional.relu_", "values", ".large"),
+        ("paddle.nn.functional.layer_norm", "shapes", "default+unknown_dim_0"),
+    ],
+)
+def test_a_cell_is_the_same_alone_as_after_its_plain_case(api, axis, ending):
+    together = judged(api, vary=[axis], dtypes=["float32"])
+    case = next(cell["case"] for cell in together.cells(api) if cell["case"].endswith(ending))
     judged("paddle.tanh", dtypes=["float32"])
-    alone = judged(api, vary=["values"], dtypes=["float32"], cases=[case])
+    alone = judged(api, vary=[axis], dtypes=["float32"], cases=[case])
     assert alone.cells(api) == together.cells(api, case=case)
-
-
-def test_an_unknown_size_is_judged_alike_with_the_plain_case_before_it_and_without():
-    name, case = "paddle.nn.functional.layer_norm", "default+unknown_dim_0"
-    after_plain = judged(name).cells(name, case=case)
-    judged("paddle.abs", cases=["default"])
-    assert after_plain and after_plain == judged(name, cases=[case]).cells(name, case=case)
