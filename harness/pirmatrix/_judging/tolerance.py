@@ -34,9 +34,11 @@ class Deviation:
 
 def deviation(got: Array, target: Target, precision: str | None, tolerance: float | None = None) -> Deviation:
     """Compare arrays of one shape."""
-    key = got.dtype, got.tobytes(), precision, tolerance
+    # A mode's result comes here in its own dtype, and widened as the target of the other modes.
+    wide = got if dtypes.is_float8(got) else dtypes.widen(got)
+    key = wide.dtype, wide.tobytes(), precision, tolerance
     if key not in target.compared:
-        target.compared[key] = _deviation(got, target, precision, tolerance)
+        target.compared[key] = _deviation(wide, target, precision, tolerance)
     found: Deviation = target.compared[key]
     return found
 

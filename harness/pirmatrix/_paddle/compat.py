@@ -3,13 +3,10 @@
 import contextlib
 import ctypes
 import functools
-import itertools
 import operator
 import shutil
 import sys
-import traceback
 from collections.abc import Iterable, Iterator, Sequence
-from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -22,17 +19,15 @@ from .._data.dtypes import Array
 from .._data.errors import NeedsConversion
 from .._data.kernels import KernelTable
 from .._data.modes import Ir
-from . import dead_values
+from . import call_stacks, dead_values
 
 CPUPlace = core.CPUPlace
 _SHORT_DTYPES = {"fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16", "uint16": "bfloat16"}
 _SHORT_DTYPES |= {"fp8_e4m3fn": "float8_e4m3fn", "fp8_e5m2": "float8_e5m2"}
 _CONTROL_FLOW = {"while", "if", "pylayer", "conditional_block"}
 _PIR_EXECUTOR_FLAG = "FLAGS_enable_pir_in_executor"
-_EAGER_RUNNER = f"{__package__}.runners.eager"
 _SET_GLOG_FILE_OPENER = "_ZN6google38InstallSymbolizeOpenObjectFileCallbackEPFimRmS0_PciE"
 _FLAG_NAMES = core.globals().keys()
-_frame_summary = functools.lru_cache(maxsize=2**12)(traceback.FrameSummary)
 _all_flags = operator.itemgetter(*_FLAG_NAMES)
 
 
@@ -151,24 +146,15 @@ def to_static_cleaned_up() -> Iterator[None]:
     _look_up_library_functions()
     dead_values.collect()
     dead_values.expect()
-    extract_stack, traceback.extract_stack = traceback.extract_stack, _converted_stack
     try:
-        yield
+        with call_stacks.only_converted():
+            yield
     finally:
-        traceback.extract_stack = extract_stack
         shutil.rmtree(get_temp_dir(), ignore_errors=True)
         for package in ("dy2static", "pir_dy2static"):
             if module := sys.modules.get(f"paddle.jit.{package}.parameter_recorder"):
                 module._global_parameter_recorder.__init__()
                 module._global_inplace_map.__init__()
-
-
-def _converted_stack(f: FrameType | None = None, limit: int | None = None) -> traceback.StackSummary:
-    """Each operator notes the stack, for which Python checks every file. Errors quote only what was converted."""
-    frames = itertools.islice(traceback.walk_stack(f or sys._getframe(1)), limit)
-    inner = itertools.takewhile(lambda it: it[0].f_globals.get("__name__") != _EAGER_RUNNER, frames)
-    summaries = [_frame_summary(it.f_code.co_filename, line, it.f_code.co_name) for it, line in inner]
-    return traceback.StackSummary(summaries[::-1])
 
 
 def prepare_to_static() -> None:
@@ -217,16 +203,6 @@ def refilled(own: Any, tensor: Any, stop_gradient: bool) -> Any:
     tensor._share_underline_tensor_to(own)
     own.stop_gradient = stop_gradient
     return own
-
-
-@contextlib.contextmanager
-def short_call_stacks() -> Iterator[None]:
-    """Paddle formats the whole Python stack into each operator that it builds, which is a quarter of its time."""
-    before, sys.tracebacklimit = getattr(sys, "tracebacklimit", sys.maxsize), 0
-    try:
-        yield
-    finally:
-        sys.tracebacklimit = before
 
 
 @contextlib.contextmanager

@@ -67,6 +67,7 @@ class NodePlugin:
         session.config.hook.pytest_collection_finish(session=session)
         gc.freeze()  # or the collector would walk every job and item again and again
         gc.set_threshold(YOUNG_OBJECTS)
+        _stop_preempting()
         return True
 
     def pytest_runtest_protocol(self, item: "pytest.Item") -> bool:
@@ -109,3 +110,10 @@ class NodePlugin:
         if self._copies:
             shutil.rmtree(self._copies, ignore_errors=True)
         os._exit(0)
+
+
+def _stop_preempting() -> None:
+    """A worker's every message wakes this thread, which would take its core. The share of processor time stays."""
+    with contextlib.suppress(AttributeError, OSError):  # only Linux has this, and a sandbox may refuse it
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -20,13 +20,17 @@ NOISE = 1e-8  # of the largest element or input: what is left of a sum that canc
 def nudges(case: Case, epsilons: int = 1) -> list[Callable[[str, Array], Array]]:
     """Each moves every float by so many epsilons, in a random pattern. They come in pairs of opposite sign."""
 
+    @cache
+    def signs(pair: int, path: str, shape: tuple[int, ...]) -> Array:
+        return np.asarray(2 * case.rng(f"nudge {pair} {path}").integers(2, size=shape) - 1, np.int8)
+
     def nudge(pair: int, sign: int, path: str, value: Array) -> Array:
         if not case.precision or not dtypes.is_inexact(value):
             return value
-        pattern = case.rng(f"nudge {pair} {path}").choice([-1.0, 1.0], value.shape)
-        step = sign * epsilons * float(dtypes.float_info(case.precision).eps) * pattern
-        is_shifted = case.allowed.shifts_input and np.abs(value) < 1
-        return np.asarray(np.where(is_shifted, value + step, value * (1 + step)), value.dtype)
+        step = sign * epsilons * float(dtypes.float_info(case.precision).eps) * signs(pair, path, value.shape)
+        scaled = value * (1 + step)
+        moved = np.where(np.abs(value) < 1, value + step, scaled) if case.allowed.shifts_input else scaled
+        return np.asarray(moved, value.dtype)
 
     return [partial(nudge, pair, sign) for pair in range(PAIRS) for sign in (1, -1)]
 

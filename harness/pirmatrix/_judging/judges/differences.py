@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._cases.apis.lookup import not_derivatives
 from ..._data import dtypes
-from ..._data.case import MAX_ALONE, Case
+from ..._data.case import MAX_ALONE, Case, CaseInfo
 from ..._data.dtypes import Array
 from ..._data.modes import DYNAMIC, PIR
 from ..._data.trials import Subject, Trial
@@ -43,6 +43,14 @@ class _Slopes:
     targets: dict[str | None, Target] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class _FirstLook:
+    """The outputs that have gradients, in float64, and each input's slopes along a few directions."""
+
+    outputs: dict[str, Target]
+    slopes: dict[str, _Slopes]
+
+
 def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Expectation | None:
     case = seen.case
     if (
@@ -52,23 +60,31 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
         or seen.dry_run
     ):
         return None
-    if sum(math.prod(case.inputs[path][0]) for path in case.state) > MAX_PARAMETERS:
-        return _skipped("the model is too large")
-    if not seen.trials(DYNAMIC)[0].has_result:
-        return _skipped("dynamic mode gives no result")
-    if case.allowed.other_gradient or not not_derivatives().isdisjoint(seen.trials(PIR)[0].ops):
-        return _skipped("by design, an operator's gradient is not its derivative")
     try:
-        outputs = seen.in_worker(_outputs_in_float64)
-        if isinstance(outputs, str):
-            return _skipped(outputs)
-        if _has_free_phase(seen, outputs):
-            return _skipped("the phase of a complex vector is a free choice")
-        if not all(_is_same(trial.values.get(path), value) for path, value in outputs.items()):
+        first = seen.once(_first_look)
+        if isinstance(first, str):
+            return _skipped(first)
+        values = trial.values
+        if not all(_is_same(values.get(path), value) for path, value in first.outputs.items()):
             return _skipped("in float64 the call gives another result")
-        return _expectation(seen, trial, list(outputs), second_look)
+        return _expectation(seen, trial, first, second_look)
     except OpBug:
         return _skipped("in float64 the call fails or crashes")
+
+
+def _first_look(seen: Observations) -> _FirstLook | str:
+    """Or why no trial can be judged."""
+    case = seen.case
+    if sum(math.prod(case.inputs[path][0]) for path in case.state) > MAX_PARAMETERS:
+        return "the model is too large"
+    if not seen.trials(DYNAMIC)[0].has_result:
+        return "dynamic mode gives no result"
+    if case.allowed.other_gradient or not not_derivatives().isdisjoint(seen.trials(PIR)[0].ops):
+        return "by design, an operator's gradient is not its derivative"
+    first = seen.in_worker(_outputs_and_slopes)
+    if not isinstance(first, str) and _has_free_phase(seen, first.outputs):
+        return "the phase of a complex vector is a free choice"
+    return first
 
 
 def _skipped(why: str) -> Expectation:
@@ -87,21 +103,19 @@ def _is_same(own: Array | None, wide: Target) -> bool:
     return not found.wrong and bool(np.isfinite(own).all())
 
 
-def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_look: bool) -> Expectation:
-    sizes = {path: math.prod(seen.case.inputs[path][0]) for path in seen.case.differentiable[:MAX_ALONE]}
-    paths = [path for path, size in sizes.items() if 0 < size <= MAX_ELEMENTS]
-
+def _expectation(seen: Observations, trial: Trial, first: _FirstLook, second_look: bool) -> Expectation:
     def target_for(path: str, in_full: bool) -> Target:
-        slopes = seen.in_worker(_slopes, outputs, [path] if in_full else paths, in_full)[path]
+        slopes = seen.in_worker(_full_slopes, list(first.outputs), path) if in_full else first.slopes[path]
         output = trial.variant.output
         if output not in slopes.targets:
-            weights = np.array([output in (None, it) for it in outputs], float)
+            weights = np.array([output in (None, it) for it in first.outputs], float)
             slopes.targets[output] = _target(seen, slopes, weights, path)
         return slopes.targets[output]
 
     targets, without_gradient = {}, []
-    skipped = "an input is too large" if any(sizes.get(it, 0) > MAX_ELEMENTS for it in trial.variant.trainable) else ""
-    for path in (it for it in paths if it in trial.variant.trainable):
+    sizes = (size for path, size in _sizes(seen.case).items() if path in trial.variant.trainable)
+    skipped = "an input is too large" if max(sizes, default=0) > MAX_ELEMENTS else ""
+    for path in (it for it in first.slopes if it in trial.variant.trainable):
         subject, shape = Subject("gradient", path), seen.case.inputs[path][0]
         target = target_for(path, in_full=False)
         tensor = trial.tensor(subject)
@@ -123,6 +137,11 @@ def _expectation(seen: Observations, trial: Trial, outputs: list[str], second_lo
     return Expectation(DIFFERENCES, None, targets, skipped=skipped, without_gradient=tuple(without_gradient))
 
 
+def _sizes(case: CaseInfo) -> dict[str, int]:
+    """Of the inputs that may be differenced."""
+    return {path: math.prod(case.inputs[path][0]) for path in case.differentiable[:MAX_ALONE]}
+
+
 def _has_gradient_in_some_mode(seen: Observations, path: str) -> bool:
     grads = (trial.grads.get(path) for mode in seen.default_modes for trial in seen.trials(mode))
     return any(grad is not None and grad.value is not None for grad in grads)
@@ -133,7 +152,7 @@ def _target(seen: Observations, slopes: _Slopes, weights: Array, path: str) -> T
     with np.errstate(invalid="ignore"):
         value, error = slopes.values @ weights, slopes.errors @ weights
         # Where many slopes are uncertain, the forward is noisy, and the others only look certain by chance.
-        error = np.maximum(error, np.quantile(finite_size(error), 0.75, method="lower"))
+        error = np.maximum(error, np.sort(finite_size(error))[3 * (error.size - 1) // 4])
         # At a kink, a jump or the edge of the domain, there is no slope to compare with.
         size = finite_size(value)
         is_known = np.isfinite(value) & ((error <= 1e-3 * (size + np.median(size))) | (error <= 1e-8))
@@ -151,8 +170,8 @@ def _in_float64(case: Case) -> Case:
     return case.with_arrays({path: dtypes.widen(array) for path, array in case.arrays.items()}).with_form(strided="")
 
 
-def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
-    """Those that have gradients, or why they cannot be differenced."""
+def _outputs_and_slopes(case: Case, paddle: Paddle) -> _FirstLook | str:
+    """Or why the outputs cannot be differenced."""
     trial = paddle.forward(wide := _in_float64(case), DYNAMIC)
     tensors = {path: value for path, value in trial.values.items() if not trial.outputs[path].is_python}
     outputs = {path: value for path, value in tensors.items() if dtypes.is_inexact(value)}
@@ -164,7 +183,8 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
         return "an input or an output is not finite"
     # A result that is rounded on its way rises in steps, and is flat between them.
     moved = {path: it * 1.0123456789 for path, it in wide.arrays.items() if path in case.info.differentiable}
-    for path, value in paddle.outputs_near(wide)(moved).items():
+    outputs_at = paddle.outputs_near(wide)
+    for path, value in outputs_at(moved).items():
         has_moved = (
             path in outputs
             and value.shape == outputs[path].shape
@@ -173,23 +193,25 @@ def _outputs_in_float64(case: Case, paddle: Paddle) -> dict[str, Target] | str:
         )
         if has_moved and np.array_equal(dtypes.narrow(value, "float32"), value):
             return "the result has less precision than float64"
-    return {path: Target(value) for path, value in outputs.items()}
+    paths = [path for path, size in _sizes(case.info).items() if 0 < size <= MAX_ELEMENTS]
+    return _FirstLook(
+        {path: Target(value) for path, value in outputs.items()},
+        {path: _slopes(case, outputs_at, outputs, path, in_full=False) for path in paths},
+    )
 
 
-def _slopes(case: Case, paddle: Paddle, outputs: list[str], paths: list[str], in_full: bool) -> dict[str, _Slopes]:
-    wide = _in_float64(case)
-    outputs_at = paddle.outputs_near(wide)
+def _full_slopes(case: Case, paddle: Paddle, outputs: list[str], path: str) -> _Slopes:
+    outputs_at = paddle.outputs_near(_in_float64(case))
     center = {name: value for name, value in outputs_at({}).items() if name in outputs}
+    return _slopes(case, outputs_at, center, path, in_full=True)
 
-    def function(point: Mapping[str, Any]) -> dict[str, Array]:
+
+def _slopes(case: Case, outputs_at: Function, center: dict[str, Array], path: str, in_full: bool) -> _Slopes:
+    def function(point: Mapping[str, Any]) -> Mapping[str, Array]:
         values = outputs_at(point)
         is_alike = all(name in values and values[name].shape == value.shape for name, value in center.items())
         return values if is_alike else {name: np.full_like(value, np.nan) for name, value in center.items()}
 
-    return {path: _slopes_by(case, function, center, path, in_full) for path in paths}
-
-
-def _slopes_by(case: Case, function: Function, center: dict[str, Array], path: str, in_full: bool) -> _Slopes:
     value = dtypes.widen(case.arrays[path])
     directions = _directions(value, case.rng(f"differences {path}"), in_full)
     # Where many elements move at once, a smaller step keeps them from crossing a kink.
@@ -232,7 +254,7 @@ def computed_for(seen: Observations) -> dict[Any, Any]:
     return {
         key: it
         for key, it in seen.computed.items()
-        if key[0] in (_outputs_in_float64, _slopes) and not isinstance(it, OpBug)
+        if key[0] in (_outputs_and_slopes, _full_slopes) and not isinstance(it, OpBug)
     }
 
 

@@ -32,7 +32,7 @@ def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: boo
     allowed = allowed_in(seen, PIR if mode == DYNAMIC and second_look else mode)  # dynamic mode has no operators
     flipped = turned(targets, seen.trials(mode)[0], allowed.signs)
     free = dict.fromkeys(allowed.unset, ("uninitialised", False))
-    if (second_look or may_draw_in_any_order(seen.trials(mode)[0].ops)) and not seen.dry_run:
+    if (second_look or seen.once(_may_draw_in_any_order, mode)) and not seen.dry_run:
         free |= dict.fromkeys(allowed.unseeded, ("random", False))
         free = {path: ("random", any_shape) for path, any_shape in drawn_outputs(seen, mode).items()} | free
     cause = next((cause for cause, _ in free.values()), "unjudged-gradient" if flipped else "")
@@ -43,6 +43,10 @@ def as_allowed(seen: Observations, mode: str, targets: Targets, second_look: boo
         if (subject := Subject("output", path)) in targets:
             changed[subject] = replace(targets[subject], free=cause, any_shape=any_shape)
     return targets | flipped | changed
+
+
+def _may_draw_in_any_order(seen: Observations, mode: str) -> bool:
+    return may_draw_in_any_order(seen.trials(mode)[0].ops)
 
 
 def drawn_outputs(seen: Observations, mode: str) -> dict[str, bool]:

@@ -12,7 +12,7 @@ from paddle.autograd import ir_backward
 
 from ..._data import dtypes, tree
 from ..._data.trials import Tensor, Trial
-from .. import compat, fallbacks, programs, rerunning
+from .. import call_stacks, compat, fallbacks, programs, rerunning
 from ..kernel_notes import noting_kernels
 from . import Request, ResultPlaces, WrongExecutor
 from .kept import Kept, KeptPrograms
@@ -145,7 +145,7 @@ class Watch:
 
     @contextlib.contextmanager
     def state_kept(self) -> Iterator[None]:
-        with compat.mode_kept(), compat.short_call_stacks():
+        with compat.mode_kept(), call_stacks.left_out():
             yield
 
     @contextlib.contextmanager
