@@ -61,11 +61,12 @@ class TrialRunner:
     def outputs_near(self, case: Case) -> Callable[[Mapping[str, Array]], dict[str, Array]]:
         """Gives dynamic mode's output tensors, with some arrays changed. A whole trial costs twice as much."""
         is_plain, most = plain_calls.is_plain(case, self.place), case.allowed.max_elements or math.inf
+        call = plain_calls.PlainCall(case, self.place)
 
         def outputs(changed: Mapping[str, Array]) -> dict[str, Array]:
             if is_plain:
                 with contextlib.suppress(Exception):  # a trial meets it again, and knows what it means for the worker
-                    found = plain_calls.outputs_of(case, self.place, changed)
+                    found = call.outputs(changed)
                     if sum(value.size for value in found.values()) <= most:
                         return found
             trial = self.forward(case.with_arrays(changed), DYNAMIC)

@@ -20,7 +20,7 @@ def expect(seen: Observations, mode: str, trial: Trial, second_look: bool) -> Ex
     if reference.has_values(seen):
         inputs = {} if trial.variant.trainable or not trial.executed else _unmodelled_inputs(seen)
         return Expectation(DYNAMIC, None, inputs) if inputs else None
-    judge = next((it for it in _judging_modes(seen) if seen.trials(it) and seen.trials(it)[0].has_result), None)
+    judge = next((it for it in seen.once(_judging_modes) if seen.trials(it) and seen.trials(it)[0].has_result), None)
     if judge is None:
         return None
     forward, variant = seen.trials(judge)[0], trial.variant
@@ -40,7 +40,7 @@ def judge_of(mode: str) -> Judge:
 
 def _judging_modes(seen: Observations) -> list[str]:
     modes = seen.job.maker.modes.judging
-    is_strided = DYNAMIC in modes and (seen.case.form.strided or seen.once(_misreads_a_view))
+    is_strided = DYNAMIC in modes and (seen.case.form.strided or _misreads_a_view(seen))
     return [CONTIGUOUS if mode == DYNAMIC and is_strided else mode for mode in modes]
 
 
@@ -80,7 +80,7 @@ def _outputs(seen: Observations, judge: str) -> leeway.Targets:
 
 def _gradients(seen: Observations, variant: Variant) -> leeway.Targets:
     """Freezing one input must not change another's gradient, so the first variant that has it speaks for the rest."""
-    targets, judging = {}, _judging_modes(seen)
+    targets, judging = {}, seen.once(_judging_modes)
     for path in variant.trainable:
         trials = ((mode, it) for mode in judging for it in seen.trials(mode) if it.has_result)
         found = next(
