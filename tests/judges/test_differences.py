@@ -36,6 +36,11 @@ def test_what_is_smooth_beside_them_is_still_checked(done, op):
     assert "differences" in done.cell(f"right_{op}")["judges"]
 
 
+def test_each_forward_gets_the_inputs_as_they_were_before_any_was_overwritten(done):
+    cell = done.cell("right_overwriting", "dynamic")
+    assert (cell["outcome"], "differences" in cell["judges"]) == ("pass", True)
+
+
 def test_an_input_with_no_gradient_in_any_mode_is_named_and_no_fault(done):
     assert (done.cell("right_stopped")["without_gradient"], done.outcomes("right_stopped")) == (["x"], ["pass"] * 3)
 

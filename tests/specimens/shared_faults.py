@@ -28,6 +28,15 @@ def symmetric(rng):
     return {"x": half + half.T + 9 * np.eye(3)}
 
 
+def doubling(paddle, x, factor):
+    paddle.assign(paddle.scale(factor, 2.0), factor)
+    return x * factor
+
+
+def with_factor(rng):
+    return {"x": rng.normal(size=(2, 3)), "factor": rng.normal(size=(2, 3))}
+
+
 def differentiated(name, call, inputs=matrix):
     return Op(name, inputs, call, grad="x")
 
@@ -49,6 +58,7 @@ right = [
     differentiated(
         "right_complex", lambda paddle, x: paddle.fft.fft(x), lambda rng: {"x": rng.normal(size=(4, 2)) @ [1, 1j]}
     ),
+    Op("right_overwriting", with_factor, doubling, grad="x", inplace="factor"),
     differentiated("right_stopped", lambda paddle, x: paddle.scale(frozen(paddle, x), 2.0)),
     differentiated("right_in_float32", lambda paddle, x: paddle.cast(x, "float32")),
 ]
