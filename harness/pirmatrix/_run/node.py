@@ -63,7 +63,6 @@ class NodePlugin:
             def runtest(self) -> None:
                 """The next hook runs the job."""
 
-        session.config.pluginmanager.unregister(name="terminalreporter")  # it would keep every report
         session.items = [JobItem.from_parent(session, name=str(n), nodeid=str(n)) for n in range(len(self.jobs))]
         session.config.hook.pytest_collection_finish(session=session)
         gc.freeze()  # or the collector would walk every job and item again and again
@@ -80,6 +79,7 @@ class NodePlugin:
         report = pytest.TestReport(item.nodeid, ("", None, ""), {}, "passed", None, "call")
         vars(report).update(cells=msgspec.msgpack.encode(cells), entry=entry)
         item.config.hook.pytest_runtest_logreport(report=report)
+        del vars(report)["entry"]  # pytest keeps its reports
         return True
 
     def pytest_sessionfinish(self) -> None:
